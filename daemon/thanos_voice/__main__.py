@@ -1,0 +1,3 @@
+from thanos_voice.cli import main
+
+main()

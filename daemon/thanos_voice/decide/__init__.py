@@ -1,0 +1,1 @@
+"""The rules for speaking or keeping quiet. Pure: time and chance are arguments."""

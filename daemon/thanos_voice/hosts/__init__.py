@@ -1,0 +1,1 @@
+"""One adapter for each agent host, from its payloads to our events."""

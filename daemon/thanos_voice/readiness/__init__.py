@@ -1,0 +1,1 @@
+"""The readiness score: its sources and its schedule."""

@@ -1,0 +1,1 @@
+"""config.toml: its shape, and reading and changing it."""

@@ -1,0 +1,1 @@
+"""Installing, checking, signing in and importing."""

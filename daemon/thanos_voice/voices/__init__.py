@@ -1,0 +1,1 @@
+"""From text to clips: the engines and the cache."""

@@ -1,0 +1,1 @@
+"""What to say, and how to make text safe to say. Pure."""

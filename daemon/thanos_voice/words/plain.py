@@ -1,0 +1,23 @@
+"""Other people's text, made harmless for a terminal, a log or another program."""
+
+import re
+
+# Escape sequences go whole, so that "[31m" is not left behind. Every repeat is bounded.
+_ESCAPES = re.compile(
+    r"\x1b\][^\x07\x1b]{0,2048}(?:\x07|\x1b\\)"
+    r"|(?:\x1b\[|\x9b)[0-?]{0,64}[ -/]{0,8}[@-~]"
+)
+# Controls, lone surrogates, and the marks that reverse the direction of text.
+_UNPRINTABLE = re.compile(
+    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff]"
+)
+
+
+def plain_lines(text: str) -> str:
+    """Remove escape sequences and control characters, but keep newlines and tabs."""
+    return _UNPRINTABLE.sub("", _ESCAPES.sub("", text))
+
+
+def plain(text: str) -> str:
+    """The same, on one line."""
+    return " ".join(plain_lines(text).split())
