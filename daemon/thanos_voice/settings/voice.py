@@ -19,6 +19,7 @@ class VoiceSettings(Section, frozen=True):
     volume: Annotated[float, Meta(ge=0, le=1)] = 1.0
     device: str = ""
     lead_in_ms: Annotated[int, Meta(ge=0, le=3000)] = 0
+    cache: bool = True
     cache_megabytes: Annotated[int, Meta(ge=1, le=100_000)] = 100
     cloud_text: bool = False
 
