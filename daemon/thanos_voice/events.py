@@ -42,11 +42,20 @@ class Signal(Enum):
     INTERRUPTED = auto()
     FINISHED = auto()
     ERRORED = auto()
+    STUMBLED = auto()  # An error that the host may recover from.
     STALLED = auto()  # The host keeps retrying a failed request.
     STILL_IDLE = auto()
     SUBAGENT_FINISHED = auto()
     COMPACTING = auto()
     COMPACTED = auto()
+
+
+class Answer(Enum):
+    """How we learn that a request was answered."""
+
+    REPORTED = auto()  # The host says so.
+    IMPLIED = auto()  # The tool ends the moment it is allowed.
+    UNSEEN = auto()  # Nothing shows until a tool of any length ends.
 
 
 class Task(msgspec.Struct, frozen=True):
@@ -55,6 +64,7 @@ class Task(msgspec.Struct, frozen=True):
     id: str
     is_agent: bool
     command: str = ""
+    description: str = ""
 
 
 class Preferences(msgspec.Struct, frozen=True):
@@ -84,7 +94,7 @@ class Event(msgspec.Struct, frozen=True, kw_only=True):
     detail: str = ""  # A question, an error, or what a tool call is for. Never a command.
     tool: str = ""
     call: str = ""  # The same for a request and for the tool call or answer that settles it.
-    answer_is_reported: bool = False  # Whether the host tells us promptly of an answer.
+    answer: Answer = Answer.UNSEEN
     background: tuple[Task, ...] = ()
     transcript: str = ""
     headless: bool = False

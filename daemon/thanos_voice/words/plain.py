@@ -7,6 +7,7 @@ _ESCAPES = re.compile(
     r"\x1b\][^\x07\x1b]{0,2048}(?:\x07|\x1b\\)"
     r"|(?:\x1b\[|\x9b)[0-?]{0,64}[ -/]{0,8}[@-~]"
 )
+_TOKEN_CHARACTERS = "".join(map(chr, range(0x21, 0x7F)))
 # Controls, lone surrogates, and the marks that reverse the direction of text.
 _UNPRINTABLE = re.compile(
     r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff]"
@@ -21,3 +22,14 @@ def plain_lines(text: str) -> str:
 def plain(text: str) -> str:
     """The same, on one line."""
     return " ".join(plain_lines(text).split())
+
+
+def shorten(text: str, limit: int) -> str:
+    """Keep the start and the end. Cuts fall on spaces, so no half of a secret escapes redaction."""
+    if len(text) <= limit:
+        return text
+    half = (limit - 5) // 2
+    head, tail = text[:half], text[len(text) - half :]
+    head = head.rstrip(_TOKEN_CHARACTERS)
+    tail = tail.lstrip(_TOKEN_CHARACTERS)
+    return f"{head}\n\n…\n\n{tail}"

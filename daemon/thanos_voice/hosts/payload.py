@@ -1,0 +1,104 @@
+"""A host's JSON, read one field at a time.
+
+Only the fields that are asked for become objects, so a huge tool result costs no memory. A field
+that is missing or of another type reads as empty: hosts change, and we never guess.
+"""
+
+import functools
+import re
+import zlib
+from typing import Any, TypeVar, cast
+
+import msgspec
+
+from thanos_voice.errors import UserError
+from thanos_voice.words.plain import plain, shorten
+
+MAX_NAME_CHARACTERS = 200
+MAX_PATH_CHARACTERS = 4096
+MAX_DETAIL_CHARACTERS = 2000
+MAX_PROMPT_CHARACTERS = 8000
+MAX_REPLY_CHARACTERS = 48_000
+MAX_ITEMS = 32
+MAX_BROKEN_ESCAPES = 10_000
+
+T = TypeVar("T")
+_NOTHING = msgspec.Raw(b"null")
+_CONTROLS_TO_SPACES = bytes(max(byte, 0x20) for byte in range(256))
+_UP_TO_A_BROKEN_ESCAPE = (
+    rb"((?:[^\\]++|\\[\"\\/bfnrt]|\\u(?i:d[89ab][0-9a-f]{2})\\u(?i:d[c-f][0-9a-f]{2})"
+    rb"|\\u(?i:(?!d[89a-f])[0-9a-f]{4}))*+)(?:\\(?:u[0-9a-fA-F]{0,4})?)?"
+)
+
+
+class Payload:
+    def __init__(self, raw: msgspec.Raw = _NOTHING) -> None:
+        self._raw = raw
+
+    @classmethod
+    def parse(cls, data: bytes) -> "Payload":
+        """Accept a BOM, invalid UTF-8 and broken escapes: the news matters more than a letter."""
+        data = data.removeprefix(b"\xef\xbb\xbf")
+        if not data.isascii():
+            data = data.decode(errors="replace").encode()
+        try:
+            try:
+                return cls(msgspec.json.decode(data, type=msgspec.Raw))
+            except msgspec.DecodeError:
+                mended = re.sub(_UP_TO_A_BROKEN_ESCAPE, rb"\1", data, count=MAX_BROKEN_ESCAPES)
+                mended = mended.translate(_CONTROLS_TO_SPACES)
+                return cls(msgspec.json.decode(mended, type=msgspec.Raw))
+        except (msgspec.DecodeError, RecursionError) as error:
+            raise UserError(
+                f"The payload is not valid JSON ({plain(str(error))[:100]}).",
+                "Send the host's hook input as it is.",
+            ) from None
+
+    def __getitem__(self, field: str) -> "Payload":
+        found: Any = self._decode(_object_with(field), None)
+        return Payload(_NOTHING if found is None else found.value)
+
+    def items(self) -> list["Payload"]:
+        found: Any = self._decode(_FirstItems, None)
+        values = () if found is None else msgspec.structs.astuple(found)
+        return [Payload(value) for value in values if value is not _NOTHING]
+
+    def first(self) -> "Payload":
+        return next(iter(self.items()), Payload())
+
+    def text(self, limit: int = MAX_DETAIL_CHARACTERS) -> str:
+        return shorten(self._decode(str, ""), limit)
+
+    def name(self) -> str:
+        """An identifier or a fixed word."""
+        return plain(self._decode(str, "")[:MAX_NAME_CHARACTERS])
+
+    def path(self) -> str:
+        return self._decode(str, "")[:MAX_PATH_CHARACTERS].replace("\0", "")
+
+    def number(self) -> float:
+        return self._decode(float, 0.0)
+
+    def is_true(self) -> bool:
+        return self._decode(bool, False)
+
+    def fingerprint(self) -> str:
+        return f"{zlib.crc32(self._raw):x}"
+
+    def _decode(self, shape: Any, default: T) -> T:
+        try:
+            return cast(T, msgspec.json.decode(self._raw, type=shape))
+        except (ValueError, RecursionError):
+            return default
+
+
+@functools.cache
+def _object_with(field: str) -> type[msgspec.Struct]:
+    return msgspec.defstruct("Field", [("value", msgspec.Raw, _NOTHING)], rename={"value": field})
+
+
+_FirstItems = msgspec.defstruct(
+    "FirstItems",
+    [(f"item{index}", msgspec.Raw, _NOTHING) for index in range(MAX_ITEMS)],
+    array_like=True,
+)

@@ -1,0 +1,42 @@
+"""A session's variables, under the names that cc-hooks gave them."""
+
+import re
+from collections.abc import Mapping
+
+from thanos_voice.events import Preferences
+from thanos_voice.settings.voice import LANGUAGE_PATTERN
+
+_SWITCHES = {
+    **dict.fromkeys(("true", "yes", "on", "1", "y", "t"), True),
+    **dict.fromkeys(("false", "no", "off", "0", "n", "f"), False),
+}
+_ENGINES = {
+    "prerecorded": ("piper", "system"),
+    **{name: (name,) for name in ("piper", "system", "elevenlabs", "gtts")},
+}
+_IDENTIFIER = r"[\w~@][\w.:/@~+-]{0,127}"
+
+
+def preferences(env: Mapping[str, str]) -> Preferences:
+    """A value that is blank or makes no sense leaves the choice to the settings."""
+
+    def switch(name: str) -> bool | None:
+        return _SWITCHES.get(env.get(name, "").strip().lower())
+
+    def matching(name: str, pattern: str) -> str | None:
+        value = env.get(name, "").strip()
+        return value if re.fullmatch(pattern, value, re.ASCII) else None
+
+    providers = env.get("CC_TTS_PROVIDERS", "").lower().split(",")
+    engines = [engine for name in providers for engine in _ENGINES.get(name.strip(), ())]
+    return Preferences(
+        muted=switch("THANOS_VOICE_MUTE") or switch("CC_SILENT_ANNOUNCEMENTS"),
+        language=matching("CC_TTS_LANGUAGE", LANGUAGE_PATTERN),
+        engines=tuple(dict.fromkeys(engines)) or None,
+        voice_id=matching("CC_ELEVENLABS_VOICE_ID", r"\w[\w-]{0,63}"),
+        voice_model=matching("CC_ELEVENLABS_MODEL_ID", _IDENTIFIER),
+        cache=switch("CC_TTS_CACHE_ENABLED"),
+        llm=switch("CC_OPENROUTER_CONTEXTUAL_STOP"),
+        llm_model=matching("CC_OPENROUTER_MODEL", _IDENTIFIER),
+        narrate_tools=switch("CC_OPENROUTER_CONTEXTUAL_PRETOOLUSE"),
+    )
