@@ -1,6 +1,7 @@
 """A private PulseAudio server with a recorder on its sink, to learn what was really played."""
 
 import array
+import contextlib
 import os
 import shutil
 import signal
@@ -70,6 +71,35 @@ class Room:
         return subprocess.run(
             ["pactl", *arguments], env=self.env, capture_output=True, text=True, timeout=30
         ).stdout
+
+    @contextlib.contextmanager
+    def call(self, program="Meeting", *options, source="microphone"):
+        """Inside the block, `program` records from a microphone. `options` are parec's."""
+        if "\tmicrophone\t" not in self.pactl("list", "short", "sources"):
+            self.pactl("load-module", "module-null-source", "source_name=microphone")
+        caller = subprocess.Popen(
+            ["parec", f"--device={source}", f"--client-name={program}", *options],
+            env=self.env,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+        try:
+            eventually(
+                lambda: f'process.id = "{caller.pid}"' in self.pactl("list", "source-outputs")
+            )
+            yield caller
+        finally:
+            caller.kill()
+            caller.wait()
+
+    @contextlib.contextmanager
+    def frozen(self):
+        """Inside the block, the sound server accepts connections and answers nothing."""
+        self.server.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self.server.send_signal(signal.SIGCONT)
 
     def forget(self):
         self.began = None  # time.perf_counter() at the first audible sample
