@@ -55,6 +55,8 @@ class Room:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
         )
+        # Otherwise a new source becomes the default, and the recorder is moved over to it.
+        self.pactl("set-default-source", "room.monitor")
         self._samples_seen = 0
         self._listener = threading.Thread(target=self._listen, daemon=True)
         self._listener.start()
