@@ -1,0 +1,154 @@
+"""The user's systemd: a service, and a socket that outlives its restarts."""
+
+import codecs
+import shutil
+import socket
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+from thanos_voice import paths
+from thanos_voice.errors import UserError
+from thanos_voice.setup.service.job import Job
+from thanos_voice.setup.service.manager import complaint, control, is_same_folder, refusal
+from thanos_voice.setup.service.unit_files import fill_template
+
+SERVICE = "thanos-voice.service"
+SOCKET = "thanos-voice.socket"
+WANTED_BY = {SERVICE: "default.target", SOCKET: "sockets.target"}
+NOT_LOADED = 5
+CONNECT_SECONDS = 1
+# However they are quoted, systemd refuses or expands these in a program's own path.
+_NOT_IN_PROGRAM_PATH = frozenset("\"'\\$")
+
+
+class Systemd:
+    name = "systemd"
+
+    def obstacle(self) -> str | None:
+        return self._obstacle
+
+    def files(self) -> list[Path]:
+        return [self._folder / SERVICE, self._folder / SOCKET]
+
+    def render(self, job: Job) -> dict[Path, str]:
+        argv = job.argv
+        if _NOT_IN_PROGRAM_PATH & set(argv[0]):
+            argv = ["/bin/sh", "-c", 'exec "$0" "$@"', *argv]
+        values = {
+            "command": " ".join(_quoted(word).replace("$", "$$") for word in argv),
+            "environment": "\n".join(
+                "Environment=" + _quoted(f"{name}={value}")
+                for name, value in job.environment.items()
+            ),
+            "python": _bare(job.python),
+            "socket": _bare(job.socket),
+            "socket_mode": f"{job.socket_mode:04o}",
+        }
+        return {path: fill_template(f"systemd/{path.name}", **values) for path in self.files()}
+
+    def running_pid(self) -> int | None:
+        pid = _property("MainPID", SERVICE)
+        return int(pid) if pid.isdecimal() else None
+
+    def starts_at_login(self) -> bool:
+        return any(
+            control("systemctl", "--user", "is-enabled", unit).returncode == 0 for unit in WANTED_BY
+        )
+
+    def start(self, job: Job, changed: Sequence[Path]) -> None:
+        self._do("daemon-reload")
+        self._do("enable", SOCKET, SERVICE)
+        # Events wait in the socket during the restart, so it is replaced only if it has to be.
+        if self._folder / SOCKET in changed or not _is_listening(job.socket):
+            self._do("stop", SOCKET, SERVICE)
+        self._do("start", SOCKET)
+        self._do("restart", SERVICE)
+
+    def stop(self) -> None:
+        for unit in (SOCKET, SERVICE):
+            result = control("systemctl", "--user", "stop", unit)
+            if result.returncode not in (0, NOT_LOADED):
+                raise refusal(result, f"See `{self.log_command()}`.")
+
+    def forget(self) -> None:
+        # Not `disable`, which needs a manager, and the units that are now gone.
+        for unit, target in WANTED_BY.items():
+            link = self._folder / f"{target}.wants" / unit
+            if link.is_symlink():
+                link.unlink()
+                if not any(link.parent.iterdir()):
+                    link.parent.rmdir()
+        if not self.obstacle():
+            self._do("daemon-reload")
+            control("systemctl", "--user", "reset-failed", SOCKET, SERVICE)
+
+    def log_command(self) -> str:
+        return "journalctl --user -e -u thanos-voice"
+
+    def _do(self, *arguments: str) -> None:
+        result = control("systemctl", "--user", *arguments)
+        if result.returncode:
+            raise refusal(result, f"See `{self.log_command()}`.")
+
+    @cached_property
+    def _obstacle(self) -> str | None:
+        if not shutil.which("systemctl"):
+            return "neither systemd nor launchd is installed"
+        result = control("systemctl", "--user", "show-environment")
+        if result.returncode:
+            return f"systemd runs no manager for this user ({complaint(result)})"
+        for line in result.stdout.splitlines():
+            name, _, value = line.partition("=")
+            if name == "HOME" and not is_same_folder(home := _unescaped(value), Path.home()):
+                return f"this user's systemd serves another HOME, {home}"
+        return None
+
+    @cached_property
+    def _folder(self) -> Path:
+        """Follows the manager, which knows nothing of an XDG_CONFIG_HOME set by the shell."""
+        chosen = paths.config_dir().parent / "systemd" / "user"
+        default = Path.home() / ".config" / "systemd" / "user"
+        if chosen == default:
+            return default
+        if self.obstacle():
+            return default if (default / SERVICE).exists() else chosen
+        searched = _property("UnitPath").replace("\\", "")
+        is_ignored = searched and f"{chosen}.control".replace("\\", "") not in searched
+        return default if is_ignored else chosen
+
+
+def _property(name: str, *unit: str) -> str:
+    shown = control("systemctl", "--user", "show", f"--property={name}", *unit)
+    return shown.stdout.strip().partition("=")[2]
+
+
+def _is_listening(path: Path) -> bool:
+    with socket.socket(socket.AF_UNIX) as connection:
+        connection.settimeout(CONNECT_SECONDS)
+        return connection.connect_ex(str(path)) == 0
+
+
+def _quoted(word: str) -> str:
+    word = word.replace("%", "%%")
+    if not any(c in " \"'\\;" for c in word):
+        return word
+    return '"' + word.replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+def _bare(path: Path) -> str:
+    """For the keys that take the rest of the line as it stands."""
+    if str(path).endswith((" ", "\\")):
+        raise UserError(
+            f"systemd cannot use {str(path)!r}, which ends in a space or a backslash.",
+            "Set THANOS_VOICE_SOCKET to a plainer path.",
+        )
+    return str(path).replace("%", "%%")
+
+
+def _unescaped(value: str) -> str:
+    """systemctl prints an unusual value as a shell's $'…'."""
+    if not value.startswith("$'"):
+        return value
+    unescaped = codecs.decode(value[2:-1].encode(), "unicode_escape")
+    return unescaped.encode("latin-1").decode(errors="surrogateescape")
