@@ -1,4 +1,4 @@
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta
 
@@ -11,3 +11,5 @@ class LlmSettings(Section, frozen=True):
     model: Annotated[str, Meta(min_length=1)] = "openai/gpt-4o-mini"
     deadline_seconds: Annotated[float, Meta(gt=0, le=60)] = 4
     daily_calls: Count = 500
+    reasoning: Literal["none", "minimal", "low", "default"] = "none"
+    data_collection: Literal["deny", "allow"] = "deny"

@@ -1,0 +1,1 @@
+"""Fresh lines and translations from an OpenAI-compatible model."""

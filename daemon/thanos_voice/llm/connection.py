@@ -1,0 +1,127 @@
+"""The openai SDK, kept to one address and our own headers. Import it off the event loop."""
+
+import json
+import logging
+from collections.abc import AsyncIterator
+from typing import Any
+
+import httpx2
+import openai
+import trio
+
+from thanos_voice import __version__
+from thanos_voice.llm.endpoint import Endpoint, is_local
+from thanos_voice.llm.errors import Unreachable, WriterError
+from thanos_voice.llm.failures import ALLOW_REASONING, CHECK_ADDRESS, LOG_IN, failure
+
+MAX_RESPONSE_BYTES = 1 << 20
+
+# OPENAI_LOG=debug would write prompts to the log.
+logging.getLogger("openai").setLevel(logging.WARNING)
+
+
+class _BoundedBody(httpx2.AsyncByteStream):
+    def __init__(self, body: httpx2.AsyncByteStream) -> None:
+        self._body = body
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        size = 0
+        async for chunk in self._body:
+            size += len(chunk)
+            if size > MAX_RESPONSE_BYTES:
+                raise httpx2.ReadError("the response is too large")
+            yield chunk
+
+    async def aclose(self) -> None:
+        await self._body.aclose()
+
+
+class Connection:
+    """Holds no socket between calls, so it needs no closing. Callers set the deadline."""
+
+    def __init__(self, endpoint: Endpoint, transport: httpx2.MockTransport | None = None) -> None:
+        if not (endpoint.key.isascii() and endpoint.key.isprintable()):
+            raise WriterError("the key holds characters that no key has", LOG_IN)
+        self.endpoint = endpoint
+        try:
+            self._client = openai.AsyncOpenAI(
+                base_url=endpoint.base_url,
+                api_key="replaced-when-sent",
+                max_retries=0,
+                timeout=None,
+                http_client=httpx2.AsyncClient(
+                    transport=transport,
+                    # A proxy must not see what is meant to stay on this machine.
+                    trust_env=not is_local(endpoint.base_url),
+                    follow_redirects=False,
+                    limits=httpx2.Limits(max_keepalive_connections=0),
+                    event_hooks={"request": [self._own_headers], "response": [self._bound]},
+                ),
+            )
+        except (httpx2.InvalidURL, openai.OpenAIError, ValueError, OSError, ImportError):
+            raise WriterError(
+                "the address, proxy or certificates cannot be used",
+                "Check llm.base_url, and the daemon's proxy and SSL_CERT variables.",
+            ) from None
+
+    async def complete(self, body: dict[str, Any]) -> tuple[str, bool]:
+        """The model's text, and whether the token limit cut it. Raises WriterError."""
+        match await self.request("/chat/completions", body):
+            case {"error": error} | {"choices": [{"error": error}, *_]} if error:
+                code = error.get("code") if isinstance(error, dict) else 0
+                status = code if isinstance(code, int) and 400 <= code < 600 else 0
+                raise failure(status, str(error), "", self.endpoint)
+            case {"choices": [{"finish_reason": "error" | "content_filter"}, *_]}:
+                raise failure(0, "", "", self.endpoint)
+            case {"choices": [{"message": dict(message)} as choice, *_]}:
+                text, was_cut = message.get("content"), choice.get("finish_reason") == "length"
+                # Some local models think aloud in the answer itself.
+                text = text.rpartition("</think>")[2] if isinstance(text, str) else ""
+                if text := text.partition("<think>")[0].strip():
+                    return text, was_cut
+                if was_cut:
+                    raise WriterError("the model spent its answer on reasoning", ALLOW_REASONING)
+        raise WriterError("the model gave no answer")
+
+    async def request(self, path: str, body: dict[str, Any]) -> Any:
+        try:
+            response = await self._client.post(path, cast_to=httpx2.Response, body=body)
+            return json.loads(response.content.decode("utf-8-sig", "replace"))
+        except openai.APIStatusError as error:
+            retry_after = error.response.headers.get("retry-after", "")
+            raise failure(error.status_code, str(error.body), retry_after, self.endpoint) from None
+        except (openai.OpenAIError, httpx2.HTTPError, OSError, OverflowError) as error:
+            if isinstance(error.__cause__, httpx2.ConnectError):
+                fix = "Check the network and llm.base_url."
+                raise Unreachable("the server cannot be reached", fix) from None
+            raise WriterError("the connection broke") from None
+        except (ValueError, RecursionError):
+            raise WriterError("the server's answer is not JSON", CHECK_ADDRESS) from None
+
+    async def _own_headers(self, request: httpx2.Request) -> None:
+        # The SDK adds headers from OPENAI_* variables, which are meant for another service.
+        request.headers = httpx2.Headers(
+            {
+                "Host": request.url.netloc.decode(),
+                "User-Agent": f"thanos-voice/{__version__}",
+                "Accept": "application/json",
+                "Accept-Encoding": "identity",
+                "Content-Type": "application/json",
+                "Content-Length": str(len(request.content)),
+            }
+        )
+        if self.endpoint.key:
+            request.headers["Authorization"] = f"Bearer {self.endpoint.key}"
+
+    async def _bound(self, response: httpx2.Response) -> None:
+        # Nothing is unpacked: none was asked for, and it could be of any size.
+        response.headers.pop("Content-Encoding", None)
+        if isinstance(response.stream, httpx2.AsyncByteStream):
+            response.stream = _BoundedBody(response.stream)
+
+
+def rehearse() -> None:
+    """Make one call in memory, so that the first real one imports nothing. Blocks."""
+    answer = {"choices": [{"message": {"content": "Ready."}}]}
+    transport = httpx2.MockTransport(lambda _: httpx2.Response(200, json=answer))
+    trio.run(Connection(Endpoint("http://localhost/v1"), transport).complete, {"messages": []})

@@ -1,0 +1,53 @@
+"""Naming a language to the model, and noticing when it answers in another."""
+
+import re
+import unicodedata
+
+# Code → name and, unless it is Latin, the scripts as Unicode's character names begin.
+_LANGUAGES = {
+    code: (name, tuple(scripts) or ("LATIN",))
+    for code, name, *scripts in map(
+        str.split,
+        """ar Arabic ARABIC, bg Bulgarian CYRILLIC, bn Bengali BENGALI, ca Catalan, cs Czech,
+        da Danish, de German, el Greek GREEK, en English, es Spanish, fa Persian ARABIC, fi Finnish,
+        fil Filipino, fr French, he Hebrew HEBREW, hi Hindi DEVANAGARI, hr Croatian, hu Hungarian,
+        id Indonesian, it Italian, ja Japanese CJK HIRAGANA KATAKANA, ko Korean HANGUL, ms Malay,
+        nb Norwegian, nl Dutch, no Norwegian, pl Polish, pt Portuguese, ro Romanian,
+        ru Russian CYRILLIC, sk Slovak, sv Swedish, ta Tamil TAMIL, th Thai THAI, tr Turkish,
+        uk Ukrainian CYRILLIC, vi Vietnamese, zh Chinese CJK""".split(","),  # noqa: SIM905
+    )
+}
+# Common English words that other languages do not share.
+_ENGLISH = re.compile(r"\b(?:the|and|with|been|now|you|your|this|that|it's|were|from|done)\b")
+
+
+def normalised(language: str) -> str:
+    return language.strip().lower().replace("_", "-")
+
+
+def is_english(language: str) -> bool:
+    return _base(language) == "en"
+
+
+def language_name(language: str) -> str:
+    code = re.sub(r"[^a-z0-9-]", "", normalised(language))[:24]
+    if _base(code) not in _LANGUAGES:
+        return f"the language whose code is {code}"
+    name = _LANGUAGES[_base(code)][0]
+    return f"{name} ({code})" if "-" in code else name
+
+
+def could_be_in(language: str, line: str) -> bool:
+    """False for the wrong script, and for English where another language was asked for."""
+    if not is_english(language) and len(set(_ENGLISH.findall(line.lower()))) >= 2:
+        return False
+    if _base(language) not in _LANGUAGES:
+        return True
+    scripts = _LANGUAGES[_base(language)][1]
+    letters = [unicodedata.name(c, "").startswith(scripts) for c in line if c.isalpha()]
+    # Names from code stay in Latin letters in any language.
+    return sum(letters) >= len(letters) * (0.8 if scripts == ("LATIN",) else 0.2)
+
+
+def _base(language: str) -> str:
+    return normalised(language).partition("-")[0]

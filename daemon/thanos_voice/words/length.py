@@ -1,0 +1,38 @@
+"""Counting and limiting words, also in scripts that put no spaces between them."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterator
+
+MAX_WORDS = 15
+LETTERS_IN_LONGEST_WORD = 24
+# Chinese and Japanese take about two characters a word; Thai and its neighbours about four.
+_DENSE = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
+_UNSPACED = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff"
+_UNIT = re.compile(
+    rf"(?P<dense>[{_DENSE}])|(?P<unspaced>[{_UNSPACED}])"
+    rf"|(?P<stop>[，。、！？；：])|[^\s{_DENSE}{_UNSPACED}]{{1,{LETTERS_IN_LONGEST_WORD}}}"
+)
+_WEIGHTS = {"dense": 0.5, "unspaced": 0.25, "stop": 0.25, None: 1.0}
+
+
+def count_words(text: str) -> int:
+    return math.ceil(max((total for total, _ in _running_count(text)), default=0))
+
+
+def limit_words(text: str, limit: int = MAX_WORDS) -> str:
+    """Cut with no regard for meaning. `shorten` keeps a sentence true."""
+    for total, start in _running_count(text):
+        if total > limit:
+            while start and unicodedata.category(text[start]).startswith("M"):
+                start -= 1
+            return text[:start].strip().rstrip(",;:，、；：")
+    return text.strip()
+
+
+def _running_count(text: str) -> Iterator[tuple[float, int]]:
+    total = 0.0
+    for unit in _UNIT.finditer(text):
+        total += _WEIGHTS[unit.lastgroup]
+        yield total, unit.start()

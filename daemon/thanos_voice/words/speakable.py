@@ -1,0 +1,153 @@
+"""From what agents and models write to what a voice can say."""
+
+import re
+import unicodedata
+
+from thanos_voice.words.length import count_words, limit_words
+from thanos_voice.words.prose import blocks
+from thanos_voice.words.redact import REDACTED, redact
+
+__all__ = ["GAP", "ended", "limit_words", "speakable", "spoken", "spoken_name", "with_gaps"]
+
+MAX_NAME_WORDS = 4
+MAX_NAME_CHARACTERS = 255
+MAX_CODE_WORDS = 4
+# Stands where something unspeakable was, until the words around it have been mended.
+GAP = "\ue000"
+ENDINGS = ".!?。！？؟।"
+
+_CODE = re.compile(r"`([^`]*)`")
+_ARGUMENTS = re.compile(r"(?<=\w)\([^()]{0,120}\)")
+_SIMPLE_CODE = re.compile(r"[\w\s./\\:@#~+,'*-]+", re.ASCII)
+_UNSPEAKABLE = re.compile(
+    r"""
+      (?:(?<![\w+])[A-Za-z][\w+]{1,15}://|\bwww\.|\b(?:mailto:|data:\w{1,20}/)|\bgit@
+        |(?<![\w./-])[\w.-]{1,60}\.(?:com|org|net|io|dev|ai|app)/)
+      (?:[!-~]*[\w/=\]])?
+    | \[redacted\]
+    | \b[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\b
+    | \#?\b(?:0x)?(?=[a-f]{0,63}\d)(?=\d{0,63}[a-f])[0-9a-f]{7,}\b(?:\.{3}(?!\w))?
+    | \#?\b\d{10,}\b
+    | \b(?=(?:[A-Za-z]{1,40}\d{1,40}){3}|(?:\d{1,40}[A-Za-z]{1,40}){3})\w+
+    """,
+    re.VERBOSE | re.ASCII,
+)
+_PATH = re.compile(r"(?<![\w.~@*/\\-])(?:[A-Z]:(?=\\))?[\w.~@*-]*+[/\\][\w.~@*/\\-]*", re.ASCII)
+_FOLDERS = {"src", "lib", "app", "bin", "docs", "test", "tests", "pkg", "cmd", "origin", "feature"}
+_LINE_NUMBER = re.compile(r"(?<=[A-Za-z])(?::|#L)\d{1,6}(?:[-:]L?\d{1,6})?\b")
+_NAME = re.compile(r"[A-Za-z0-9_]+")
+_NAME_JOINT = re.compile(
+    r"_+|(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
+)
+_BRANDS = re.compile(
+    r"Git(?:Hub|Lab)|(?:Java|Type)Script|(?:Postgre|My)SQL|SQLite|(?:mac|i)OS|iP(?:hone|ad)"
+    r"|OAuth2?|Open(?:AI|API|SSH|SSL)|GraphQL|YouTube|[KMGT]iB"
+)
+_MEMBER = re.compile(r"(?<=\w\w)(?:\.(?=[A-Z]\w|[a-z]{5})|::|->)|(?<!\w)\.(?=[A-Za-z])")
+_SHORTCODE = re.compile(r"(?<!\w):[a-z][a-z_+-]{1,30}:(?!\w)|\[[ xX]\]|[ℹ\u20e3]")
+_ENGLISH_SIGNS = [
+    (re.compile(pattern), words)
+    for pattern, words in (
+        (r" ?(?:→|⇒|[-=]>) ?", " to "),
+        (r"!==?|≠", " is not "),
+        (r"[<≤]=? ?(?=\d)", " under "),
+        (r"[>≥]=? ?(?=\d)", " over "),
+        (r"(?<!\w)[~≈] ?(?=\d)", "about "),
+        (r"(?<![\w/])(\d{1,6})/(\d{1,6})(?![\w/])", r"\1 of \2"),
+        (r"(?<!\w)-(?=\d)", "minus "),
+        (r"&&?", " and "),
+        (r"(?<= )\+(?= )", "and"),
+        (r"\bC\+\+", "C plus plus"),
+        (r"\b([CF])#", r"\1 sharp"),
+    )
+]
+_KEPT_SIGNS = frozenset(f"{ENDINGS}{GAP},;:'-%$€£¥°，、；：،¿¡")
+_PAUSES = re.compile(r" -{1,3} |[—()（）]| – ")
+_TIDYING = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        (r"(?<!\w)['-]+|(?<!s)'+(?!\w)|-+(?!\w)", " "),
+        (r" +", " "),
+        (r" (?=[,;:!?]|\.(?!\d))", ""),
+        (r"[,;:]++(?=[.!?。])", ""),
+        (r"([,;:.!?])[,;:.!?]+", r"\1"),
+        (r"\A[ ,;:.!?，。、]+", ""),
+    )
+]
+_GAPS = re.compile(rf"{GAP}(?:[ .,/:-]{{0,3}}{GAP})+")
+_GAP_AFTER_VERB = re.compile(rf"\b(is|was|are) {GAP}")
+_GAP_AFTER_PREPOSITION = re.compile(rf"(?:\b(?:at|in|to|as|on|from|via|with|of|[Ss]ee):? )?{GAP}")
+
+
+def speakable(text: str) -> str:
+    """Plain sentences on one line, with no secrets. A long text keeps only its two ends."""
+    said = [line for block in blocks(text) if (line := spoken(with_gaps(block.text)))]
+    return " ".join([*map(ended, said[:-1]), *said[-1:]])
+
+
+def spoken_name(project: str) -> str:
+    """A folder's name as a few words, or "" if nothing in it can be said."""
+    name = redact(project[-MAX_NAME_CHARACTERS:]).rstrip("/").rpartition("/")[2]
+    name = re.sub(r"\[\[.*?\]\]|<[^<>]*>|\.git\Z", " ", name).replace(REDACTED, " ")
+    name = spoken(re.sub(r"[.,;:!?()`-]", " ", _UNSPEAKABLE.sub(" ", name)).replace("_", " "))
+    return limit_words(name, MAX_NAME_WORDS)
+
+
+def ended(line: str) -> str:
+    """The line with a full stop, unless it has an ending of its own."""
+    line = line.rstrip(" ,;:，、；：")
+    if not line or line[-1] in ENDINGS:
+        return line
+    return line + ("。" if "\u3040" <= line[-1] <= "\u9fff" else ".")
+
+
+def with_gaps(prose: str) -> str:
+    """Put a GAP for each URL, hash, secret and stretch of code in one block of prose."""
+    return _UNSPEAKABLE.sub(GAP, _CODE.sub(_inline_code, prose.replace(GAP, "")))
+
+
+def spoken(text: str) -> str:
+    """Turn paths, names and signs into words, and close the gaps."""
+    text = _SHORTCODE.sub(" ", unicodedata.normalize("NFC", text)).replace("’", "'")
+    if all(character.isascii() for character in text if character.isalpha()):
+        for sign, words in _ENGLISH_SIGNS:
+            text = sign.sub(words, text)
+    text = _LINE_NUMBER.sub("", _PATH.sub(_path_in_prose, text.replace("()", "")))
+    text = _NAME.sub(_name_as_words, _MEMBER.sub(" ", text))
+    text = _PAUSES.sub(", ", text.replace("…", ".")).replace("–", "-")
+    text = "".join(
+        c if c in _KEPT_SIGNS or unicodedata.category(c)[0] in "LMN" else " " for c in text
+    )
+    text = _GAP_AFTER_VERB.sub(r"\1 left out", _GAPS.sub(GAP, " ".join(text.split())))
+    text = _GAP_AFTER_PREPOSITION.sub(" ", text)
+    for pattern, replacement in _TIDYING:
+        text = pattern.sub(replacement, text)
+    return text.strip(" ,") if any(map(str.isalnum, text)) else ""
+
+
+def _inline_code(found: re.Match[str]) -> str:
+    code = _ARGUMENTS.sub("", _ARGUMENTS.sub("", found[1]))
+    if not _SIMPLE_CODE.fullmatch(code) or count_words(_PATH.sub("x", code)) > MAX_CODE_WORDS:
+        return GAP
+    return _PATH.sub(lambda path: _last_part(path[0]), _UNSPEAKABLE.sub(GAP, code))
+
+
+def _path_in_prose(found: re.Match[str]) -> str:
+    path = found[0].rstrip(".")
+    parts = path.split("/")
+    # "read/write" and "CI/CD" offer alternatives; they name no file.
+    is_choice = len(parts) == 2 and all(map(str.isalnum, parts)) and parts[0] not in _FOLDERS
+    return (" ".join(parts) if is_choice else _last_part(path)) + found[0][len(path) :]
+
+
+def _last_part(path: str) -> str:
+    return path.replace("\\", "/").rstrip("/*").rpartition("/")[2]
+
+
+def _name_as_words(found: re.Match[str]) -> str:
+    words = [word for word in _NAME_JOINT.split(found[0]) if word]
+    if len(words) < 2 or _BRANDS.fullmatch(found[0]):
+        return found[0].strip("_")
+    # A voice spells out capitals, which is right only for short abbreviations.
+    said = [w if w.rstrip("s").isupper() and len(w) <= 4 else w.lower() for w in words]
+    return " ".join([words[0] if words[0].istitle() else said[0], *said[1:]])
