@@ -1,0 +1,66 @@
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from thanos_voice.cli.output import show, show_success, show_warning
+
+if TYPE_CHECKING:
+    from thanos_voice.setup.cc_hooks import Migration
+
+
+@click.command("import")
+@click.argument("tool", type=click.Choice(["cc-hooks"], case_sensitive=False))
+@click.option(
+    "--file",
+    type=click.Path(path_type=Path, readable=False),
+    metavar="PATH",
+    help="Read this file instead of ~/.claude/.cc-hooks/config.yaml.",
+)
+@click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
+def import_(tool: str, file: Path | None, dry_run: bool) -> None:
+    """Carry over your settings from cc-hooks.
+
+    Its files stay as they are, and no API key is copied.
+    """
+    from thanos_voice import paths
+    from thanos_voice.remote_control import reload_if_running
+    from thanos_voice.settings.edit import change_settings
+    from thanos_voice.settings.load import load_settings
+    from thanos_voice.setup.cc_hooks import plan_migration
+    from thanos_voice.setup.cc_hooks_file import default_path, read_config
+
+    migration = plan_migration(read_config(file or default_path()), load_settings())
+    changes = migration.changes
+    if changes and not dry_run:
+        change_settings(changes)
+    _show_migration(migration)
+    count = f"{len(changes)} setting{'s' * (len(changes) != 1)} in {paths.config_file()}"
+    if not changes:
+        show("Nothing to change.")
+    elif dry_run:
+        show(f"Would change {count}. Run again without --dry-run to do it.")
+    else:
+        show_success(f"Changed {count}.")
+        if reload_if_running():
+            show_success("The daemon is using the new settings.")
+    for advice in migration.advice:
+        show_warning(advice)
+    show_warning(f"While {tool}' plugin or hooks stay enabled, both tools will speak.")
+
+
+def _show_migration(migration: "Migration") -> None:
+    from json import dumps
+
+    width = max((len(key) for key, *_ in [*migration.carried, *migration.left]), default=0)
+    if migration.carried:
+        show("Carried over:")
+        for source, setting, value, was in migration.carried:
+            change = "already so" if value == was else f"was {dumps(was)}"
+            show(f"  {source:{width}}  {setting} = {dumps(value)} ({change})")
+        show()
+    if migration.left:
+        show("Not carried over:")
+        for key, reason in migration.left:
+            show(f"  {key:{width}}  {reason}")
+        show()
