@@ -68,9 +68,9 @@ class SignInKeeper:
         """Whether the user has signed in, even if the file has since become unusable."""
         return os.path.lexists(self._file.path) or bool(self._beside("oura.json.*"))
 
-    async def replace(self, sign_in: SignIn) -> None:
+    async def replace(self, sign_in: SignIn, now: float) -> None:
         async with self._locked():
-            await self._save(sign_in)
+            await self._save(msgspec.structs.replace(sign_in, signed_in_at=now))
             for damaged in self._beside("oura.json.damaged"):
                 with contextlib.suppress(OSError):
                     damaged.unlink()

@@ -1,0 +1,151 @@
+import os
+import sys
+from datetime import date
+from typing import TYPE_CHECKING
+
+import click
+
+from thanos_voice.cli.output import show, show_success, show_warning
+from thanos_voice.errors import UserError
+from thanos_voice.words.plain import plain
+
+if TYPE_CHECKING:
+    from thanos_voice.settings.readiness import OuraSettings
+    from thanos_voice.settings.schema import Settings
+
+MAX_ANSWER_CHARACTERS = 4096
+HOW_TO_REGISTER = """\
+Oura shares data only with a registered application, so you need one of your own:
+
+  1. Open https://developer.ouraring.com and create an application, under any name.
+  2. Give it the Daily scope, and exactly this redirect URI: {redirect_uri}
+  3. Copy its client ID and secret here.
+"""
+
+
+@click.command("oura")
+@click.option("--client-id", metavar="ID", help="Use this application, and ask for its secret.")
+@click.option("--no-browser", is_flag=True, help="Print the address without opening it.")
+@click.option("--paste", is_flag=True, help="Open no port: paste the redirected address.")
+@click.option(
+    "--redirect-uri", metavar="URI", help="The registered one, if not localhost's /callback."
+)
+@click.option("--omit-redirect-uri", is_flag=True, help="Let Oura use the only one registered.")
+@click.option(
+    "--timeout",
+    type=click.IntRange(1, 86_400),
+    default=300,
+    show_default=True,
+    metavar="SECONDS",
+    help="How long to wait for Oura's answer.",
+)
+def login(
+    client_id: str | None,
+    no_browser: bool,
+    paste: bool,
+    redirect_uri: str | None,
+    omit_redirect_uri: bool,
+    timeout: int,
+) -> None:
+    """Connect an Oura ring, so that its readiness score sets the tone."""
+    import trio
+
+    from thanos_voice import remote_control
+    from thanos_voice.readiness.login import Login, loopback_port, open_browser
+    from thanos_voice.readiness.redirect import Redirect
+    from thanos_voice.settings.edit import change_settings
+    from thanos_voice.settings.load import load_settings
+
+    settings = load_settings()
+    redirect_uri = redirect_uri or f"http://localhost:{settings.oura.redirect_port}/callback"
+    port = loopback_port(redirect_uri)
+    with Redirect(None if paste else port) as redirect:
+        application = _application(settings.oura, client_id, redirect_uri)
+        attempt = Login(settings.oura, *application, None if omit_redirect_uri else redirect_uri)
+        show(f"Open this address and allow access:\n\n  {attempt.url}\n")
+        show("If the browser ends on a page that does not load, paste that page's address here.")
+        if not no_browser:
+            open_browser(attempt.url)
+        fields = redirect.wait(
+            timeout, lambda: show_warning("That is not it. The address has ?code= in it.")
+        )
+    trio.run(attempt.finish, fields)
+    show_success("Signed in to Oura.")
+    if settings.readiness.source != "oura":
+        change_settings({"readiness.source": "oura"})
+        show_success(f"The readiness source is now oura, in place of {settings.readiness.source}.")
+    try:
+        remote_control.reload_if_running()
+    finally:
+        _show_score(load_settings())
+
+
+def _application(
+    settings: "OuraSettings", given_id: str | None, redirect_uri: str
+) -> tuple[str, str]:
+    """The client ID and secret: from the option, the settings or the last sign-in, or asked for."""
+    from thanos_voice.readiness.sign_in import SignInKeeper
+
+    if given_id:
+        return given_id.strip(), _ask("Client secret", hidden=True)
+    if settings.client_id and settings.client_secret:
+        return settings.client_id, settings.client_secret
+    last = SignInKeeper().load()
+    if last and settings.client_id in ("", last.client_id):
+        show("Using the application of your last sign-in. For another, add --client-id ID.")
+        return last.client_id, settings.client_secret or last.client_secret
+    show(HOW_TO_REGISTER.format(redirect_uri=redirect_uri))
+    client_id = settings.client_id or _ask("Client ID", hidden=False)
+    return client_id, settings.client_secret or _ask("Client secret", hidden=True)
+
+
+def _ask(label: str, *, hidden: bool) -> str:
+    if sys.stdin.isatty():
+        answer = click.prompt(f"{label} (not shown)" if hidden else label, hide_input=hidden)
+    else:
+        answer = sys.stdin.readline(MAX_ANSWER_CHARACTERS)
+    if not (answer := plain(answer).strip("\"'")):
+        raise UserError(
+            f"{label} is missing.",
+            "Type it in a terminal, or set client_id and client_secret under [oura].",
+        )
+    return answer
+
+
+def _show_score(settings: "Settings") -> None:
+    import trio
+
+    from thanos_voice.readiness.check import check_source
+
+    report = trio.run(check_source, settings)
+    if report.error:
+        show_warning(f"The score could not be read. {report.error}")
+    elif report.source == "fallback":
+        show(f"No score for today yet: open Oura's app to sync. Meanwhile, {report.score} is used.")
+    else:
+        whose = "Today's" if report.day == date.today() else "Yesterday's"
+        show(
+            f"{whose} readiness is {report.score} (tier: {settings.readiness.tier(report.score)})."
+        )
+
+
+@click.command("oura")
+def logout() -> None:
+    """Forget the Oura sign-in and the scores that it fetched."""
+    import trio
+
+    from thanos_voice import remote_control
+    from thanos_voice.readiness.scores import Scores
+    from thanos_voice.readiness.sign_in import SignInKeeper
+
+    keeper = SignInKeeper()
+    was_signed_in = keeper.exists()
+    trio.run(keeper.remove)
+    Scores().forget("oura")
+    if was_signed_in:
+        show_success("Signed out of Oura. To revoke the application too, use your Oura account.")
+    else:
+        show("You were not signed in to Oura.")
+    if os.environ.get("OURA_ACCESS_TOKEN", "").strip():
+        show_warning("OURA_ACCESS_TOKEN is set. A daemon that is started with it still uses it.")
+    remote_control.reload_if_running()
