@@ -30,7 +30,7 @@ def start_logging(log_file: Path | None) -> None:
         with contextlib.suppress(OSError, ValueError, RuntimeError):
             faulthandler.enable()
     else:
-        handler = _PrivateFile(log_file, maxBytes=MAX_FILE_BYTES, backupCount=1, delay=True)
+        handler = _PrivateFile(log_file)
         handler.setFormatter(_PlainFormatter(for_journal=False))
         # launchd would keep standard error without bound, so it keeps none, and tracebacks go here.
         sys.stderr = _LinesToLog()
@@ -73,6 +73,11 @@ def _one_line(text: str) -> str:
 
 
 class _PrivateFile(RotatingFileHandler):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path, maxBytes=MAX_FILE_BYTES, backupCount=1, delay=True)
+        with contextlib.suppress(OSError):  # Each entry tries again.
+            self.stream = self._open()
+
     def _open(self) -> io.TextIOWrapper:
         Path(self.baseFilename).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT | os.O_NONBLOCK

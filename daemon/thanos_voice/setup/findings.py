@@ -25,6 +25,12 @@ def failure(name: str, error: UserError) -> Finding:
     return Finding(name, "failed", error.problem, error.fix)
 
 
+def from_text(name: str, status: Verdict, text: str, fix: str = "") -> Finding:
+    """For a problem and its fix that arrive as one text. The last sentence is the fix."""
+    problem, stop, last = text.strip().rpartition(". ")
+    return Finding(name, status, f"{problem}.", last) if stop else Finding(name, status, last, fix)
+
+
 def contained(name: str, step: Callable[[], Iterable[Finding]]) -> Iterator[Finding]:
     """Run a step whose failure must not stop the steps after it."""
     try:

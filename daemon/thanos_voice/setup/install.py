@@ -67,24 +67,6 @@ def glance_at_daemon() -> Status | None:
         return None
 
 
-def keys_only_in_shell() -> dict[str, str]:
-    """Service → variable, for keys that a daemon under a service manager would not get."""
-    stored = StateFile("keys", Keys).load() or Keys()
-    variables = {name: f"{name.upper()}_API_KEY" for name in Keys.__struct_fields__}
-    return {
-        name: variable
-        for name, variable in variables.items()
-        if os.environ.get(variable, "").strip() and not getattr(stored, name)
-    }
-
-
-def unseen_key(service: str, variable: str) -> UserError:
-    return UserError(
-        f"{variable} is set in this shell, which the service cannot see.",
-        f"Run `thanos-voice login {service}`.",
-    )
-
-
 def _register(host: Host, preview: Preview) -> Iterator[Finding]:
     changes = host.plan_install()
     warnings = list(apply_changes(host, changes, preview))
@@ -113,12 +95,21 @@ def _set_up_daemon(settings: Settings, preview: Preview) -> Iterator[Finding]:
     status = _wait_for_daemon(manager)
     started = "restarted" if was_running else "started"
     yield Finding("service", "ok", f"Service {started} under {manager.name}; it starts at login")
-    unseen = keys_only_in_shell()
-    if os.environ.get("OURA_ACCESS_TOKEN") and not status.readiness.set_up:
-        unseen["oura"] = "OURA_ACCESS_TOKEN"
-    for error in (unseen_key(*key) for key in unseen.items()):
-        yield Finding("service", "warning", error.problem, error.fix)
+    yield from _warn_of_unseen_keys(status)
     yield _greet(status)
+
+
+def _warn_of_unseen_keys(status: Status) -> Iterator[Finding]:
+    stored = StateFile("keys", Keys).load() or Keys()
+    for service, variable, is_stored in (
+        ("openrouter", "OPENROUTER_API_KEY", stored.openrouter),
+        ("elevenlabs", "ELEVENLABS_API_KEY", stored.elevenlabs),
+        ("oura", "OURA_ACCESS_TOKEN", status.readiness.set_up),
+    ):
+        if os.environ.get(variable) and not is_stored:
+            problem = f"{variable} is set in this shell, which the service cannot see."
+            fix = f"To use it, run `thanos-voice login {service}`."
+            yield Finding("service", "warning", problem, fix)
 
 
 def _fetch_voice(settings: Settings) -> Finding:

@@ -112,7 +112,9 @@ class Systemd:
         if chosen == default:
             return default
         if self.obstacle():
-            return default if (default / SERVICE).exists() else chosen
+            # A folder outside this HOME may be that of the other manager.
+            is_usable = chosen.is_relative_to(Path.home()) and not (default / SERVICE).exists()
+            return chosen if is_usable else default
         searched = _property("UnitPath").replace("\\", "")
         is_ignored = searched and f"{chosen}.control".replace("\\", "") not in searched
         return default if is_ignored else chosen

@@ -1,0 +1,56 @@
+"""Checks the whole chain, from a host's hook to the loudspeaker. It speaks and spends nothing."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from thanos_voice import paths
+from thanos_voice.errors import UserError
+from thanos_voice.reports import Notice
+from thanos_voice.settings.load import load_settings
+from thanos_voice.setup.doctor import delivery, outside, speech
+from thanos_voice.setup.findings import Finding, Verdict, contained, failure, shown
+
+
+def examine() -> Iterator[Finding]:
+    status, socket = delivery.check_socket()
+    # The voice's check weighs its own.
+    notices = [notice for notice in status.notices if notice.part != "voice"] if status else []
+    try:
+        settings = load_settings()
+    except UserError as error:
+        settings = None
+        yield failure("settings", error)
+    else:
+        file = paths.config_file()
+        detail = f"{shown(file)} is valid" if file.exists() else f"Defaults; no {shown(file)}"
+        yield from _with_notices("settings", [Finding("settings", "ok", detail)], notices)
+    yield from contained("service", partial(delivery.check_service, status))
+    yield socket
+    yield from delivery.check_hosts()
+    checks = {
+        "voice": speech.check_voice,
+        "sound": speech.check_sound,
+        "readiness": outside.check_readiness,
+        "llm": outside.check_llm,
+    }
+    for name, check in checks.items():
+        if settings is None:
+            yield Finding(name, "warning", "Not checked, since the settings are invalid.")
+        else:
+            findings = list(contained(name, partial(check, settings, status)))
+            yield from _with_notices(name, findings, notices)
+    yield from (_finding(notice) for notice in notices if notice.part not in {"settings", *checks})
+
+
+def _with_notices(name: str, findings: list[Finding], notices: Sequence[Notice]) -> list[Finding]:
+    """The daemon's own complaint outranks a tick, but need not repeat a cross."""
+    complaints = [_finding(notice) for notice in notices if notice.part == name]
+    if not complaints or any(finding.status == "failed" for finding in findings):
+        return findings
+    return complaints + [finding for finding in findings if finding.status == "warning"]
+
+
+def _finding(notice: Notice) -> Finding:
+    # Many machines have no way to detect a call, and nothing else depends on it.
+    verdict: Verdict = "warning" if notice.part == "calls" else "failed"
+    return Finding(notice.part, verdict, notice.problem, notice.fix)
