@@ -1,7 +1,7 @@
 """What the daemon tells its clients. These are also the shapes that `--json` prints."""
 
 from datetime import date, datetime
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 
@@ -10,6 +10,7 @@ from thanos_voice.events import Kind, Tier
 ScoreSource = Literal["oura", "mcp", "command", "manual", "fallback"]
 Outcome = Literal["waiting", "spoken", "silent"]
 LineSource = Literal["template", "llm", "excerpt", "fallback"]
+Occasion = Literal["event", "reminder", "catch-up"]
 Part = Literal["settings", "templates", "voice", "language", "llm", "sound", "calls", "storage"]
 
 
@@ -62,6 +63,7 @@ class Status(msgspec.Struct, frozen=True, kw_only=True):
     muted: bool
     muted_until: datetime | None
     quiet: str | None  # Why nothing would be said now.
+    recorder: str | None = None  # The program that has the microphone.
     voice: VoiceReport
     llm_enabled: bool
     spending: Spending
@@ -82,6 +84,7 @@ class Record(msgspec.Struct, kw_only=True):
     reason: str | None = None
     source: LineSource | None = None
     text: str | None = None
+    occasion: Occasion = "event"
 
 
 class Waiter(msgspec.Struct, frozen=True, kw_only=True):
@@ -97,3 +100,21 @@ class Waiter(msgspec.Struct, frozen=True, kw_only=True):
 class Liking(msgspec.Struct, frozen=True):
     text: str
     odds: float  # Against 1 for a line that was never rated.
+
+
+class Outgoing(msgspec.Struct, frozen=True):
+    """Something that would leave the machine."""
+
+    to: str
+    body: dict[str, Any]
+
+
+class Preview(msgspec.Struct, frozen=True, kw_only=True):
+    project: str = ""
+    kind: Kind | None = None
+    tier: Tier
+    speaks: bool = False
+    reason: str | None = None
+    source: LineSource | None = None
+    text: str | None = None  # With the LLM, the line that is said if it fails.
+    outgoing: list[Outgoing] = []

@@ -1,4 +1,4 @@
-"""OpenCode's events as our plugin sends them: `type` and `properties`, and what it knows besides."""
+"""OpenCode's events as our plugin sends them: `type`, `properties`, and what it knows besides."""
 
 from collections.abc import Mapping
 
