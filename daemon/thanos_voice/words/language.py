@@ -1,0 +1,66 @@
+"""Which language an excerpt is in, so that it is never read in another's voice."""
+
+import re
+import unicodedata
+from collections import Counter
+
+SAMPLE_CHARACTERS = 1500
+MIN_COMMON_WORDS = 2
+
+# The first word of a letter's Unicode name → the languages written with it, the likeliest first.
+_SCRIPTS = {
+    "HIRAGANA": ("ja",),
+    "KATAKANA": ("ja",),
+    "CJK": ("zh", "ja"),
+    "HANGUL": ("ko",),
+    "CYRILLIC": ("ru", "uk", "bg", "sr", "be", "kk", "mk"),
+    "ARABIC": ("ar", "fa", "ur"),
+    "DEVANAGARI": ("hi", "mr", "ne"),
+    "HEBREW": ("he",),
+    "GREEK": ("el",),
+    "THAI": ("th",),
+    "BENGALI": ("bn",),
+    "TAMIL": ("ta",),
+}
+_COMMON_WORDS = {
+    "en": "the and is are was to of it that with for have has now all not i you in a on no do an",
+    "de": "der die das und ist sind nicht ich habe wurde jetzt alle mit den ein eine für auf im",
+    "fr": "le la les et est sont des une je j'ai pas dans pour tous avec été du que sur maintenant",
+    "es": "el la los las y es están una para con todos todas se del que ahora he por en ha de",
+    "pt": "o os as e é foi não uma para com todos agora foram da do que está em no de estão",
+    "it": "il gli è sono ho non una per con tutti ora che della stato di nel la le e",
+    "nl": "de het een en zijn niet ik heb nu alle met van voor dat op",
+    "pl": "i nie jest się na że wszystkie teraz został w z są oraz",
+    "sv": "och är att det inte jag har alla nu med för på som",
+    "tr": "ve bir bu için ile tüm artık değil olarak şimdi",
+    "id": "dan yang sudah telah tidak semua dengan untuk saya di ini sekarang",
+}
+
+
+def base_language(tag: str) -> str:
+    return re.split(r"[-_]", tag.lower())[0]
+
+
+def language_of(text: str, expected: str) -> str:
+    """Returns `expected`, the user's own tag, where the text fits it. Short texts lean English."""
+    sample = text[:SAMPLE_CHARACTERS].lower()
+    letters = [letter for letter in sample if letter.isalpha()]
+    scripts = Counter(unicodedata.name(c, "?").split()[0] for c in letters if not c.isascii())
+    foreign = [script for script in _SCRIPTS if scripts[script]]
+    if sum(scripts[script] for script in foreign) * 4 > len(letters):
+        has_kana = foreign[0] in ("HIRAGANA", "KATAKANA")
+        candidates = _SCRIPTS[foreign[0] if has_kana else max(foreign, key=scripts.__getitem__)]
+    else:
+        candidates = _latin_languages(sample, scripts["LATIN"] * 25 > len(letters), expected)
+    return expected if base_language(expected) in candidates else candidates[0]
+
+
+def _latin_languages(sample: str, is_accented: bool, expected: str) -> tuple[str, ...]:
+    words = set(re.findall(r"[\w']+", sample))
+    scores = {tag: len(words.intersection(list_.split())) for tag, list_ in _COMMON_WORDS.items()}
+    best = max(scores.values())
+    if best >= MIN_COMMON_WORDS and best > scores["en"]:
+        return tuple(tag for tag, score in scores.items() if score == best)
+    if not scores["en"] and (is_accented or scores.get(base_language(expected))):
+        return (base_language(expected),)
+    return ("en",)
