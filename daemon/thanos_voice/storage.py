@@ -42,6 +42,12 @@ def write_atomically(path: Path, data: bytes, mode: int = 0o600) -> None:
         raise
 
 
+def cannot_write(path: Path, error: OSError) -> UserError:
+    return UserError(
+        f"Cannot write {path}: {error.strerror}.", "Free some space, or make the folder writable."
+    )
+
+
 def sweep_partial_files(folder: Path) -> None:
     """Delete what a killed writer left in `folder`."""
     with contextlib.suppress(OSError):
@@ -73,10 +79,14 @@ def decode_text(data: bytes) -> str:
 
 @contextlib.contextmanager
 def locked(name: str) -> Iterator[None]:
-    """Keep other processes out of a short read-change-write. Blocks, so not for the daemon."""
+    """Keep other processes out of a short read-change-write. Blocks until they let go."""
     folder = paths.state_dir()
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with open(os.open(folder / f"{name}.lock", os.O_RDWR | os.O_CREAT, 0o600), "rb") as lock:
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        descriptor = os.open(folder / f"{name}.lock", os.O_RDWR | os.O_CREAT, 0o600)
+    except OSError as error:
+        raise cannot_write(folder, error) from error
+    with open(descriptor, "rb") as lock:
         give_up = time.monotonic() + LOCK_WAIT_SECONDS
         while True:
             try:
@@ -126,10 +136,7 @@ class StateFile(Generic[T]):
         try:
             write_atomically(self.path, msgspec.json.encode(fields) + b"\n")
         except OSError as error:
-            raise UserError(
-                f"Cannot write {self.path}: {error.strerror}.",
-                "Free some space, or make the folder writable.",
-            ) from error
+            raise cannot_write(self.path, error) from error
 
     def delete(self) -> None:
         self.path.unlink(missing_ok=True)

@@ -8,6 +8,8 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from thanos_voice.settings.voice import EngineName
+
 HEADER_BYTES = 4
 MAX_FRAME_BYTES = 16 << 20
 MAX_SAY_CHARACTERS = 2000
@@ -28,6 +30,10 @@ class HookEvent(Message, tag="event", frozen=True):
     remote: bool = False
 
 
+class GetPreview(Message, tag="preview", frozen=True):
+    event: HookEvent
+
+
 class GetStatus(Message, tag="status", frozen=True):
     pass
 
@@ -42,7 +48,8 @@ class GetWaiting(Message, tag="waiting", frozen=True):
 
 class Say(Message, tag="say", frozen=True):
     text: Annotated[str, msgspec.Meta(max_length=MAX_SAY_CHARACTERS)]
-    engine: str | None = None
+    engine: EngineName | None = None
+    is_sample: bool = False  # Samples are in English, whatever the language is set to.
 
 
 class SetReadiness(Message, tag="set-readiness", frozen=True):
@@ -78,6 +85,7 @@ class GetCompletion(Message, tag="completion", frozen=True):
 
 Request = (
     HookEvent
+    | GetPreview
     | GetStatus
     | GetHistory
     | GetWaiting

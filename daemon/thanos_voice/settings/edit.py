@@ -6,10 +6,9 @@ from collections.abc import Iterable, Mapping
 import tomlkit
 
 from thanos_voice import paths
-from thanos_voice.errors import UserError
 from thanos_voice.settings.load import read_user_file
 from thanos_voice.settings.parse import canonical, parse_settings
-from thanos_voice.storage import locked, write_atomically
+from thanos_voice.storage import cannot_write, locked, write_atomically
 
 
 def change_settings(changes: Mapping[str, object]) -> None:
@@ -23,10 +22,7 @@ def change_settings(changes: Mapping[str, object]) -> None:
                 mode = 0o600 if before is None else stat.S_IMODE(path.stat().st_mode)
                 write_atomically(path, after.encode(), mode)
     except OSError as error:
-        raise UserError(
-            f"Cannot write {error.filename or path}: {error.strerror}.",
-            "Free some space, or make the folder writable.",
-        ) from None
+        raise cannot_write(path, error) from None
 
 
 def _changed(text: str, changes: Mapping[str, object], origin: str) -> str:
