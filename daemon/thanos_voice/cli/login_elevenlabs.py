@@ -1,0 +1,126 @@
+"""`login elevenlabs` and `logout elevenlabs`."""
+
+import os
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from thanos_voice.cli.output import show, show_success, show_table, show_warning
+from thanos_voice.errors import UserError
+from thanos_voice.keys import load_keys, store_key
+from thanos_voice.remote_control import reload_if_running
+from thanos_voice.settings.load import load_settings
+from thanos_voice.settings.schema import Settings
+from thanos_voice.settings.voice import VoiceSettings
+
+if TYPE_CHECKING:
+    from thanos_voice.voices.elevenlabs_account import AccountVoice
+
+MAX_LINE_BYTES = 1024
+
+
+@click.command("elevenlabs")
+@click.option("--voice", metavar="NAME", help="A voice's name or id, instead of being asked.")
+def login(voice: str | None) -> None:
+    """Speak with a voice from your ElevenLabs account.
+
+    The key is asked for, or read from the first line of standard input. A second line may
+    choose the voice.
+    """
+    from thanos_voice.settings.edit import change_settings
+    from thanos_voice.voices.elevenlabs import VOICE_ID
+    from thanos_voice.voices.elevenlabs_account import CannotList, account_voices
+
+    settings = load_settings()
+    key = _ask_key()
+    try:
+        voices = account_voices(settings.elevenlabs.base_url, key)
+    except CannotList:
+        if not (voice and VOICE_ID.fullmatch(voice)):
+            raise
+        show_warning("This key may not list voices, so the id is unchecked.")
+        voice_id = name = voice
+    else:
+        voice_id, name, _ = _match(voice, voices) if voice else _ask_voice(voices, settings)
+
+    others = [engine for engine in settings.voice.engines if engine != "elevenlabs"]
+    store_key("elevenlabs", key)
+    change_settings({"elevenlabs.voice_id": voice_id, "voice.engines": ["elevenlabs", *others]})
+    show_success(f"ElevenLabs now speaks first, as {name}.")
+    cap = settings.elevenlabs.daily_characters
+    show(f"  Templates are bought once and kept. At most {cap:,} characters are bought a day.")
+    show(
+        "  Project names and words from replies go there only with the LLM or voice.cloud_text on."
+    )
+    if not reload_if_running():
+        show("  This takes effect when the daemon starts.")
+
+
+@click.command("elevenlabs")
+def logout() -> None:
+    """Forget the ElevenLabs key and stop using its voice."""
+    from thanos_voice.settings.edit import change_settings
+
+    store_key("elevenlabs", "")
+    engines = load_settings().voice.engines
+    if "elevenlabs" in engines:
+        others = [engine for engine in engines if engine != "elevenlabs"]
+        change_settings({"voice.engines": others or list(VoiceSettings().engines)})
+    reload_if_running()
+    show_success("ElevenLabs is off, and its key is forgotten.")
+    if os.environ.get("ELEVENLABS_API_KEY"):
+        show_warning("ELEVENLABS_API_KEY is still set in this shell.")
+
+
+def _ask_key() -> str:
+    from thanos_voice.voices.elevenlabs import KEY
+
+    known = load_keys().elevenlabs
+    if sys.stdin.isatty():
+        show("Create a key in your ElevenLabs account that may use Text to Speech and read Voices.")
+        label = "API key (Enter keeps the present one)" if known else "API key"
+        typed = click.prompt(label, hide_input=True, default="", show_default=False)
+    else:
+        typed = _piped_line()
+    key = str(typed).strip().strip("\"'") or known
+    if not KEY.fullmatch(key):
+        problem = "That is not an API key." if key else "No key was given."
+        raise UserError(problem, "Paste the key alone at the prompt, or pipe it in.")
+    return key
+
+
+def _piped_line() -> str:
+    return sys.stdin.buffer.readline(MAX_LINE_BYTES).decode("utf-8-sig", "replace").strip()
+
+
+def _ask_voice(voices: Sequence["AccountVoice"], settings: Settings) -> "AccountVoice":
+    rows = [(str(n), voice.name, voice.id, voice.note) for n, voice in enumerate(voices, 1)]
+    show_table(["#", "voice", "id", "about"], rows)
+    present = settings.elevenlabs.voice_id
+    default = next((number for number, _, id_, _ in rows if id_ == present), "1")
+    if not sys.stdin.isatty():
+        return _match(_piped_line() or default, voices)
+    while True:
+        try:
+            return _match(click.prompt("Voice", default=default), voices)
+        except UserError as error:
+            show_warning(str(error))
+
+
+def _match(answer: str, voices: Sequence["AccountVoice"]) -> "AccountVoice":
+    wanted = answer.strip().casefold()
+    exact = [
+        voice
+        for number, voice in enumerate(voices, 1)
+        if wanted in (str(number), voice.id.casefold(), voice.name.casefold())
+    ]
+    found = exact or [voice for voice in voices if voice.name.casefold().startswith(wanted)]
+    if len(found) != 1:
+        count = "more than one voice" if found else "no voice"
+        raise UserError(
+            f'"{answer[:60]}" matches {count} in this account.',
+            "Give a number, a name or an id from the list that `login elevenlabs` shows.",
+        )
+    return found[0]
