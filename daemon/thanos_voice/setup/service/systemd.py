@@ -3,6 +3,7 @@
 import codecs
 import shutil
 import socket
+import struct
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -60,7 +61,8 @@ class Systemd:
         self._do("daemon-reload")
         self._do("enable", SOCKET, SERVICE)
         # Events wait in the socket during the restart, so it is replaced only if it has to be.
-        if self._folder / SOCKET in changed or not _is_listening(job.socket):
+        # A daemon whose socket was deleted listens on one of its own, which would end with it.
+        if self._folder / SOCKET in changed or _listener(job.socket) in (None, self.running_pid()):
             self._do("stop", SOCKET, SERVICE)
         self._do("start", SOCKET)
         self._do("restart", SERVICE)
@@ -125,10 +127,14 @@ def _property(name: str, *unit: str) -> str:
     return shown.stdout.strip().partition("=")[2]
 
 
-def _is_listening(path: Path) -> bool:
+def _listener(path: Path) -> int | None:
+    """The process that began to listen on `path`, if any does."""
     with socket.socket(socket.AF_UNIX) as connection:
         connection.settimeout(CONNECT_SECONDS)
-        return connection.connect_ex(str(path)) == 0
+        if connection.connect_ex(str(path)):
+            return None
+        credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
+        return int(struct.unpack_from("i", credentials)[0])
 
 
 def _quoted(word: str) -> str:

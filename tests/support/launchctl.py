@@ -1,0 +1,101 @@
+"""Stands in for launchctl, as a program: it runs the plist's job, and fails as launchd does."""
+
+import json
+import os
+import plistlib
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+LAUNCHD_PATH = "/usr/bin:/bin:/usr/sbin:/sbin"
+
+
+class Launchctl:
+    """Use it in a `with` block, with `folder` first on PATH."""
+
+    def __init__(self, folder, home):
+        self.folder = folder
+        self._file = folder / "launchd.json"
+        folder.mkdir()
+        self._file.write_text("{}")
+        self.set(home=str(home), desktop=True, pid=0, unloading=0, disabled=False, calls=[])
+        program = folder / "launchctl"
+        program.write_text(f'#!/bin/sh\nexec "{sys.executable}" -I "{__file__}" {self._file} "$@"')
+        program.chmod(0o755)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        _end(self.state["pid"], signal.SIGKILL)
+
+    @property
+    def state(self):
+        return json.loads(self._file.read_text())
+
+    def set(self, **changes):
+        self._file.write_text(json.dumps({**self.state, **changes}))
+
+
+def _end(pid, how):
+    if pid:
+        subprocess.run(["sh", "-c", f"kill -{int(how)} {pid}"], stderr=subprocess.DEVNULL)
+
+
+def _answer(state, arguments):
+    domain = f"gui/{os.getuid()}"
+    service = f"{domain}/local.thanos-voice"
+    match arguments:
+        case ["getenv", "HOME"]:
+            return 0, state["home"]
+        case _ if not state["desktop"]:
+            return 125, "Could not print domain: 125: Domain does not support specified action"
+        case ["print", target] if target == domain:
+            return 0, f"{domain} = {{\n}}"
+        case ["print", target] if target == service:
+            if not state["pid"]:
+                return 113, 'Bad request.\nCould not find service "local.thanos-voice" in domain'
+            return 0, f"{service} = {{\n\tstate = running\n\tpid = {state['pid']}\n}}"
+        case ["print-disabled", target] if target == domain:
+            return 0, f'\t"local.thanos-voice" => {"disabled" if state["disabled"] else "enabled"}'
+        case ["enable", target] if target == service:
+            state["disabled"] = False
+            return 0, ""
+        case ["bootout", target] if target == service:
+            if not state["pid"]:
+                return 3, "Boot-out failed: 3: No such process"
+            _end(state["pid"], signal.SIGTERM)
+            state.update(pid=0, unloading=3)
+            return 0, ""
+        case ["bootstrap", target, plist] if target == domain:
+            if state["pid"] or state["unloading"] or state["disabled"]:
+                state["unloading"] = max(0, state["unloading"] - 1)
+                return 5, "Bootstrap failed: 5: Input/output error"
+            job = plistlib.loads(Path(plist).read_bytes())
+            state["pid"] = subprocess.Popen(
+                job["ProgramArguments"],
+                env={
+                    "HOME": state["home"],
+                    "PATH": LAUNCHD_PATH,
+                    "ALSA_CONFIG_PATH": os.devnull,
+                    **job["EnvironmentVariables"],
+                },
+                cwd="/",
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,
+            ).pid
+            return 0, ""
+    return 64, f"Unrecognized subcommand: {arguments}"
+
+
+if __name__ == "__main__":
+    file = Path(sys.argv[1])
+    state = json.loads(file.read_text())
+    state["calls"].append(sys.argv[2])
+    status, text = _answer(state, sys.argv[2:])
+    file.write_text(json.dumps(state))
+    print(text, file=sys.stderr if status else sys.stdout)
+    sys.exit(status)
