@@ -16,6 +16,7 @@ text repeats itself, and there is no large regular expression to compile or to c
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 RAW_CHARACTERS = 8000  # From each end, before code blocks go.
@@ -28,10 +29,11 @@ ENDING_CHARACTERS = 12
 _QUESTION = re.compile(r"(?:[?？؟\u037e፧⁇⁈‽]|か。)[^\w.'\"]*_*$")
 # A question that leads into a menu ends in a colon instead.
 _LEADS_TO_MENU = re.compile(
-    r"(?:^|[,:—] )(?:(?:do|would) you|should i|shall i|want (?:me|to)|which \w+ (?:do|would|should))\b"
+    r"(?:^|[,:—] )"
+    r"(?:(?:do|would) you|should i|shall i|want (?:me|to)|which \w+ (?:do|would|should))\b"
 )
 # A checklist in a code block can end in the real question.
-_FENCED_QUESTION = re.compile(r"\n(?:Proceed|Approve)\b[^\n]{0,60}\?(?=\s*```\s*$)")
+_FENCED_QUESTION = re.compile(r"\n(?:Proceed|Approve)\b[^\n]{0,60}\?(?=\s*```\s*$)", re.I)
 _INLINE_CODE = re.compile(r"`[^`\n]{1,200}`")
 _QUOTED = re.compile(r'"[^"\n]{1,200}"|“[^“”\n]{1,200}”|「[^「」\n]{1,200}」|://[^\s)]*[\w/=?]')
 _ITEM = re.compile(r"\s{0,12}(?:[-+•]|\(?(?:\d{1,2}|[a-d])[.)])\s|\s\s|option \w\b")
@@ -44,6 +46,7 @@ _SPELLED_OUT = (
     ("can't", "can not"),
     ("won't", "will not"),
     ("n't", " not"),
+    ("could not be ", "failed to be "),  # A report, where "cannot be" states a rule.
     ("let's", "let us"),
     ("'s ", " is "),
     ("'re ", " are "),
@@ -76,18 +79,17 @@ class _Slot(NamedTuple):
     optional: bool
 
 
+@cache
+def _slot(source: str) -> _Slot:
+    return _Slot(frozenset(source.rstrip("?").split("|")) - {".."}, source.endswith("?"))
+
+
 class Phrases:
     """Phrases in the notation above, one to a line or with semicolons between them."""
 
     def __init__(self, source: str) -> None:
-        self.rows = [
-            [
-                _Slot(frozenset(slot.rstrip("?").split("|")) - {".."}, slot.endswith("?"))
-                for slot in phrase.split()
-            ]
-            for phrase in source.replace(";", "\n").splitlines()
-            if phrase.strip()
-        ]
+        phrases = (phrase.split() for phrase in source.replace(";", "\n").splitlines())
+        self.rows = [[_slot(slot) for slot in phrase] for phrase in phrases if phrase]
 
 
 class Passage:
