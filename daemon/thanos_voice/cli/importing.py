@@ -52,7 +52,8 @@ def import_(tool: str, file: Path | None, dry_run: bool) -> None:
 def _show_migration(migration: "Migration") -> None:
     from json import dumps
 
-    width = max((len(key) for key, *_ in [*migration.carried, *migration.left]), default=0)
+    keys = [item.source for item in migration.carried] + [key for key, _ in migration.left]
+    width = max(map(len, keys), default=0)
     if migration.carried:
         show("Carried over:")
         for source, setting, value, was in migration.carried:

@@ -46,6 +46,8 @@ def read_config(path: Path) -> dict[str, str | None]:
 
 
 def _parse(text: str, path: Path) -> yaml.Node | None:
+    # Editors and web pages leave tabs and no-break spaces, which YAML does not take for spaces.
+    text = text.expandtabs().replace("\u00a0", " ")
     # Nodes, not values: no tag is acted on, no alias is expanded, and "no" stays Norwegian.
     try:
         root: yaml.Node | None = yaml.compose(text, Loader=yaml.BaseLoader)
@@ -54,7 +56,7 @@ def _parse(text: str, path: Path) -> yaml.Node | None:
         place = f" at line {mark.line + 1}, column {mark.column + 1}" if mark else ""
         raise UserError(
             f"{path} is not valid YAML{place}: {plain(error.problem or '')[:100]}.",
-            "Mend that line (indent with spaces, not tabs), then import again.",
+            "Mend that line (indent with spaces only), then import again.",
         ) from None
     except RecursionError:
         raise _not_settings(path, "it is nested too deeply") from None
