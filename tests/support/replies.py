@@ -120,7 +120,7 @@ QUESTION = [
     "Of the two, option A is faster and option B is safer. Let me know.",
     "Please run this in your terminal, since it needs sudo. Then I can continue.",
     "Standing by for your token.",
-    "Let me know how you'd like to proceed.",
+    "Let me know how the archive should be named.",
     "Just say which and I'll do it.",
     "I'd need to see the actual error to say more.",
     "Give me the URL and I'll wire it in.",

@@ -55,7 +55,7 @@ HOST_ERROR = Phrases("""
     ^ prompt|input|request|conversation|context is? too long|large; ^ too many requests
     ^ your? credit balance is too low; ^ insufficient credits|quota|balance|funds
     ^ invalid|missing|incorrect api key; ^ not logged in; ^ .. please run login
-    ^ oauth|session|login|your token? has? expired|revoked; ^ stream disconnected
+    ^ your? oauth|session|login token? has? expired|revoked; ^ stream disconnected
     ^ request was? timed|failed|aborted|cancelled; ^ unexpected status #
     ^ #? overloaded|unauthorized|forbidden ,|$; ^ #? service unavailable; ^ #? bad gateway
     ^ #? internal server error; ^ the? model is .. overloaded|unavailable

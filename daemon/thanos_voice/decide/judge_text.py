@@ -1,6 +1,6 @@
 """A reply cut down to the agent's own sentences, and a search for phrases in them.
 
-A phrase is a row of slots with spaces between them:
+A phrase is a row of slots with spaces between them. The first is never optional or a gap.
 
     tests|build    any one of these words         ^    the start of a sentence
     still?         a word that may be missing     $    its end
