@@ -86,7 +86,7 @@ class OpenRouter(StandIn):
             exchange.reply(error(404, "Not Found"), 404)
 
     def _content(self, body):
-        rules, material = (message["content"] for message in body["messages"])
+        rules, *_, material = (message["content"] for message in body["messages"])
         if self.translate and rules.startswith("Translate"):
             return json.dumps({k: self.translate(v) for k, v in json.loads(material).items()})
         return self.line

@@ -64,7 +64,10 @@ def logout() -> None:
 
 def _read_key() -> str:
     if sys.stdin.isatty():
-        text: str = click.prompt("Key (hidden)", hide_input=True, default="", show_default=False)
+        import getpass
+
+        # Unlike click.prompt, this hides input before it asks, so a quick paste is not shown.
+        text = getpass.getpass("Key (hidden): ")
     else:
         text = sys.stdin.buffer.read(MAX_KEY_CHARACTERS + 1).decode("utf-8-sig", "replace")
     key = text.strip().removeprefix("export ").removeprefix("OPENROUTER_API_KEY=").strip("\"'")

@@ -5,7 +5,7 @@ import re
 from thanos_voice.decide.judge import judge
 from thanos_voice.llm.errors import WriterError
 from thanos_voice.llm.languages import could_be_in, is_english
-from thanos_voice.llm.prompt import OTHER_TASK, RULES, TASKS, Brief
+from thanos_voice.llm.prompt import RULES, TASKS, Brief
 from thanos_voice.words.length import MAX_WORDS, count_words
 from thanos_voice.words.prose import blocks
 from thanos_voice.words.redact import REDACTED, redact
@@ -13,11 +13,13 @@ from thanos_voice.words.sentences import CONTRAST, NEGATION, sentences, shorten
 from thanos_voice.words.speakable import with_gaps
 
 MIN_WORDS = 2
+MIN_OPENING_WORDS = 3  # Fewer, such as "All done.", give way to the sentence after them.
 MAX_SENTENCES = 4
 ECHO_WORDS = 5
 
 _LABEL = re.compile(
-    r"\A\W*(?:(?:sure|okay|certainly)\W+)?(?:here(?:'s| is)[^:]{0,60}|(?:the )?(?:spoken )?"
+    r"(?:(?<=:)|\A)\W{0,4}(?:(?:sure|okay|certainly)\W+)?"
+    r"(?:here(?:'s| is)[^:]{0,60}|(?:the )?(?:spoken )?"
     r"(?:line|answer|summary|response|output|assistant|sentence|agent(?:'s message)?)):\s*",
     re.IGNORECASE,
 )
@@ -29,7 +31,7 @@ _REFUSAL = re.compile(
     re.IGNORECASE,
 )
 _ABOUT_THE_TASK = re.compile(
-    r"\b(?:\d+|five|fifteen) (?:natural )?words\b|\bone sentence\b|\bagent's message\b"
+    r"\b(?:\d+|five|fifteen) (?:natural )?words\b|\bone (?:short )?sentence\b|\bagent's message\b"
     r"|\bprogrammer asked\b|\bread aloud\b",
     re.IGNORECASE,
 )
@@ -40,11 +42,17 @@ _SUCCESS = re.compile(
 )
 _TROUBLE = re.compile(
     r"\b(?:fail\w*|errors?|denied|refus\w+|reject\w+|time[d ]*out|broke\w*|block\w+|missing|expired"
-    r"|limit\w*|overload\w*|crash\w*|remain\w*|stuck|still|lacks?|unavailable|invalid|down)\b",
+    r"|limit\w*|overload\w*|crash\w*|remain\w*|stuck|still|lacks?|unavailable|invalid|down"
+    r"|unsuccessful\w*|unresolved|incomplete|exceed\w+|ran out|gave up|stopped|wrong|conflicts?)\b",
     re.IGNORECASE,
 )
 _NO_TROUBLE = re.compile(
     r"\b(?:no|zero|0|without|fixed|resolved)(?: \w+){0,2} (?:errors?|fail\w+|issues?|problems?)",
+    re.IGNORECASE,
+)
+_ASKING = re.compile(
+    r"\?|\b(?:whether|which|ask\w*|wants?|needs?|\w*wait\w*|please|choose|decide|confirm|approv\w+"
+    r"|question|request\w*|permission|(?:about|ready|like) to)\b",
     re.IGNORECASE,
 )
 _COUNT = re.compile(r"\b(\d{1,9}) ([a-z]{3,20})")
@@ -58,8 +66,8 @@ def accept(answer: str, brief: Brief, *, was_cut: bool = False) -> str:
         if block.role != "heading"
         for sentence in sentences(_LABEL.sub("", block.text.replace("’", "'")))
     ]
-    if was_cut:
-        said = said[:-1]
+    # A sentence that ends in a colon only announces what follows.
+    said = [sentence for sentence in (said[:-1] if was_cut else said) if not sentence.endswith(":")]
     line = _fit(said[:MAX_SENTENCES])
     if fault := _fault(line, " ".join(said[:1]), brief):
         raise WriterError(f"the model's answer {fault}")
@@ -67,12 +75,14 @@ def accept(answer: str, brief: Brief, *, was_cut: bool = False) -> str:
 
 
 def _fit(said: list[str]) -> str:
-    """As many whole sentences as fit, unless that leaves out a caveat."""
+    """As many whole sentences as fit, but a caveat rather than what it qualifies."""
     line = ""
     for sentence in said:
         more, cost = shorten(with_gaps(sentence), MAX_WORDS)
         if line and (cost or not more or count_words(f"{line} {more}") > MAX_WORDS):
-            return "" if CONTRAST.match(sentence) else line
+            if count_words(line) >= MIN_OPENING_WORDS and not CONTRAST.match(sentence):
+                return line
+            return more
         line = f"{line} {more}".strip()
         if cost or (not more and any(map(str.isalpha, sentence))):
             break
@@ -103,19 +113,22 @@ def _contradicts(line: str, brief: Brief) -> bool:
         return True
     if not is_english(brief.language):
         return False
-    reply = redact(brief.reply)
-    counts = _COUNT.findall(reply.lower())
+    source = f"{redact(brief.prompt)} {redact(brief.reply)}".lower()
+    counts = _COUNT.findall(source)
     for number, noun in _COUNT.findall(line.lower()):
-        if any(noun == counted for _, counted in counts) and number not in reply:
+        if any(noun == counted for _, counted in counts) and number not in source:
             return True
+    if re.search(rf"\b(?:if|when|unless)\W{{1,4}}{re.escape(line.lower()[:-1])}", source):
+        return True  # A condition, copied as if it were a fact.
     if brief.kind == "done":
         return judge(line) == "failed"
-    rest = _NO_TROUBLE.sub("fixed", line)
-    admits_trouble = bool(_TROUBLE.search(rest) or NEGATION.search(rest))
     if brief.kind == "failed":
-        return bool(_SUCCESS.search(rest)) and not admits_trouble
-    is_open = re.search(r"\?|\b(?:to|whether|which|if|asks?|wants?|needs?|\w*wait\w*)\b", line)
-    return bool(_SUCCESS.search(line)) and not is_open
+        # Success can be claimed in endless ways, so the line has to name trouble.
+        rest = _NO_TROUBLE.sub("", line)
+        return not (_TROUBLE.search(rest) or NEGATION.search(rest))
+    if brief.kind == "question":
+        return not _ASKING.search(line)
+    return bool(_SUCCESS.search(line)) and not _ASKING.search(line)
 
 
 def _words(text: str) -> list[str]:
@@ -127,7 +140,5 @@ def _phrases(words: list[str]) -> set[tuple[str, ...]]:
 
 
 _INSTRUCTIONS = _phrases(_words(RULES)) | {
-    phrase
-    for task in (*TASKS.values(), OTHER_TASK)
-    for phrase in _phrases(_words(task[task.index("Say") :]))
+    tuple(_words(task.rpartition(".")[2])[:ECHO_WORDS]) for task in TASKS.values()
 }

@@ -1,8 +1,8 @@
 """The openai SDK, kept to one address and our own headers. Import it off the event loop."""
 
+import codecs
 import json
 import logging
-from collections.abc import AsyncIterator
 from typing import Any
 
 import httpx2
@@ -10,30 +10,13 @@ import openai
 import trio
 
 from thanos_voice import __version__
+from thanos_voice.llm.bounded_body import bound_body
 from thanos_voice.llm.endpoint import Endpoint, is_local
 from thanos_voice.llm.errors import Unreachable, WriterError
 from thanos_voice.llm.failures import ALLOW_REASONING, CHECK_ADDRESS, LOG_IN, failure
 
-MAX_RESPONSE_BYTES = 1 << 20
-
 # OPENAI_LOG=debug would write prompts to the log.
 logging.getLogger("openai").setLevel(logging.WARNING)
-
-
-class _BoundedBody(httpx2.AsyncByteStream):
-    def __init__(self, body: httpx2.AsyncByteStream) -> None:
-        self._body = body
-
-    async def __aiter__(self) -> AsyncIterator[bytes]:
-        size = 0
-        async for chunk in self._body:
-            size += len(chunk)
-            if size > MAX_RESPONSE_BYTES:
-                raise httpx2.ReadError("the response is too large")
-            yield chunk
-
-    async def aclose(self) -> None:
-        await self._body.aclose()
 
 
 class Connection:
@@ -55,7 +38,7 @@ class Connection:
                     trust_env=not is_local(endpoint.base_url),
                     follow_redirects=False,
                     limits=httpx2.Limits(max_keepalive_connections=0),
-                    event_hooks={"request": [self._own_headers], "response": [self._bound]},
+                    event_hooks={"request": [self._own_headers], "response": [bound_body]},
                 ),
             )
         except (httpx2.InvalidURL, openai.OpenAIError, ValueError, OSError, ImportError):
@@ -113,15 +96,10 @@ class Connection:
         if self.endpoint.key:
             request.headers["Authorization"] = f"Bearer {self.endpoint.key}"
 
-    async def _bound(self, response: httpx2.Response) -> None:
-        # Nothing is unpacked: none was asked for, and it could be of any size.
-        response.headers.pop("Content-Encoding", None)
-        if isinstance(response.stream, httpx2.AsyncByteStream):
-            response.stream = _BoundedBody(response.stream)
-
 
 def rehearse() -> None:
     """Make one call in memory, so that the first real one imports nothing. Blocks."""
+    codecs.lookup("idna")  # Only a real connection would load it.
     answer = {"choices": [{"message": {"content": "Ready."}}]}
     transport = httpx2.MockTransport(lambda _: httpx2.Response(200, json=answer))
     trio.run(Connection(Endpoint("http://localhost/v1"), transport).complete, {"messages": []})

@@ -7,6 +7,7 @@ import httpx2
 import trio
 
 from thanos_voice.errors import UserError
+from thanos_voice.llm.bounded_body import bound_body
 from thanos_voice.llm.endpoint import host_of, is_local
 from thanos_voice.llm.failures import CHECK_ADDRESS
 
@@ -47,9 +48,10 @@ async def _ask(base_url: str, key: str, seconds: float) -> httpx2.Response:
     with trio.fail_after(seconds):
         async with httpx2.AsyncClient(
             base_url=base_url,
-            headers={"Authorization": f"Bearer {key}"},
+            headers={"Authorization": f"Bearer {key}", "Accept-Encoding": "identity"},
             trust_env=not is_local(base_url),
             timeout=None,
+            event_hooks={"response": [bound_body]},
         ) as client:
             response = await client.get("key")
             # Only OpenRouter has /key. Other servers ask for the key before they list models.

@@ -1,6 +1,5 @@
 """Templates in other languages: translated once by the model, then kept in the cache folder."""
 
-import functools
 import json
 import logging
 import re
@@ -85,14 +84,12 @@ class Translations:
 
     async def _translate(self, language: str, lines: Sequence[str]) -> dict[str, str]:
         numbered = {str(number): line for number, line in enumerate(lines, 1)}
-        body = functools.partial(
-            chat_body,
-            RULES.format(language=language_name(language)),
-            json.dumps(numbered, ensure_ascii=False),
-            TOKENS_PER_LINE * (len(lines) + 1),
-            self._writer.settings,
-        )
-        answer, _ = await self._writer.ask(body, self._call_seconds)
+        messages = [
+            ("system", RULES.format(language=language_name(language))),
+            ("user", json.dumps(numbered, ensure_ascii=False)),
+        ]
+        body = chat_body(messages, TOKENS_PER_LINE * (len(lines) + 1), self._writer.settings)
+        answer, _ = await self._writer.ask(lambda: body, self._call_seconds)
         try:
             # Models like to wrap JSON in a code block or a remark.
             given = json.loads(answer[answer.index("{") : answer.rindex("}") + 1])

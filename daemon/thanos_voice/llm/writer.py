@@ -119,7 +119,8 @@ class Writer:
         try:
             self._ledger.spend("llm_calls", 1, self.settings.daily_calls)
         except SpendingRefused as refusal:
-            raise WriterError("the call cannot be counted against the cap", str(refusal)) from None
+            unrecorded = WriterError("the call cannot be counted against the cap", str(refusal))
+            raise self._obstacle() or unrecorded from None
         try:
             return await connection.complete(body)
         except Unreachable:

@@ -7,14 +7,22 @@ from thanos_voice.events import Kind
 from thanos_voice.words.length import MAX_WORDS, count_words
 from thanos_voice.words.prose import blocks
 from thanos_voice.words.redact import REDACTED, redact
-from thanos_voice.words.sentences import CONTRAST, NEGATION, sentences, shorten
-from thanos_voice.words.speakable import GAP, spoken, with_gaps
+from thanos_voice.words.sentences import (
+    BLUNT_COST,
+    CONTRAST,
+    DANGLING,
+    NEGATION,
+    sentences,
+    shorten,
+)
+from thanos_voice.words.speakable import GAP, with_gaps
 
 AIM_WORDS = 5
 MAX_DETAIL_WORDS = 10
 MAX_DESCRIPTION_CHARACTERS = 300
 # Shortening is the costly step, so only the most promising sentences get that far.
-MAX_CANDIDATES = 12
+MAX_CANDIDATES = 8
+MIN_ADDED_WORTH = 4.5
 
 
 def _cue(pattern: str) -> re.Pattern[str]:
@@ -29,7 +37,8 @@ _PLEASANTRY = (
 )
 _OPENING_FILLER = _cue(
     rf"\A\W*(?:{_PLEASANTRY}(?:\W*\Z|[,:!] (?:but )?| ?[—–] ?| - )"
-    r"|(?:summary|result|status|question|tl;dr|verification|note):(?: |\Z))"
+    r"|(?:summary|result|status|(?:next )?question|tl;dr|verification|note|fix"
+    r"|changes?(?: made)?):(?: |\Z))"
 )
 _SIGNPOST = _cue(
     r"\A\W*(?:here(?:'s| is| are)|let me|let's|below|the following|in summary|to summari[sz]e"
@@ -42,7 +51,7 @@ _PAST_ACTION = (
 )
 _ACTION = _cue(rf"\A\W*(?:(?:I|we)(?:'ve| have)? (?:\w+ly |also )?)?{_PAST_ACTION} (?!\w+:)")
 _RESULT = _cue(
-    r"\b(?:now|pass(?:es|ed|ing)?|complete[d]?|fixed|resolved|ready|green|succeed(?:s|ed)|works"
+    r"\b(?:now|pass(?:es|ed|ing)?|complete[d]?|fixed|resolved|ready|green|succeed(?:s|ed)|the fix"
     r"|successfully|addressed|deployed|merged|pushed|up to date|(?:is|are) (?:done|live))\b|已|完了"
 )
 _TROUBLE = _cue(
@@ -59,8 +68,12 @@ _OLD_PROBLEM = _cue(
 )
 _REQUEST = _cue(r"\b(?:please|let me know|tell me|I need|confirm|your call|waiting for)\b")
 _VAGUE_QUESTION = _cue(r"\A(?:or\b|(?:which|what)(?: \w+){0,2}(?: (?:do|would) you \w+)?\?)")
-_PLANS = _cue(r"next steps?|to.?do|remaining|options?\b|recommend|you (?:need|can|could)|follow.up")
+_PLANS = _cue(
+    r"next steps?|to.?do|remaining|options?\b|recommend|best fix|you (?:need|can|could)|follow.up"
+)
 _UNDONE = re.compile(r"\A(?:\[ \]|[❌✗⬜☐⏳])")
+# A gap that leaves a sentence limping, as one at its end or beside its own noun does not.
+_HOLE = re.compile(rf"(?<!commit )(?<!key )(?<!token )(?<!\(){GAP}(?!\W*\Z)")
 _NAMES = re.compile(r"[a-z][A-Z]|\w[_/]\w|\w\.[a-z]|[=<>{}]")
 _QUESTION_END = re.compile(r"[?？؟]\W*\Z")
 _VERBS = frozenset(
@@ -91,16 +104,23 @@ class _Sentence(NamedTuple):
 def excerpt(reply: str, kind: Kind = "done", limit: int = MAX_WORDS) -> str:
     """The piece of `reply` that best tells the news, or "" if there is none."""
     found = _sentences(reply)
-    merits = [(_merit(s, index, len(found), kind), index) for index, s in enumerate(found)]
-    best, best_merit = "", 0.0
-    for merit, index in sorted(merits, key=lambda pair: -pair[0])[:MAX_CANDIDATES]:
-        if merit <= best_merit:
-            break
-        line, cost = _line_at(found, index, kind, limit)
-        merit -= cost + 0.5 * max(0, AIM_WORDS - count_words(line))
-        if count_words(line) >= 2 and merit > best_merit:
-            best, best_merit = line, merit
-    return best[:1].upper() + best[1:]
+    merits = {index: _merit(s, index, len(found), kind) for index, s in enumerate(found)}
+    choices = []
+    for index in sorted(merits, key=lambda index: -merits[index])[:MAX_CANDIDATES]:
+        line, cost = _line_at(found, index, kind, limit) if merits[index] > 0 else ("", 0)
+        worth = merits[index] - cost - 0.5 * max(0, AIM_WORDS - count_words(line))
+        if count_words(line) >= 2 and worth > 0:
+            choices.append((worth, -index, line[:1].upper() + line[1:]))
+    if not choices:
+        return ""
+    (_, place, best), *others = sorted(choices, reverse=True)
+    if kind == "done" and count_words(best) < AIM_WORDS:
+        # "All green." leaves room to say what was done.
+        for worth, other_place, other in others:
+            both = f"{best} {other}" if place > other_place else f"{other} {best}"
+            if worth > MIN_ADDED_WORTH and best not in other and count_words(both) <= limit:
+                return both
+    return best
 
 
 def request_detail(description: str) -> str:
@@ -116,7 +136,7 @@ def request_detail(description: str) -> str:
     if not verb or len(prose) != 1:
         return ""
     line, cost = shorten(sentences(prose[0])[0], MAX_DETAIL_WORDS - 1)
-    return f"to {line.rstrip('.!?')}" if count_words(line) >= 2 and cost < 4 else ""
+    return f"to {line.rstrip('.!?')}" if count_words(line) >= 2 and cost < BLUNT_COST else ""
 
 
 def _plain_verb(word: str) -> str:
@@ -127,32 +147,44 @@ def _plain_verb(word: str) -> str:
 
 def _sentences(reply: str) -> list[_Sentence]:
     found = []
-    introduction = ""
+    lead_in = ""
     for number, block in enumerate(blocks(reply)):
         is_item = block.role == "item"
+        parts = sentences(with_gaps(block.text).replace("’", "'"))
         if not is_item:
-            introduction = block.text[-80:]
+            lead_in = "".join(parts[-1:])
         if block.role == "heading":
             continue
-        is_plan = bool(_UNDONE.match(block.text) or (is_item and _PLANS.search(introduction)))
-        for sentence in sentences(with_gaps(block.text).replace("’", "'")):
-            text = _OPENING_FILLER.sub("", sentence)
-            if any(map(str.isalpha, text)):
-                found.append(_Sentence(text, number, is_item, is_plan))
+        is_no_fact = _UNDONE.match(block.text) or (is_item and _PLANS.search(lead_in))
+        for part in parts:
+            text = _OPENING_FILLER.sub("", part)
+            if is_item and part is parts[0] and _is_unfinished(lead_in) and "includ" not in lead_in:
+                # "It returns nothing when:" gives the items under it their meaning.
+                text = f"{lead_in[:-1].removesuffix(' either')} {text[:1].lower()}{text[1:]}"
+            if any(map(str.isalpha, text)) and not _is_unfinished(text):
+                found.append(_Sentence(text, number, is_item, bool(is_no_fact)))
     return found
+
+
+def _is_unfinished(text: str) -> bool:
+    return text.endswith(":") and bool(DANGLING.search(text[-20:-1]))
 
 
 def _merit(sentence: _Sentence, index: int, total: int, kind: Kind) -> float:
     """Above zero, a sentence is better than saying nothing of the reply."""
     text = sentence.text
     is_question = bool(_QUESTION_END.search(text))
-    flaws = 0.7 * text.count(GAP) + min(2.0, 0.3 * len(_NAMES.findall(text)))
-    flaws += 1.0 * sentence.is_item + 1.5 * text.endswith((":", "："))
+    flaws = (
+        0.5 * text.count(GAP)
+        + 3 * len(_HOLE.findall(text))
+        + min(2.0, 0.3 * len(_NAMES.findall(text)))
+    )
+    flaws += 1.2 * sentence.is_item + 1.5 * text.endswith((":", "："))
     if kind in ("question", "permission"):
         if not is_question and not _REQUEST.search(text):
             return 6.0 - flaws if total == 1 else 0
         lateness = min(3.0, 0.3 * (total - 1 - index))
-        return 8 + 2 * is_question - 1.5 * bool(_VAGUE_QUESTION.match(text)) - lateness - flaws
+        return 8 + 2 * is_question - 3 * bool(_VAGUE_QUESTION.match(text)) - lateness - flaws
     if is_question or _SIGNPOST.search(text):
         return 0
     merit = 7 - min(3.5, 0.6 * index) - flaws - 4 * bool(_OFFER.search(text))
@@ -164,8 +196,9 @@ def _merit(sentence: _Sentence, index: int, total: int, kind: Kind) -> float:
     if sentence.is_plan:
         return 0
     is_news = bool(_ACTION.match(text)), bool(_RESULT.search(text))
-    if _OLD_PROBLEM.search(text) and not any(is_news):
-        merit -= 3.5
+    if not any(is_news):
+        # With no sign of news, only the opening of a reply is likely to be its point.
+        merit -= 2 * bool(_OLD_PROBLEM.search(text)) + 5 * text.endswith(":") + min(2, index)
     return merit + max(2.5 * is_news[0], 1.5 * is_news[1])
 
 
@@ -189,4 +222,4 @@ def _line_at(found: list[_Sentence], index: int, kind: Kind, limit: int) -> tupl
     both = f"{line} {more[:1].upper()}{more[1:]}"
     if more and count_words(both) <= limit and (is_caveat or not more_cost):
         return both, cost
-    return (spoken(more), more_cost) if is_caveat else (line, cost)
+    return (more, more_cost) if is_caveat else (line, cost)

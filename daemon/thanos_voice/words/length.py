@@ -12,9 +12,9 @@ _DENSE = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 _UNSPACED = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff"
 _UNIT = re.compile(
     rf"(?P<dense>[{_DENSE}])|(?P<unspaced>[{_UNSPACED}])"
-    rf"|(?P<stop>[，。、！？；：])|[^\s{_DENSE}{_UNSPACED}]{{1,{LETTERS_IN_LONGEST_WORD}}}"
+    rf"|(?P<stop>[，。、！？；：.!?,])|[^\s{_DENSE}{_UNSPACED}]{{1,{LETTERS_IN_LONGEST_WORD}}}"
 )
-_WEIGHTS = {"dense": 0.5, "unspaced": 0.25, "stop": 0.25, None: 1.0}
+_WEIGHTS = {"dense": 0.5, "unspaced": 0.25, "stop": 0.0, None: 1.0}
 
 
 def count_words(text: str) -> int:
@@ -24,7 +24,7 @@ def count_words(text: str) -> int:
 def limit_words(text: str, limit: int = MAX_WORDS) -> str:
     """Cut with no regard for meaning. `shorten` keeps a sentence true."""
     for total, start in _running_count(text):
-        if total > limit:
+        if total > limit or start > limit * 2 * LETTERS_IN_LONGEST_WORD:
             while start and unicodedata.category(text[start]).startswith("M"):
                 start -= 1
             return text[:start].strip().rstrip(",;:，、；：")

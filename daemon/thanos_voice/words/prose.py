@@ -14,12 +14,14 @@ if TYPE_CHECKING:
 # The parser's time on nested brackets grows faster than their number, and prose has few.
 MAX_BRACKETS = 200
 MAX_NESTING = 10
+BLOCKS_AT_EACH_END = 60
+WRAPPED_LINE_CHARACTERS = 60
 FENCE = "```"
 
 _ENGINE_MARKUP = re.compile(r"\[\[[^\[\]\n]{0,200}\]\]")
 _TAG = re.compile(r"</?[A-Za-z][\w:-]{0,30}(?:\s[^<>]{0,200})?/?>|<[!?|][^<>]{0,200}>")
 _ERROR_BODY = re.compile(r' ?\{".{0,200}?"message": ?"((?:[^"\\\n]|\\.){1,300})"[^\n]*\}')
-_LIST_START = re.compile(r"[•‣▪✅❌✓✗⚠]|\d{1,2}[.)] ")
+_OWN_LINE = re.compile(r"[|•‣▪✅❌✓✗⚠]|\d{1,2}[.)] ")
 
 
 class Block(NamedTuple):
@@ -49,7 +51,7 @@ def _parser() -> "MarkdownIt":
 
 
 def _parse(markdown: str) -> Iterator[Block]:
-    markdown = _ERROR_BODY.sub(r": \1", _ENGINE_MARKUP.sub(" ", markdown))
+    markdown = _ERROR_BODY.sub(r", \1", _ENGINE_MARKUP.sub(" ", markdown))
     if markdown.count("[") > MAX_BRACKETS:
         markdown = markdown.replace("[", "(").replace("]", ")").replace("(redacted)", REDACTED)
     tokens = _parser().parse(markdown)
@@ -59,23 +61,24 @@ def _parse(markdown: str) -> Iterator[Block]:
         if token.type in ("list_item_open", "list_item_close"):
             item_depth += token.nesting
         elif token.type == "inline" and previous.type in ("heading_open", "paragraph_open"):
-            for line in _inline_text(token.children or []).split("\n"):
+            for line in _lines(token.children or []):
                 text = " ".join(_TAG.sub(" ", line).split())
                 if previous.type == "heading_open":
                     found.append(Block("heading", text))
                 elif not text.startswith("|"):
                     found.append(Block("item" if item_depth else "paragraph", text))
+    del found[BLOCKS_AT_EACH_END:-BLOCKS_AT_EACH_END]
     for block in found:
         # Entities and tags can hide a secret until they are resolved.
         if text := redact(block.text):
             yield Block(block.role, text)
 
 
-def _inline_text(tokens: Sequence["Token"]) -> str:
-    """A line break stays one unless it only wraps a sentence."""
+def _lines(tokens: Sequence["Token"]) -> list[str]:
+    """A paragraph's text. A line break stays one unless it only wraps a sentence."""
     parts: list[str] = []
     struck = 0
-    for token, following in zip(tokens, [*tokens[1:], None], strict=False):
+    for token in tokens:
         if token.type in ("s_open", "s_close"):
             struck += token.nesting
         elif struck:
@@ -85,7 +88,13 @@ def _inline_text(tokens: Sequence["Token"]) -> str:
         elif token.type == "code_inline":
             parts.append(f"`{token.content.replace('`', '')}`")
         elif token.type in ("softbreak", "hardbreak"):
-            start = following.content if following else ""
-            is_new = not start or start[0] == "|" or _LIST_START.match(start)
-            parts.append("\n" if is_new or token.type == "hardbreak" else " ")
-    return "".join(parts)
+            parts.append("\n")
+    first, *others = "".join(parts).split("\n")
+    lines = [first]
+    for previous, line in zip([first, *others], others, strict=False):
+        is_wrapped = len(previous) >= WRAPPED_LINE_CHARACTERS or not line[:1].isupper()
+        if is_wrapped and not _OWN_LINE.match(line):
+            lines[-1] += f" {line}"
+        else:
+            lines.append(line)
+    return lines

@@ -41,7 +41,10 @@ _SHAPES = re.compile(
     """,
     re.VERBOSE | re.ASCII,
 )
-_QUOTED = r"""(?:"[^"\n]{1,200}"|'[^'\n]{1,200}'|`[^`\n]{1,200}`|“[^”\n]{1,200}”|‘[^’\n]{1,200}’)"""
+_QUOTED = (
+    r'(?:"(?:[^"\\\n]|\\.){1,200}"'
+    r"|'[^'\n]{1,200}'|`[^`\n]{1,200}`|“[^”\n]{1,200}”|‘[^’\n]{1,200}’)"
+)
 _VALUE = rf"(?P<value>{_QUOTED}[^\s,.)}}]*|\S+)"
 _PLACES = [
     re.compile(pattern, re.ASCII)
@@ -50,7 +53,7 @@ _PLACES = [
         r"://(?P<value>[^\s/:@]{12,200})@",
         r"[?&](?i:key|sig|signature|code|auth|sid|session|x-amz-[a-z-]{1,20})=(?P<value>[^\s&]+)",
         r"(?i:authorization|cookie)[\"'`]?[ ]?[:=][ \"'`]{0,3}"
-        r"(?P<value>(?i:bearer|basic|token|digest|bot)[ ]\S+|\S*[\d=]\S*(?:[ ][\w-]+=\S+)*)",
+        r"(?P<value>(?i:bearer|basic|token|digest|bot)[ ]\S+|\S{0,64}?[\d=]\S*(?:[ ][\w-]+=\S+)*)",
         r"(?:[Bb]earer|Basic)[ ]`?(?P<value>(?=[A-Za-z]{0,40}[\d_=]|[A-Z]?[a-z]{1,40}[A-Z])\S{8,})",
         r"[ ](?:-u|--user)[ =][\"']?[^\s:]{1,64}:(?P<value>\S+)",
         r"(?:mysql|mariadb)[^\n]{0,100}?[ ]-p(?P<value>\S+)",
@@ -60,7 +63,7 @@ _PLACES = [
 ]
 _LABEL = re.compile(
     r"(?P<password>pass(?:word|wort|wd|phrase|code)|contraseña|mot de passe|senha|пароль|密码"
-    r"|パスワード|(?<![a-z])(?:pwd|pw|pin)|(?<=[_-])pass|(?<![a-z])pass(?==))"
+    r"|パスワード|(?<![a-z])(?:pwd|pw|pin)|(?<=_)pass|(?<=--)pass|(?<![a-z])pass(?==))"
     r"|secret|token|credentials?|(?:api|access|private|license|signing)[ _-]?key|(?<![a-z])key"
     r"|(?<![a-z])auth(?==)",
     re.IGNORECASE,
@@ -69,7 +72,7 @@ _LABELLED = re.compile(
     r"(?:[_-][A-Za-z0-9]{1,12}){0,2}[\"'`*_\]]{0,4}"
     r"(?:[ \t]{0,20}(?P<sign>:=|=>|={1,3}|[:：|]|是|为|は)[*_]{0,2}\s{0,20}"
     r"|(?:[ ](?:for|of|to|on|in)(?:[ ]\S{1,40}){1,4}?)??"
-    r"[ ](?P<verb>is|was|are|ist|es|est|(?:will|should|would) be|remains|to|as"
+    r"[ ](?P<verb>is|was|are|has|ist|es|est|(?:will|should|would) be|remains|to|as"
     r"|(?:set|reset|changed|updated) to)"
     r"(?:[ ](?:now|still|just|currently|simply|been|set to|reset to|changed to)){0,2}:?\s{1,20}"
     r"|[ ]{1,4})" + _VALUE,
@@ -87,7 +90,9 @@ _ORDINARY = re.compile(
 _RUN = re.compile(rf"[A-Za-z0-9+/_=-]{{{MIN_RANDOM_CHARACTERS},}}")
 _SEGMENT = re.compile(rf"[A-Za-z0-9]{{{MIN_RANDOM_CHARACTERS},}}")
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
-_WORDLIKE = re.compile(r"(?=.*[aeiouy])(?!.*[^aeiouy]{6})[a-z]{3,21}|\d{1,8}", re.IGNORECASE)
+_WORDLIKE = re.compile(r"(?=.*[aeiouy])(?!.*[^aeiouy]{5})[a-z]{3,21}|\d{1,8}", re.IGNORECASE)
+# With no change of case to mark words, digits among the letters give a key away.
+_ONE_CASE = re.compile(r"(?=.*\d\D)(?:[a-z\d]+|[A-Z\d]+)|[a-f\d]{20,}|[A-F\d]{20,}")
 _PLAIN_WORD = re.compile(r"[^\W\d_][^\W\dA-Z_]*(?:[-'’][^\W\dA-Z_]+)*|[A-Z]{1,7}s?|\d{1,3}")
 
 
@@ -149,7 +154,8 @@ def _secrets(text: str) -> Iterator[Span]:
         for place in pattern.finditer(text):
             yield place.span("value")
     for run in _RUN.finditer(text):
-        if any(map(_looks_random, (run[0], *_SEGMENT.findall(run[0])))):
+        segments = _SEGMENT.findall(run[0])
+        if any(map(_ONE_CASE.fullmatch, segments)) or any(map(_looks_random, (run[0], *segments))):
             yield run.span()
     covered = 0
     for label in _LABEL.finditer(text):
@@ -188,4 +194,4 @@ def _looks_random(run: str) -> bool:
     if length < MIN_RANDOM_CHARACTERS:
         return False
     wordlike = sum(len(piece) for piece in pieces if len(piece) < 22 and _WORDLIKE.fullmatch(piece))
-    return length < 2.7 * len(pieces) or wordlike < 0.55 * length
+    return length < 2.7 * len(pieces) or wordlike < (0.7 if run.isalpha() else 0.55) * length

@@ -8,9 +8,11 @@ from thanos_voice.words.speakable import ended, spoken
 
 MAX_SENTENCE_CHARACTERS = 600
 MIN_CLAUSE_WORDS = 3
+MIN_WORDS_BEFORE_COLON = 5  # Fewer are a label, not a statement.
 
 _BOUNDARY = re.compile(
-    r"(?<=[.!?؟।])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\betc\.)(?<!\.\.)[\"”)]? +|(?<=[。！？])"
+    r"(?<=[.!?؟।])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\betc\.)(?<!\.\.)"
+    r"(?:[\"”)] +(?![a-z])| +)|(?<=[。！？])"
 )
 NEGATION = re.compile(
     r"\b(?:not|no|never|none|nothing|neither|nor|cannot|unable|nicht|keine?n?|pas|não|non|niet"
@@ -21,7 +23,7 @@ _CONTRAST_WORDS = r"but|however|although|though|except|unfortunately|aber|jedoch
 CONTRAST = re.compile(rf"\b(?:{_CONTRAST_WORDS})\b|但|不过|しかし|が、|하지만", re.IGNORECASE)
 _CONDITION = re.compile(
     r"\b(?:unless|if|only|until|once|yet|still|apart from|aside from|other than|assuming|provided"
-    r"|untested|unverified|partially|partly|failed|failing|fails?|broken)\b",
+    r"|(?<!know )when|without|untested|unverified|partially|partly|failed|failing|fails?|broken)\b",
     re.IGNORECASE,
 )
 # Where a clause may end, and what is lost in naturalness by ending it there.
@@ -36,21 +38,22 @@ _JOINTS = [
             r", (?=and |with |then |including |\w+ing )| (?=and (?:then |\w+ed |it |the |all |I ))",
             0.5,
         ),
-        (r" (?=by \w+ing |using |via |while |that |when |where |after |before |without )", 1.2),
-        (r", | (?=(?:and|in|at|for|with|from|across|on|to) )", 2.0),
+        (r" (?=by \w+ing |using |via |while |that |where |after |before )", 1.2),
+        (r", | (?=(?:and|in|at|for|with|from|across|on|to(?! be)) )", 2.0),
     )
 ]
-_BLUNT_COST = 4.0
+BLUNT_COST = 4.0
 _ASIDE = re.compile(r" ?[(（][^()（）]{0,200}[)）]")
 _OPENS_DEPENDENT = re.compile(
     r"(?:(?:now|so|and|but),? )?(?:if|when|once|after|before|although|while|since|because|with"
     r"|despite|given|based|according|as|to|for|in|from|unless)\b",
     re.IGNORECASE,
 )
-_DANGLING = re.compile(
+_SCENE_SETTING = re.compile(r"(?:After|Based on|According to|As requested|Looking at)[^,]{0,80}, ")
+DANGLING = re.compile(
     r"(?:^| )(?:a|an|the|and|or|but|of|to|in|on|at|by|for|from|with|as|is|are|was|were|be|been|has"
     r"|have|had|that|which|so|now|it's|its|their|your|my|this|both|also|will|would|can|could|should"
-    r"|not|into|than|when|because|you|I|we|me|want|need|needs|ready|how|due|up|all|each|every)\Z"
+    r"|not|into|than|when|because|you|I|we|me|want|needs?|how|due|all|each|every|either|if|includes?)\Z"
 )
 
 
@@ -73,15 +76,17 @@ def shorten(sentence: str, limit: int) -> tuple[str, float]:
         return ended(whole), 0
     if contrast := CONTRAST.search(sentence, 1):
         return _around_contrast(sentence[: contrast.start()], sentence[contrast.start() :], limit)
+    if (opening := _SCENE_SETTING.match(sentence)) and not _qualifies(opening[0]):
+        return shorten(sentence[opening.end() :], limit)
     ending = "?" if whole.endswith("?") else ""
     for cost, _, clause in sorted(_clauses(sentence, limit)):
         return ended(clause + ending), cost
     start = limit_words(whole, limit)
     if _qualifies(whole[len(start) :]) or _OPENS_DEPENDENT.match(start):
         return "", 0
-    while dangling := _DANGLING.search(start):
+    while dangling := DANGLING.search(start):
         start = start[: dangling.start()]
-    return ended(start and start.rstrip(",") + ending), _BLUNT_COST
+    return ended(start and start.rstrip(",") + ending), BLUNT_COST
 
 
 def _qualifies(text: str) -> bool:
@@ -97,13 +102,25 @@ def _clauses(sentence: str, limit: int) -> Iterator[tuple[float, int, str]]:
             words = count_words(clause)
             if words > limit:
                 break
-            # "The push failed" stays true whatever explains it; "it works" may not.
-            is_explained = rest.startswith(("because ", "since ")) and _qualifies(start)
-            if words < MIN_CLAUSE_WORDS or (_qualifies(rest) and not is_explained):
+            if words < MIN_CLAUSE_WORDS or (
+                _qualifies(rest) and not _stands(start, joint[0], rest)
+            ):
                 continue
-            is_unfinished = _DANGLING.search(clause) or start.count('"') % 2 or "(" in start
+            if joint[0] == ": " and words < MIN_WORDS_BEFORE_COLON:
+                continue
+            is_unfinished = DANGLING.search(clause) or start.count('"') % 2 or "(" in start
             if not is_unfinished and not (_OPENS_DEPENDENT.match(clause) and ", " not in clause):
-                yield cost + 0.4 * max(0, 6 - words), -words, clause
+                yield cost + 0.6 * max(0, 6 - words), -words, clause
+
+
+def _stands(start: str, joint: str, rest: str) -> bool:
+    """A request or a setback holds whatever explains it, as good news may not."""
+    if rest.startswith(("because ", "since ")):
+        return _qualifies(start)
+    if joint.strip() not in ("—", "–", "-", ";"):
+        return False
+    is_bad_news = NEGATION.search(rest) or "fail" in rest
+    return start.startswith("Please") or bool(NEGATION.search(start) and not is_bad_news)
 
 
 def _around_contrast(claim: str, caveat: str, limit: int) -> tuple[str, float]:
@@ -112,7 +129,7 @@ def _around_contrast(claim: str, caveat: str, limit: int) -> tuple[str, float]:
         return "", 0
     news, cost = shorten(caveat, limit)
     opening, opening_cost = shorten(claim, limit - count_words(news)) if news else ("", 0.0)
-    if opening and opening_cost < _BLUNT_COST and count_words(opening) <= limit - count_words(news):
+    if opening and opening_cost < BLUNT_COST and count_words(opening) <= limit - count_words(news):
         return f"{opening[:-1]}, {news}", cost + opening_cost
     alone = re.sub(r"\A(?:but|however|though),? ", "", news)
     return (alone, cost + 1) if count_words(alone) >= MIN_CLAUSE_WORDS else ("", 0)

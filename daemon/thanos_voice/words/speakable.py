@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from thanos_voice.words.length import count_words, limit_words
+from thanos_voice.words.length import limit_words
 from thanos_voice.words.prose import blocks
 from thanos_voice.words.redact import REDACTED, redact
 
@@ -18,7 +18,7 @@ ENDINGS = ".!?。！？؟।"
 
 _CODE = re.compile(r"`([^`]*)`")
 _ARGUMENTS = re.compile(r"(?<=\w)\([^()]{0,120}\)")
-_SIMPLE_CODE = re.compile(r"[\w\s./\\:@#~+,'*-]+", re.ASCII)
+_SIMPLE_CODE = re.compile(r"[\w\s./\\:@#~+,'*-]+")
 _UNSPEAKABLE = re.compile(
     r"""
       (?:(?<![\w+])[A-Za-z][\w+]{1,15}://|\bwww\.|\b(?:mailto:|data:\w{1,20}/)|\bgit@
@@ -32,7 +32,9 @@ _UNSPEAKABLE = re.compile(
     """,
     re.VERBOSE | re.ASCII,
 )
-_PATH = re.compile(r"(?<![\w.~@*/\\-])(?:[A-Z]:(?=\\))?[\w.~@*-]*+[/\\][\w.~@*/\\-]*", re.ASCII)
+# Not \w, which would take a whole Chinese sentence for the name of a folder.
+_PART = r"A-Za-z0-9\u00c0-\u052f_.~@*\-"
+_PATH = re.compile(rf"(?<![{_PART}/\\])(?:[A-Z]:(?=\\))?[{_PART}]*+[/\\][{_PART}/\\]*")
 _FOLDERS = {"src", "lib", "app", "bin", "docs", "test", "tests", "pkg", "cmd", "origin", "feature"}
 _LINE_NUMBER = re.compile(r"(?<=[A-Za-z])(?::|#L)\d{1,6}(?:[-:]L?\d{1,6})?\b")
 _NAME = re.compile(r"[A-Za-z0-9_]+")
@@ -55,6 +57,7 @@ _ENGLISH_SIGNS = [
         (r"(?<!\w)[~≈] ?(?=\d)", "about "),
         (r"(?<![\w/])(\d{1,6})/(\d{1,6})(?![\w/])", r"\1 of \2"),
         (r"(?<!\w)-(?=\d)", "minus "),
+        (r"(?<!PR )(?<![Ii]ssue )(?<!\w)#(?=\d)", "number "),
         (r"&&?", " and "),
         (r"(?<= )\+(?= )", "and"),
         (r"\bC\+\+", "C plus plus"),
@@ -127,7 +130,8 @@ def spoken(text: str) -> str:
 
 def _inline_code(found: re.Match[str]) -> str:
     code = _ARGUMENTS.sub("", _ARGUMENTS.sub("", found[1]))
-    if not _SIMPLE_CODE.fullmatch(code) or count_words(_PATH.sub("x", code)) > MAX_CODE_WORDS:
+    is_simple = _SIMPLE_CODE.fullmatch(code) and not code.startswith("\\")
+    if not is_simple or len(code.split()) > MAX_CODE_WORDS:
         return GAP
     return _PATH.sub(lambda path: _last_part(path[0]), _UNSPEAKABLE.sub(GAP, code))
 

@@ -1,0 +1,94 @@
+import os
+import pty
+import subprocess
+
+import pytest
+
+from support.home import COMMAND, run_cli, write_settings
+from support.openrouter import KEY
+from thanos_voice import paths
+from thanos_voice.errors import UserError
+from thanos_voice.keys import load_keys
+from thanos_voice.llm.key_check import check_key
+from thanos_voice.settings.load import load_settings
+
+
+@pytest.fixture(autouse=True)
+def settings(home, openrouter):
+    openrouter.key = KEY
+    write_settings(f'# Mine\n[llm]\nbase_url = "{openrouter.base_url}"\n')
+
+
+def test_login_switches_on_and_logout_undoes_it(openrouter):
+    before = paths.config_file().read_text()
+    result = run_cli("login", "openrouter", stdin=f"\ufeff {KEY}\r\n")
+    assert result.returncode == 0, result.stderr
+    assert "will be sent to 127.0.0.1" in result.stdout
+    assert KEY not in result.stdout + result.stderr + paths.config_file().read_text()
+    assert [(r.method, r.path) for r in openrouter.requests] == [("GET", "/api/v1/key")]
+    assert (load_keys().openrouter, load_settings().llm.enabled) == (KEY, True)
+
+    assert run_cli("logout", "openrouter").returncode == 0
+    assert load_keys().openrouter == ""
+    assert paths.config_file().read_text() == before
+
+
+def test_a_typed_key_is_not_echoed():
+    ours, theirs = pty.openpty()
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+    command = subprocess.Popen([*COMMAND, "login", "openrouter"], start_new_session=True, **streams)
+    try:
+        screen = b""
+        while b"(hidden):" not in screen:
+            screen += os.read(ours, 4096)
+        os.write(ours, f"{KEY}\n".encode())
+        while b"Key stored" not in screen:
+            screen += os.read(ours, 4096)
+    finally:
+        command.kill()
+        command.wait()
+        os.close(ours)
+        os.close(theirs)
+    assert KEY.encode() not in screen
+    assert load_keys().openrouter == KEY
+
+
+@pytest.mark.parametrize(
+    ("typed", "problem"),
+    [("wrong", "refused the key"), ("", "No key"), ("two words", "does not look like a key")],
+)
+def test_a_bad_key_changes_nothing(typed, problem):
+    result = run_cli("login", "openrouter", stdin=typed)
+    assert result.returncode == 1
+    assert problem in result.stderr
+    assert (load_keys().openrouter, load_settings().llm.enabled) == ("", False)
+
+
+def test_a_spent_key_is_stored_with_a_warning(openrouter):
+    openrouter.limit_remaining = 0
+    assert "spending limit" in run_cli("login", "openrouter", stdin=KEY).stdout
+    assert load_keys().openrouter == KEY
+
+
+def test_other_servers_are_asked_for_their_models(openrouter):
+    openrouter.has_key_route = False
+    assert check_key(openrouter.base_url, KEY) is None
+    assert [r.path for r in openrouter.requests] == ["/api/v1/key", "/api/v1/models"]
+
+
+@pytest.mark.parametrize(
+    ("failure", "problem"),
+    [
+        ("html", "not an LLM server"),
+        ("redirect", "not an LLM server"),
+        ("model_down", "cannot check"),
+        ("rate_limit", "cannot check"),
+        ("dropped", "does not answer"),
+        ("endless", "does not answer"),
+        ("hang", "does not answer"),
+    ],
+)
+def test_a_failed_check_names_its_cause(openrouter, failure, problem):
+    openrouter.failure = failure
+    with pytest.raises(UserError, match=problem):
+        check_key(openrouter.base_url, KEY, seconds=0.5 if failure == "hang" else 60)

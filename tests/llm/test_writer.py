@@ -1,0 +1,236 @@
+import logging
+import socket
+import subprocess
+import sys
+
+import pytest
+import trio
+
+from support.openrouter import FAILURES, KEY, LINE
+from thanos_voice import paths
+from thanos_voice.keys import Keys
+from thanos_voice.llm.prompt import Brief, request_body
+from thanos_voice.llm.writer import WriterError
+from thanos_voice.settings.schema import Settings
+from thanos_voice.spending import Ledger
+
+BRIEF = Brief(kind="done", prompt="Fix the login bug", reply="Fixed it. All 12 tests pass.")
+REASONS = {
+    "bad_request": "not understood",
+    "must_reason": "insists on reasoning",
+    "bad_key": "key was refused",
+    "no_credit": "no credit",
+    "moderated": "blocked",
+    "data_policy": "data policy",
+    "timeout": "timed out",
+    "rate_limit": "rate limit",
+    "model_down": "model failed",
+    "no_provider": "no provider",
+    "error_in_200": "model failed",
+    "partial": "model failed",
+    "no_choices": "no answer",
+    "no_content": "no answer",
+    "only_reasoning": "on reasoning",
+    "blank": "not JSON",
+    "html": "not JSON",
+    "cut": "connection broke",
+    "dropped": "connection broke",
+    "endless": "connection broke",
+    "redirect": "redirects",
+    "trickle": "took more than",
+    "hang": "took more than",
+}
+
+
+async def fails(writer, reason):
+    with pytest.raises(WriterError, match=reason):
+        await writer.write(BRIEF)
+
+
+async def test_what_is_sent_is_what_preview_shows(openrouter, make_writer):
+    writer = make_writer()
+    assert await writer.write(BRIEF) == LINE
+    assert openrouter.chats == [request_body(BRIEF, writer.settings)]
+    assert openrouter.requests[0].headers["Authorization"] == f"Bearer {KEY}"
+    assert writer.notices() == []
+
+
+@pytest.mark.parametrize("failure", FAILURES)
+async def test_a_failure_costs_one_call_and_leaves_a_notice(openrouter, make_writer, failure):
+    writer = make_writer(deadline_seconds=1 if failure in ("hang", "trickle") else 60)
+    openrouter.failure = failure
+    await fails(writer, REASONS[failure])
+    assert len(openrouter.requests) <= 1
+    [notice] = writer.notices()
+    assert REASONS[failure] in notice.problem
+    assert writer.available == (failure not in ("bad_key", "no_credit"))
+
+
+async def test_a_good_call_clears_the_notice(openrouter, make_writer):
+    writer = make_writer()
+    openrouter.failure = "cut"
+    await fails(writer, "broke")
+    openrouter.failure = None
+    assert await writer.write(BRIEF) == LINE
+    assert writer.notices() == []
+
+
+@pytest.mark.parametrize(
+    ("failure", "retry_after", "seconds"),
+    [
+        ("bad_key", None, 3600),
+        ("no_credit", None, 900),
+        ("rate_limit", 20, 20),
+        ("no_provider", 10**9, 3600),
+    ],
+)
+async def test_a_pause_makes_no_calls(openrouter, make_writer, failure, retry_after, seconds):
+    now = [1000.0]
+    writer = make_writer(clock=lambda: now[0])
+    openrouter.failure, openrouter.retry_after = failure, retry_after
+    await fails(writer, REASONS[failure])
+    openrouter.failure = None
+    now[0] += seconds - 1
+    await fails(writer, REASONS[failure])
+    assert len(openrouter.requests) == 1
+    now[0] += 1
+    assert await writer.write(BRIEF) == LINE
+
+
+@pytest.mark.parametrize("retry_after", ["soon", "nan", "-5", "Fri, 25 Dec 2026 12:00:00 GMT"])
+async def test_an_odd_retry_after_is_no_pause(openrouter, make_writer, retry_after):
+    writer = make_writer()
+    openrouter.failure, openrouter.retry_after = "rate_limit", retry_after
+    await fails(writer, "rate limit")
+    assert writer.available
+
+
+async def test_a_new_key_ends_the_pause(openrouter, make_writer):
+    writer = make_writer(key="stale")
+    openrouter.key = KEY
+    await fails(writer, "refused")
+    writer.reconfigure(Settings(llm=writer.settings), Keys(openrouter=KEY))
+    assert await writer.write(BRIEF) == LINE
+
+
+async def test_the_cap_holds_for_calls_at_once_and_after_a_restart(openrouter, make_writer):
+    writer = make_writer(daily_calls=2)
+    results = []
+
+    async def write():
+        try:
+            results.append(await writer.write(BRIEF))
+        except WriterError as error:
+            results.append(str(error))
+
+    async with trio.open_nursery() as nursery:
+        for _ in range(5):
+            nursery.start_soon(write)
+    assert sorted(results) == [LINE] * 2 + ["today's cap of 2 calls is reached"] * 3
+    restarted = make_writer(daily_calls=2)
+    await fails(restarted, "cap of 2")
+    assert "llm.daily_calls" in restarted.notices()[0].fix
+    assert len(openrouter.requests) == 2
+
+
+async def test_a_call_that_cannot_be_recorded_is_not_made(openrouter, make_writer):
+    writer = make_writer()
+    (paths.state_dir() / "spending.json").mkdir(parents=True)
+    await fails(writer, "cannot be counted")
+    assert openrouter.requests == []
+
+
+async def test_a_server_that_is_down_costs_nothing(make_writer):
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        writer = make_writer(base_url=f"http://127.0.0.1:{unheard.getsockname()[1]}/v1")
+        await fails(writer, "cannot be reached")
+    assert Ledger().used("llm_calls") == 0
+
+
+@pytest.mark.parametrize("key", [KEY, ""])
+async def test_openai_variables_change_nothing(openrouter, make_writer, monkeypatch, caplog, key):
+    for name in ("API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID"):
+        monkeypatch.setenv(f"OPENAI_{name}", "leak")
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{openrouter.url}/leak")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Extra: leak\nAuthorization: Bearer leak")
+    caplog.set_level(logging.DEBUG)
+    assert await make_writer(key=key).write(BRIEF) == LINE
+    [request] = openrouter.requests
+    assert "leak" not in f"{request.path} {request.headers}"
+    assert request.headers["Authorization"] == (f"Bearer {key}" if key else None)
+    assert "login bug" not in caplog.text
+    assert KEY not in caplog.text
+
+
+async def test_a_local_server_is_not_reached_through_a_proxy(openrouter, make_writer, monkeypatch):
+    with type(openrouter)() as proxy:
+        monkeypatch.setenv("HTTP_PROXY", proxy.url)
+        assert await make_writer().write(BRIEF) == LINE
+        assert proxy.requests == []
+
+
+async def test_a_mangled_key_is_explained(make_writer):
+    await fails(make_writer(key="sk-or-…\n"), "characters that no key has")
+
+
+def test_openrouter_needs_a_key_and_says_so_only_when_switched_on(make_writer):
+    address = "https://openrouter.ai/api/v1"
+    writer = make_writer(key="", base_url=address)
+    assert not writer.available
+    assert "login openrouter" in writer.notices()[0].fix
+    assert make_writer(key="", base_url=address, enabled=False).notices() == []
+
+
+async def test_a_session_may_ask_while_the_setting_is_off(make_writer):
+    assert await make_writer(enabled=False).write(BRIEF) == LINE
+
+
+async def test_thinking_aloud_is_not_spoken(openrouter, make_writer):
+    openrouter.line = f"<think>\nThe user wants a line.\n</think>\n\n{LINE}"
+    assert await make_writer().write(BRIEF) == LINE
+
+
+async def test_a_run_of_poor_answers_leaves_a_notice(openrouter, make_writer):
+    writer = make_writer()
+    openrouter.line = "🎉"
+    for _ in range(3):
+        assert writer.notices() == []
+        await fails(writer, "no usable line")
+    assert "stronger" in writer.notices()[0].fix
+
+
+PREPARATION = """
+import sys, trio, trio.testing
+from thanos_voice.keys import Keys
+from thanos_voice.llm.prompt import Brief
+from thanos_voice.llm.writer import Writer
+from thanos_voice.settings.parse import parse_settings
+from thanos_voice.spending import Ledger
+
+async def settle():
+    await trio.testing.wait_all_tasks_blocked()
+    await trio.testing.wait_all_threads_completed()
+
+async def main():
+    settings = parse_settings(f'[llm]\\nbase_url = "{sys.argv[1]}"\\ndeadline_seconds = 60')
+    writer = Writer(settings, Keys("a-key"), Ledger())
+    async with trio.open_nursery() as nursery:
+        nursery.start_soon(writer.run)
+        await settle()
+        print("openai" in sys.modules)
+        writer.prepare()
+        await settle()
+        loaded = set(sys.modules)
+        await writer.write(Brief(kind="done", reply="Fixed it."))
+        print(set(sys.modules) - loaded)
+        nursery.cancel_scope.cancel()
+
+trio.run(main)
+"""
+
+
+def test_the_sdk_loads_when_prepared_and_the_first_line_loads_nothing(openrouter):
+    command = [sys.executable, "-c", PREPARATION, openrouter.base_url]
+    assert subprocess.check_output(command, text=True).split() == ["False", "set()"]
+    assert len(openrouter.requests) == 1
