@@ -22,6 +22,8 @@ LINE = "The login bug is fixed."
         f"Sure! Here's a line:\n\n{LINE}",
         f"The agent's message:\nThe agent's message:\n{LINE}",
         f"The agent took the following steps:\n\n- {LINE}",
+        f'The agent\'s message is: "{LINE}"',
+        "The main result is that the login bug is fixed.",
         f"[whispers] \x1b[31m{LINE}[[volm 0]]",
         f"{LINE} It took a good deal of careful work across many of the old modules.",
         "The login bug is fixed, which means that everyone can sign in again from any device.",

@@ -33,6 +33,7 @@ from thanos_voice.words.speakable import limit_words, speakable, spoken_name
         ("Edited C:\\Users\\me\\notes.txt", "Edited notes.txt"),
         ("Edited `lib/parser` and src/utils", "Edited parser and utils"),
         ("Edited /home/josé/données/été.py", "Edited été.py"),
+        ("Edited `~/My Projects/app/main.py`", "Edited main.py"),
         ("The read/write lock", "The read write lock"),
         ("Renamed `getUserID()` to fetch_user_name", "Renamed get user ID to fetch user name"),
         ("HTTPServer reads MAX_RETRY_COUNT", "HTTP server reads MAX retry count"),

@@ -20,7 +20,8 @@ ECHO_WORDS = 5
 _LABEL = re.compile(
     r"(?:(?<=:)|\A)\W{0,4}(?:(?:sure|okay|certainly)\W+)?"
     r"(?:here(?:'s| is)[^:]{0,60}|(?:the )?(?:spoken )?"
-    r"(?:line|answer|summary|response|output|assistant|sentence|agent(?:'s message)?)):\s*",
+    r"(?:line|answer|summary|response|output|assistant|sentence|agent(?:'s message)?))(?: is)?:\s*"
+    r"|\A(?:the main result (?:of this message )?is that |summary\Z)",
     re.IGNORECASE,
 )
 _STAGE_DIRECTION = re.compile(r"\[(?!redacted)[a-z ]{3,24}\](?!\()")
@@ -66,12 +67,15 @@ def accept(answer: str, brief: Brief, *, was_cut: bool = False) -> str:
         if block.role != "heading"
         for sentence in sentences(_LABEL.sub("", block.text.replace("’", "'")))
     ]
-    # A sentence that ends in a colon only announces what follows.
-    said = [sentence for sentence in (said[:-1] if was_cut else said) if not sentence.endswith(":")]
+    said = [sentence for sentence in (said[:-1] if was_cut else said) if not _is_lead_in(sentence)]
     line = _fit(said[:MAX_SENTENCES])
     if fault := _fault(line, " ".join(said[:1]), brief):
         raise WriterError(f"the model's answer {fault}")
-    return line
+    return line[:1].upper() + line[1:]
+
+
+def _is_lead_in(sentence: str) -> bool:
+    return sentence.endswith(":") and ("following" in sentence or count_words(sentence) < MAX_WORDS)
 
 
 def _fit(said: list[str]) -> str:

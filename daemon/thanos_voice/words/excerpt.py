@@ -179,7 +179,7 @@ def _merit(sentence: _Sentence, index: int, total: int, kind: Kind) -> float:
         + 3 * len(_HOLE.findall(text))
         + min(2.0, 0.3 * len(_NAMES.findall(text)))
     )
-    flaws += 1.2 * sentence.is_item + 1.5 * text.endswith((":", "："))
+    flaws += 1.8 * sentence.is_item + 1.5 * text.endswith((":", "："))
     if kind in ("question", "permission"):
         if not is_question and not _REQUEST.search(text):
             return 6.0 - flaws if total == 1 else 0

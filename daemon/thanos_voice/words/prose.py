@@ -92,7 +92,8 @@ def _lines(tokens: Sequence["Token"]) -> list[str]:
     first, *others = "".join(parts).split("\n")
     lines = [first]
     for previous, line in zip([first, *others], others, strict=False):
-        is_wrapped = len(previous) >= WRAPPED_LINE_CHARACTERS or not line[:1].isupper()
+        is_full = len(previous) >= WRAPPED_LINE_CHARACTERS and not previous.endswith(":")
+        is_wrapped = is_full or not line[:1].isupper()
         if is_wrapped and not _OWN_LINE.match(line):
             lines[-1] += f" {line}"
         else:

@@ -50,6 +50,7 @@ _PLACES = [
     re.compile(pattern, re.ASCII)
     for pattern in (
         r"://[^\s/:@]{0,100}:(?!\d{1,5}/)(?P<value>\S{1,200})@",
+        r"(?<=\w):(?P<value>[^\s:@/]{4,100})@(?!sha256)[\w-]{1,63}[.:]",
         r"://(?P<value>[^\s/:@]{12,200})@",
         r"[?&](?i:key|sig|signature|code|auth|sid|session|x-amz-[a-z-]{1,20})=(?P<value>[^\s&]+)",
         r"(?i:authorization|cookie)[\"'`]?[ ]?[:=][ \"'`]{0,3}"
@@ -69,12 +70,13 @@ _LABEL = re.compile(
     re.IGNORECASE,
 )
 _LABELLED = re.compile(
-    r"(?:[_-][A-Za-z0-9]{1,12}){0,2}[\"'`*_\]]{0,4}"
+    r"s?(?:[_-][A-Za-z0-9]{1,12}){0,2}[\"'`*_\]]{0,4}"
     r"(?:[ \t]{0,20}(?P<sign>:=|=>|={1,3}|[:：|]|是|为|は)[*_]{0,2}\s{0,20}"
     r"|(?:[ ](?:for|of|to|on|in)(?:[ ]\S{1,40}){1,4}?)??"
     r"[ ](?P<verb>is|was|are|has|ist|es|est|(?:will|should|would) be|remains|to|as"
     r"|(?:set|reset|changed|updated) to)"
-    r"(?:[ ](?:now|still|just|currently|simply|been|set to|reset to|changed to)){0,2}:?\s{1,20}"
+    r"(?:[ ](?:now|still|just|currently|simply|been|set to|reset to|changed to)){0,2}"
+    r"(?P<colon>:)?\s{1,20}"
     r"|[ ]{1,4})" + _VALUE,
     re.IGNORECASE,
 )
@@ -84,7 +86,8 @@ _ORDINARY = re.compile(
     r"|is|be|too|still|also|only|always|being|set|sent|kept|read|reset|wrong|right|empty|blank|null"
     r"|none|nil|true|false|(?:in)?valid|(?:in)?correct|(?:in)?secure|(?:un)?safe|weak|strong|short"
     r"|long|hidden|shown|optional|present|absent|gone|fine|ok|use|your|my|our|their|this|that|what"
-    r"|str|string|text|unknown|unset|written|match|allow|avoid|prevent|make|work|we|i|you",
+    r"|str|string|text|unknown|unset|written|match|allow|avoid|prevent|make|work|we|i|you"
+    r"|been|new|old|stale|fresh|live|active|public|private|there|here|available|good|bad",
     re.IGNORECASE,
 )
 _RUN = re.compile(rf"[A-Za-z0-9+/_=-]{{{MIN_RANDOM_CHARACTERS},}}")
@@ -93,7 +96,12 @@ _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _WORDLIKE = re.compile(r"(?=.*[aeiouy])(?!.*[^aeiouy]{5})[a-z]{3,21}|\d{1,8}", re.IGNORECASE)
 # With no change of case to mark words, digits among the letters give a key away.
 _ONE_CASE = re.compile(r"(?=.*\d\D)(?:[a-z\d]+|[A-Z\d]+)|[a-f\d]{20,}|[A-F\d]{20,}")
-_PLAIN_WORD = re.compile(r"[^\W\d_][^\W\dA-Z_]*(?:[-'’][^\W\dA-Z_]+)*|[A-Z]{1,7}s?|\d{1,3}")
+_REST_OF_PHRASE = re.compile(r"(?: [^\W\d_]{1,20}){1,6}(?=[.,;\n]|\Z)")
+# Where a secret is kept: a variable or a file.
+_REFERENCE = re.compile(
+    r"\$?[A-Z_]{1,40}_(?:KEY|TOKEN|SECRET|PASSWORD)|[\w./~-]{0,80}\.?(?:\benv|\.(?:py|[jt]s|md|json"
+    r"|ya?ml|toml|go|rs))"
+)
 
 
 def redact(text: str) -> str:
@@ -163,6 +171,8 @@ def _secrets(text: str) -> Iterator[Span]:
         if found and _gives_secret(label, found):
             value = found["value"]
             covered = found.start("value") + len(value.rstrip(".,;") or value)
+            if _may_be_phrase(label, found) and (rest := _REST_OF_PHRASE.match(text, covered)):
+                covered = rest.end()
             yield found.start("value"), covered
 
 
@@ -171,20 +181,24 @@ def _gives_secret(label: re.Match[str], found: re.Match[str]) -> bool:
     lead = label.string[max(0, label.start() - 24) : label.start()]
     if not value or value.startswith(REDACTED):
         return False
-    is_quoted = found["value"][0] in "\"'“‘`"
-    is_odd = not _PLAIN_WORD.fullmatch(value)
-    has_digit = len(value) >= 6 and any(map(str.isdigit, value))
-    is_name = label[0].isupper() or bool(re.search(r"[\w\"'-]\Z", lead)) or "_" in label[0]
     if found["sign"] and "=" in found["sign"]:
-        return True
+        return not (found[0][0] in "sS" and value.isdigit())  # As in max_tokens=100.
+    if _REFERENCE.fullmatch(value):
+        return False
+    is_quoted = found["value"][0] in "\"'“‘`"
+    has_digit = len(value) >= 6 and any(map(str.isdigit, value))
     if not found["sign"] and not found["verb"]:
         is_flag = bool(re.search(r"--[\w-]*\Z", lead))
         return is_flag or has_digit or bool(label["password"] and is_quoted)
-    if label["password"] or (found["sign"] and is_name):
-        return is_quoted or not _ORDINARY.fullmatch(value)
-    if label[0].lower() == "key":
+    is_in_name = label[0].isupper() or bool(re.search(r"[\w\"'-]\Z", lead))
+    if label[0].lower() == "key" and not (found["sign"] and is_in_name):
         return has_digit
-    return is_quoted or has_digit or (len(value) >= 8 and is_odd)
+    return is_quoted or bool(found["colon"]) or not _ORDINARY.fullmatch(value)
+
+
+def _may_be_phrase(label: re.Match[str], found: re.Match[str]) -> bool:
+    is_announced = found["sign"] or found["colon"] or label[0].lower() == "passphrase"
+    return bool(label["password"] and is_announced and found["value"].isalpha())
 
 
 def _looks_random(run: str) -> bool:

@@ -31,7 +31,7 @@ _JOINTS = [
     (re.compile(pattern), cost)
     for pattern, cost in (
         (
-            r" ?[—;；] ?| [-–] |: |：|，|,? (?=because |so |which |since |instead |rather )",
+            r" ?[—;；] ?| [-–] |: |[：，]|,? (?=because |so |which |since |instead |rather )",
             0.3,
         ),
         (
@@ -39,7 +39,7 @@ _JOINTS = [
             0.5,
         ),
         (r" (?=by \w+ing |using |via |while |that |where |after |before )", 1.2),
-        (r", | (?=(?:and|in|at|for|with|from|across|on|to(?! be)) )", 2.0),
+        (r", |、|(?=并且|以及)| (?=(?:and|in|at|for|with|from|across|on|to(?! be)) )", 2.0),
     )
 ]
 BLUNT_COST = 4.0

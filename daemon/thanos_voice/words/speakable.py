@@ -35,6 +35,7 @@ _UNSPEAKABLE = re.compile(
 # Not \w, which would take a whole Chinese sentence for the name of a folder.
 _PART = r"A-Za-z0-9\u00c0-\u052f_.~@*\-"
 _PATH = re.compile(rf"(?<![{_PART}/\\])(?:[A-Z]:(?=\\))?[{_PART}]*+[/\\][{_PART}/\\]*")
+_PATH_WITH_SPACES = re.compile(r"(?:~?/|[A-Z]:\\)(?!.* [-/.~]).*")
 _FOLDERS = {"src", "lib", "app", "bin", "docs", "test", "tests", "pkg", "cmd", "origin", "feature"}
 _LINE_NUMBER = re.compile(r"(?<=[A-Za-z])(?::|#L)\d{1,6}(?:[-:]L?\d{1,6})?\b")
 _NAME = re.compile(r"[A-Za-z0-9_]+")
@@ -58,6 +59,7 @@ _ENGLISH_SIGNS = [
         (r"(?<![\w/])(\d{1,6})/(\d{1,6})(?![\w/])", r"\1 of \2"),
         (r"(?<!\w)-(?=\d)", "minus "),
         (r"(?<!PR )(?<![Ii]ssue )(?<!\w)#(?=\d)", "number "),
+        (r"(?<=\w)@(?=\w)", " at "),
         (r"&&?", " and "),
         (r"(?<= )\+(?= )", "and"),
         (r"\bC\+\+", "C plus plus"),
@@ -133,6 +135,8 @@ def _inline_code(found: re.Match[str]) -> str:
     is_simple = _SIMPLE_CODE.fullmatch(code) and not code.startswith("\\")
     if not is_simple or len(code.split()) > MAX_CODE_WORDS:
         return GAP
+    if _PATH_WITH_SPACES.fullmatch(code):
+        return _UNSPEAKABLE.sub(GAP, _last_part(code))
     return _PATH.sub(lambda path: _last_part(path[0]), _UNSPEAKABLE.sub(GAP, code))
 
 
