@@ -14,7 +14,8 @@ from urllib.parse import parse_qsl, urlsplit
 import httpx2
 import pytest
 
-from support.home import COMMAND, run_cli, write_settings
+from support.daemon import Daemon
+from support.home import COMMAND, eventually, run_cli, write_settings
 from support.oura import LEGACY, NEWER, Oura
 from support.readiness import sign_in_file, store_sign_in, stored_sign_in
 from thanos_voice import paths
@@ -242,3 +243,29 @@ async def test_logout_leaves_no_token_and_no_score(oura, configure):
     again = run_cli("logout", "oura", env={"OURA_ACCESS_TOKEN": "set"})
     assert again.returncode == 0
     assert "not signed in" in again.stdout and "OURA_ACCESS_TOKEN is set" in again.stdout
+
+
+def test_a_running_daemon_follows_login_loss_and_logout(oura, port):
+    def in_force():
+        readiness = daemon.status()["readiness"]
+        return readiness["score"], readiness["source"]
+
+    with Daemon(f"{oura.settings}redirect_port = {port}\n{APPLICATION}") as daemon:
+        assert in_force() == (70, "fallback") and not oura.requests
+        with login("--no-browser") as attempt:
+            visit(attempt.url)
+            assert attempt.end() == 0
+        eventually(lambda: in_force() == (68, "oura"))
+
+        oura.access_tokens, oura.refresh_tokens = set(), set()
+        assert run_cli("readiness", "--refresh").returncode == 1
+        for command in ("status", "doctor"):
+            assert "sign in again" in run_cli(command).stdout
+        daemon.send(
+            {"hook_event_name": "Stop", "session_id": "s", "last_assistant_message": "Done."}
+        )
+        assert daemon.settled()[0]["source"] == "template"
+
+        assert run_cli("logout", "oura").returncode == 0
+        assert in_force() == (70, "fallback") and daemon.status()["readiness"]["error"] is None
+        assert not re.search(r"access-[0-9a-f]|refresh-[0-9a-f]|\s68\b", daemon.log())

@@ -1,6 +1,7 @@
 """The real SDK on both sides of a real pipe."""
 
 import json
+import shlex
 import subprocess
 import sys
 
@@ -17,6 +18,19 @@ from thanos_voice.settings.load import load_settings
 readiness = Readiness(load_settings(), lambda: None)
 trio.run(readiness.refresh)
 print(readiness.report().score, *{"mcp", "pydantic", "httpx2"} & set(sys.modules))
+"""
+
+NO_HANDSHAKE = """
+import json, subprocess, sys
+server = None
+for line in sys.stdin.buffer:
+    request = json.loads(line)
+    if request.get("method") == "initialize":
+        error = {"code": -32022, "message": "Unsupported protocol version"}
+        print(json.dumps({"jsonrpc": "2.0", "id": request["id"], "error": error}), flush=True)
+    else:
+        server = server or subprocess.Popen(sys.argv[1:], stdin=subprocess.PIPE, bufsize=0)
+        server.stdin.write(line)
 """
 
 
@@ -40,6 +54,21 @@ def all_end(pids):
 async def test_known_tools_need_no_arguments(tool):
     report = await check(settings(tool))
     assert (report.score, report.source, report.error) == (82, "mcp", None)
+
+
+async def test_a_launcher_finds_the_interpreter_beside_it(home):
+    for name, script in {
+        "launcher": "#!/usr/bin/env ring-runtime\n",
+        "ring-runtime": f"#!/bin/sh\nexec {shlex.join(SERVER)}\n",
+    }.items():
+        (home / name).write_text(script)
+        (home / name).chmod(0o700)
+    assert (await check(settings(command=["~/launcher"]))).score == 82
+
+
+async def test_a_server_that_has_dropped_the_old_handshake():
+    command = [sys.executable, "-c", NO_HANDSHAKE, *SERVER]
+    assert (await check(settings(command=command))).score == 82
 
 
 async def test_an_energy_level_stands_in_for_a_score():

@@ -1,7 +1,9 @@
 """The real HTTP client against a stand-in that fails as Oura and networks do."""
 
+import gc
 import logging
 import socket
+import ssl
 import time
 from datetime import date, timedelta
 from email.utils import formatdate
@@ -108,6 +110,21 @@ async def test_retry_after_sets_the_next_refresh(oura, header, seconds):
     with pytest.raises(UserError):
         await readiness.refresh()
     assert readiness.report().next_refresh.timestamp() - began == pytest.approx(seconds, abs=60)
+
+
+async def test_polls_do_not_pile_up_tls_contexts(oura):
+    def contexts():
+        return sum(isinstance(thing, ssl.SSLContext) for thing in gc.get_objects())
+
+    await check(oura.settings)
+    gc.disable()  # An idle daemon hardly ever collects.
+    try:
+        before = contexts()
+        for _ in range(3):
+            await check(oura.settings)
+        assert contexts() <= before
+    finally:
+        gc.enable()
 
 
 async def test_no_network():

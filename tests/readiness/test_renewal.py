@@ -11,6 +11,7 @@ import time
 import pytest
 import trio
 
+from support.daemon import Daemon
 from support.home import eventually, write_settings
 from support.oura import LEGACY, NEWER, Oura
 from support.readiness import check, full_disk, sign_in_file, store_sign_in, stored_sign_in
@@ -145,6 +146,20 @@ async def test_cancellation_waits_for_the_new_token_to_be_saved(oura):
     assert scope.cancelled_caught
     assert {stored_sign_in()["refresh_token"]} == oura.refresh_tokens
     assert not oura.polls
+
+
+def test_a_daemon_told_to_stop_saves_the_new_token_first(oura):
+    store_sign_in(oura, expired=True)
+    spent, stopping = threading.Event(), threading.Event()
+    oura.before_granting = lambda: (spent.set(), stopping.wait(60))
+    with Daemon(oura.settings) as daemon:
+        assert spent.wait(60)
+        daemon.process.terminate()
+        with pytest.raises(subprocess.TimeoutExpired):
+            daemon.process.wait(1)
+        stopping.set()
+        assert daemon.process.wait(60) == 0
+    assert {stored_sign_in()["refresh_token"]} == oura.refresh_tokens
 
 
 def test_processes_renew_one_at_a_time(oura):

@@ -39,7 +39,7 @@ def _check_status(status: int) -> None:
     if status == NOT_FOUND_STATUS:
         raise SourceError(
             f"{WHO} did not find a program that it runs (status {status}).",
-            "Use full paths in it: a service has a bare PATH, not your shell's.",
+            "Use full paths in it: a service has a bare PATH, which may lack your shell's folders.",
         )
     if status:
         ended = f"exited with status {status}" if status > 0 else f"was ended by signal {-status}"

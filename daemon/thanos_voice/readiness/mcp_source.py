@@ -44,9 +44,12 @@ class McpSource:
 
     async def fetch(self, now: datetime) -> list[Reading]:
         env = {name: _VARIABLE.sub(_variable, value) for name, value in self.settings.env.items()}
+        path = env.get("PATH") or os.environ.get("PATH") or os.defpath
+        argv = programs.resolve(self.settings.command, "mcp.command", path)
         call = Call(
-            argv=programs.resolve(self.settings.command, "mcp.command", env.get("PATH")),
-            env=env,
+            argv=argv,
+            # A launcher such as npx looks on PATH for the interpreter that lies beside it.
+            env={**env, "PATH": os.pathsep.join((path, os.path.dirname(argv[0])))},
             tool=self.settings.tool,
             arguments=_with_dates(self.settings.arguments, now.date()),
             today=now.date(),

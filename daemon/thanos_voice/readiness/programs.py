@@ -27,5 +27,5 @@ def resolve(argv: Sequence[str], setting: str, path: str | None = None) -> list[
         )
     raise SourceError(
         f"The program in {setting}, {plain(program)[:200]}, was not found.",
-        "Give its full path: a service has a bare PATH, not your shell's.",
+        "Give its full path: a service has a bare PATH, which may lack your shell's folders.",
     )

@@ -170,10 +170,7 @@ class Readiness:
             log.warning("%s", error)
         elif self._error and not error:
             log.info("The readiness source answers again")
-        # The traceback would keep the request, its tokens and its TLS context alive.
-        self._error = error.with_traceback(None) if error else None
-        if error:
-            error.__context__ = None
+        self._error = error
         self._last_settled = self._asked
 
     def _ask_soon(self, seconds: float = 0) -> None:

@@ -1,6 +1,7 @@
 """One bounded HTTP request. No client or connection outlives it."""
 
 import contextlib
+import functools
 import ssl
 import time
 from collections.abc import Mapping
@@ -74,6 +75,7 @@ def _new_client() -> "httpx2.AsyncClient":
         return httpx2.AsyncClient(
             headers={"Accept": "application/json", "User-Agent": f"thanos-voice/{__version__}"},
             timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS),
+            verify=_tls_context(),
         )
     except (ImportError, OSError, ValueError, httpx2.InvalidURL):
         raise SourceError(
@@ -82,10 +84,19 @@ def _new_client() -> "httpx2.AsyncClient":
         ) from None
 
 
+@functools.cache
+def _tls_context() -> ssl.SSLContext:
+    """Kept: a closed client waits long for the collector, and each context holds a megabyte."""
+    import httpx2
+
+    return httpx2.create_ssl_context()
+
+
 def _unreachable(host: str, error: BaseException) -> SourceError:
     cause: BaseException | None = error
     for _ in range(8):
         if isinstance(cause, ssl.SSLCertVerificationError):
+            _tls_context.cache_clear()  # The user may now install the missing certificate.
             return SourceError(
                 f"The certificate of {host} is not trusted.",
                 "Check this machine's clock, and whether the network wants you to log in first.",
