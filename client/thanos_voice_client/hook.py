@@ -1,86 +1,74 @@
 """Hands an agent's event to the thanos-voice daemon: hook.py HOST [--remote] < payload
 
-This file stands alone and runs on every tool call, so it imports only what is built in and never
-parses the payload. It prints nothing, exits 0 whatever happens, and gives up within 0.2 seconds.
+This file stands alone and is compiled on every tool call, so it is short, imports only what is
+built in and never parses the payload. It prints nothing, exits 0 whatever happens, and gives up
+within 0.2 seconds. It runs on Python 3.5 and later.
 """
 
-import _signal  # type: ignore[import-not-found]
-import posix
-import sys
+from _signal import ITIMER_REAL, SIGALRM, setitimer, signal  # type: ignore[import-not-found]
+from posix import _exit, environ, getuid, read, set_blocking, stat
+from sys import argv
 
 READ_SECONDS = 0.15
 SEND_SECONDS = 0.04
-MAX_PAYLOAD_BYTES = (16 << 20) - (32 << 10)
+MAX_PAYLOAD_BYTES = 16744448  # 16 MiB, less 32 KiB for the rest of the frame.
 MAX_VALUE_BYTES = 1024
-FORWARDED = (
-    b"CLAUDE_CODE_ENTRYPOINT CLAUDE_CODE_SESSION_ATTENDED CLAUDE_PROJECT_DIR TMUX TMUX_PANE "
-    b"THANOS_VOICE_MUTE CC_TTS_LANGUAGE CC_TTS_PROVIDERS CC_TTS_CACHE_ENABLED "
-    b"CC_ELEVENLABS_VOICE_ID CC_ELEVENLABS_MODEL_ID CC_SILENT_ANNOUNCEMENTS CC_OPENROUTER_MODEL "
-    b"CC_OPENROUTER_CONTEXTUAL_STOP CC_OPENROUTER_CONTEXTUAL_PRETOOLUSE"
-)
+FORWARDED = b"""
+    CLAUDE_CODE_ENTRYPOINT CLAUDE_CODE_SESSION_ATTENDED CLAUDE_PROJECT_DIR TMUX TMUX_PANE
+    THANOS_VOICE_MUTE THANOS_VOICE_HEADLESS CC_TTS_LANGUAGE CC_TTS_PROVIDERS CC_TTS_CACHE_ENABLED
+    CC_ELEVENLABS_VOICE_ID CC_ELEVENLABS_MODEL_ID CC_SILENT_ANNOUNCEMENTS CC_OPENROUTER_MODEL
+    CC_OPENROUTER_CONTEXTUAL_STOP CC_OPENROUTER_CONTEXTUAL_PRETOOLUSE
+"""
 
 
 def give_up(*_):  # type: (*object) -> None
     raise TimeoutError
 
 
-def read_payload():  # type: () -> bytes
-    blocks = []
-    size = 0
+def read_payload():  # type: () -> bytearray
+    payload = bytearray()
+    set_blocking(0, True)
     try:
-        while True:
-            try:
-                block = posix.read(0, 1 << 16)
-            except BlockingIOError:
-                continue
-            if not block:
-                break
-            size += len(block)
-            if size <= MAX_PAYLOAD_BYTES:  # Beyond that, only spare the host a broken pipe.
-                blocks.append(block)
+        for block in iter(lambda: read(0, 65536), b""):
+            if len(payload) <= MAX_PAYLOAD_BYTES:  # Beyond that, only spare the host a broken pipe.
+                payload += block
     except TimeoutError:  # The host kept stdin open; what it wrote may be whole.
-        _signal.setitimer(_signal.ITIMER_REAL, SEND_SECONDS)
-    return b"".join(blocks) if size <= MAX_PAYLOAD_BYTES else b""
+        pass
+    return payload
 
 
-def sized(marker, data):  # type: (bytes, bytes) -> bytes
-    return marker + len(data).to_bytes(4, "big") + data
-
-
-def frame(host, payload, remote):  # type: (bytes, bytes, bool) -> bytes
-    """The MessagePack array ["event", host, {name: value}, payload, remote], after its length."""
-    env = [
-        sized(b"\xdb", name) + sized(b"\xc6", posix.environ[name][:MAX_VALUE_BYTES])
-        for name in FORWARDED.split()
-        if name in posix.environ
-    ]
-    head = b"\x95\xa5event" + sized(b"\xdb", host) + b"\xde\0" + bytes([len(env)]) + b"".join(env)
-    return sized(b"", head + sized(b"\xc6", payload) + (b"\xc3" if remote else b"\xc2"))
+def sized(data):  # type: (bytes | bytearray) -> bytes
+    return len(data).to_bytes(4, "big") + data
 
 
 def main():  # type: () -> None
-    _signal.signal(_signal.SIGALRM, give_up)
-    # The second period is a backstop for a first alarm that lands between two system calls.
-    _signal.setitimer(_signal.ITIMER_REAL, READ_SECONDS, SEND_SECONDS)
-    env = posix.environ
-    if env.get(b"TOOLKIT_HOOK_PROFILE") == b"minimal":
-        return
-    path = env.get(b"THANOS_VOICE_SOCKET") or env[b"HOME"] + b"/.thanos-voice/daemon.sock"
-    remote = "--remote" in sys.argv
+    signal(SIGALRM, give_up)
+    setitimer(ITIMER_REAL, READ_SECONDS, SEND_SECONDS)
+    path = environ.get(b"THANOS_VOICE_SOCKET") or environ[b"HOME"] + b"/.thanos-voice/daemon.sock"
+    remote = "--remote" in argv
     # Prompts must not go to a socket that another user planted. A mounted one is the host's.
-    if not remote and posix.stat(path).st_uid != posix.getuid():
+    is_safe = remote or stat(path).st_uid == getuid()
+    if not is_safe or environ.get(b"TOOLKIT_HOOK_PROFILE") == b"minimal":
         return
     payload = read_payload()
-    if payload:
-        import _socket
+    if not 0 < len(payload) <= MAX_PAYLOAD_BYTES:
+        return
+    env = [
+        b"\xdb%b\xc6%b" % (sized(name), sized(environ[name][:MAX_VALUE_BYTES]))
+        for name in FORWARDED.split()
+        if name in environ
+    ]
+    # The MessagePack array ["event", host, {name: value}, payload, remote].
+    fields = sized(argv[1].encode()), len(env), b"".join(env), sized(payload), 0xC2 + remote
+    from _socket import AF_UNIX, socket
 
-        connection = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
-        connection.connect(path)
-        connection.sendall(frame(sys.argv[1].encode(), payload, remote))
+    connection = socket(AF_UNIX)
+    connection.connect(path)
+    connection.sendall(sized(b"\x95\xa5event\xdb%b\xde\0%c%b\xc6%b%c" % fields))
 
 
 if __name__ == "__main__":
     try:
         main()
     finally:
-        posix._exit(0)  # Swallows any error, and skips the interpreter's slow shutdown.
+        _exit(0)  # Swallows any error, and skips the interpreter's slow shutdown.

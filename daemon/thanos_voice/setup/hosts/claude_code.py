@@ -1,13 +1,16 @@
 import contextlib
 import re
+import subprocess
 from pathlib import Path
 
 from thanos_voice.errors import UserError
-from thanos_voice.setup.hosts.change import Change
-from thanos_voice.setup.hosts.hook_file import HookFile, Wanted
-from thanos_voice.setup.hosts.host import CommandHost, Version, folder_from
+from thanos_voice.setup.hosts.hook_file import Events, HookFile, Wanted
+from thanos_voice.setup.hosts.host import CommandHost, folder_from
+
+Version = tuple[int, ...]
 
 TIMEOUT_SECONDS = 5
+VERSION_SECONDS = 10
 ASSUMED_VERSION = (2, 0, 0)
 # The first release that knows each event. One unknown name can switch off every hook in the file.
 KNOWN_SINCE: dict[str, Version] = {
@@ -20,7 +23,7 @@ KNOWN_SINCE: dict[str, Version] = {
     "Notification": (0,),
     "Stop": (0,),
     "StopFailure": (2, 1, 78),
-    "Interrupt": (2, 1, 358),
+    "Interrupt": (2, 1, 337),
     "SubagentStop": (1, 0, 41),
     "PreCompact": (1, 0, 48),
     "SessionEnd": (1, 0, 85),
@@ -36,6 +39,7 @@ class ClaudeCode(CommandHost):
     name = "claude-code"
     title = "Claude Code"
     program = "claude"
+    allows_bom = True
 
     @property
     def folder(self) -> Path:
@@ -53,15 +57,15 @@ class ClaudeCode(CommandHost):
                     "cc-hooks is installed too, so both will speak. Run `thanos-voice import "
                     "cc-hooks` to keep its settings, then disable its plugin or remove its hooks."
                 )
-        if self._version() is None:
+        if _version() is None:
             notes.append(
                 "`claude --version` gave no answer, so only the events that every version knows "
                 "were added. Install again with `claude` on your PATH to hear of API errors too."
             )
         return notes
 
-    def _plan(self, file: HookFile, command: str) -> list[Change]:
-        version = self._version()
+    def events(self) -> Events:
+        version = _version()
         wanted = {
             event: Wanted(
                 {"timeout": TIMEOUT_SECONDS}
@@ -72,7 +76,7 @@ class ClaudeCode(CommandHost):
         }
         # Without a version, what an earlier run registered is better informed than this one.
         too_new = frozenset(KNOWN_SINCE.keys() - wanted.keys() if version else ())
-        return file.plan_install(command, wanted, too_new)
+        return Events(wanted, too_new)
 
     def _obstacle(self, file: HookFile) -> UserError | None:
         if file.setting("disableAllHooks") is True:
@@ -80,6 +84,22 @@ class ClaudeCode(CommandHost):
                 f"Hooks are switched off in {self.path}.", 'Remove "disableAllHooks" from it.'
             )
         return None
+
+
+def _version() -> Version | None:
+    try:
+        answer = subprocess.run(
+            [ClaudeCode.program, "--version"],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=VERSION_SECONDS,
+            check=True,
+        ).stdout
+    except (OSError, subprocess.SubprocessError):
+        return None
+    # At the start of a line, so that a version manager's own notices do not count.
+    found = re.search(rb"^(\d{1,9})\.(\d{1,9})\.(\d{1,9})", answer, re.MULTILINE)
+    return tuple(map(int, found.groups())) if found else None
 
 
 def _has_cc_hooks(file: HookFile) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 
 from thanos_voice.errors import UserError
 from thanos_voice.setup.hosts.change import Change, read_text
-from thanos_voice.setup.hosts.hook_file import Entry, HookFile
+from thanos_voice.setup.hosts.hook_file import Entry, Events, HookFile
 from thanos_voice.setup.hosts.host import CommandHost, folder_from, same_for
 from thanos_voice.setup.hosts.json_text import BOM
 
@@ -48,8 +48,8 @@ class Codex(CommandHost):
         )
         return [dataclasses.replace(change, warning=warning) for change in file.plan_uninstall()]
 
-    def _plan(self, file: HookFile, command: str) -> list[Change]:
-        return file.plan_install(command, EVENTS)
+    def events(self) -> Events:
+        return Events(EVENTS)
 
     def _obstacle(self, file: HookFile) -> UserError | None:
         config_path = self.folder / "config.toml"

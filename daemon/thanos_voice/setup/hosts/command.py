@@ -19,9 +19,15 @@ _START = "trap '' TERM; "
 # Status 2, which Python gives for a missing script, makes a host block or repeat the turn.
 _END = " >/dev/null 2>&1; exit 0"
 # Valid in fish too, since Codex may use the login shell.
-_SOCKET_TEST = '[ -S "$THANOS_VOICE_SOCKET" ] || [ -S ~/.thanos-voice/daemon.sock ]'
-# Gemini pastes the values of `$NAME` and `${NAME:-…}` into its settings, unquoted, but not this.
-_GEMINI_SOCKET_TEST = '[ -S "${THANOS_VOICE_SOCKET:=$HOME/.thanos-voice/daemon.sock}" ]'
+_LEAD_IN = '[ -S "$THANOS_VOICE_SOCKET" ] || [ -S ~/.thanos-voice/daemon.sock ] && '
+# Gemini pastes the values of `$NAME` and `${NAME:-…}` into its settings, unquoted; these forms it
+# leaves alone. Only its own arguments tell that it runs headless, and only Linux shows them.
+_GEMINI_LEAD_IN = (
+    '[ -S "${THANOS_VOICE_SOCKET:=$HOME/.thanos-voice/daemon.sock}" ] || exit 0; '
+    '[ -n "${GEMINI_SESSION_ID-}" ] && '
+    "grep -qzxE -e '-p|--prompt(=.*)?' /proc/${PPID-}/cmdline 2>/dev/null && "
+    "export THANOS_VOICE_HEADLESS=1; "
+)
 _HOOK_CALL = re.compile(
     r"/(\.?thanos-voice|thanos_voice_client)/hook\.py'? (claude-code|codex|gemini)( --remote)?\Z"
 )
@@ -73,8 +79,7 @@ def script() -> Path:
 
 
 def _line(host: str, call: str) -> str:
-    socket_test = _GEMINI_SOCKET_TEST if host == "gemini" else _SOCKET_TEST
-    return f"{_START}{socket_test} && {call}{_END}"
+    return f"{_START}{_GEMINI_LEAD_IN if host == 'gemini' else _LEAD_IN}{call}{_END}"
 
 
 def _quote(path: Path) -> str:

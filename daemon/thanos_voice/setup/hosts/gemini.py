@@ -2,8 +2,7 @@ from pathlib import Path
 
 from thanos_voice import paths
 from thanos_voice.errors import UserError
-from thanos_voice.setup.hosts.change import Change
-from thanos_voice.setup.hosts.hook_file import HookFile, Wanted
+from thanos_voice.setup.hosts.hook_file import Events, HookFile, Wanted
 from thanos_voice.setup.hosts.host import CommandHost, folder_from, same_for
 
 TIMEOUT_MILLISECONDS = 5000
@@ -31,8 +30,8 @@ class Gemini(CommandHost):
     def notes(self) -> list[str]:
         return [*super().notes(), "Restart any Gemini CLI that is running, to load the hooks."]
 
-    def _plan(self, file: HookFile, command: str) -> list[Change]:
-        return file.plan_install(command, EVENTS)
+    def events(self) -> Events:
+        return Events(EVENTS)
 
     def _obstacle(self, file: HookFile) -> UserError | None:
         if file.setting("hooksConfig", "enabled") is False:

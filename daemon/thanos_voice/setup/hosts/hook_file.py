@@ -23,6 +23,16 @@ class Wanted:
     options: Mapping[str, object]
     matcher: str | None = None
 
+    def group(self, command: str) -> dict[str, object]:
+        hooks = [{"type": "command", "command": command, **self.options, "_source": paths.NAME}]
+        return ({"matcher": self.matcher} if self.matcher else {}) | {"hooks": hooks}
+
+
+@dataclass(frozen=True)
+class Events:
+    wanted: Mapping[str, Wanted]
+    unwanted: frozenset[str] = frozenset()  # Our entries for any other event are left in place.
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -66,6 +76,10 @@ class HookFile:
             raise UserError(f"{path} is nested too deeply.", "Mend it, then try again.") from None
         self._expect((), dict)
 
+    @property
+    def has_bom(self) -> bool:
+        return self._document.text.startswith(BOM)
+
     def setting(self, *route: str) -> Any:
         value = self._document.value
         for name in route:
@@ -78,13 +92,12 @@ class HookFile:
     def ours(self) -> list[Entry]:
         return _ours(self._document)
 
-    def plan_install(
-        self, command: str, wanted: Mapping[str, Wanted], unwanted: frozenset[str] = frozenset()
-    ) -> list[Change]:
+    def plan_install(self, command: str, events: Events) -> list[Change]:
         """Our entries are mended in place and new ones go last: Codex trusts by position."""
+        wanted = events.wanted
         origin = self._origin_for_install(wanted)
         document = self._document
-        while surplus := _first_surplus(_ours(document), unwanted):
+        while surplus := _first_surplus(_ours(document), events.unwanted):
             document = _remove(document, surplus, origin)
         present = _ours(document)
         for entry in present:
@@ -92,7 +105,7 @@ class HookFile:
                 document = document.replace((*entry.route, "command"), command)
         for event, how in wanted.items():
             if all(entry.event != event for entry in present):
-                document = _add(document, event, command, how)
+                document = _add(document, event, how.group(command))
         if document is self._document:
             return []
         return [Change(self.path, self._text, document.text, origin)]
@@ -177,9 +190,7 @@ def _first_surplus(ours: list[Entry], unwanted: frozenset[str]) -> Entry | None:
     return None
 
 
-def _add(document: JsonText, event: str, command: str, how: Wanted) -> JsonText:
-    group: dict[str, object] = {} if how.matcher is None else {"matcher": how.matcher}
-    group["hooks"] = [{"type": "command", "command": command, **how.options, "_source": paths.NAME}]
+def _add(document: JsonText, event: str, group: object) -> JsonText:
     if "hooks" not in document.value:
         return document.append((), {event: [group]}, "hooks")
     if event not in document.value["hooks"]:

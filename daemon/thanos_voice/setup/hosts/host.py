@@ -3,20 +3,16 @@
 import os
 import re
 import shutil
-import subprocess
 from abc import ABC, abstractmethod
 from pathlib import Path
 
 from thanos_voice.errors import UserError
 from thanos_voice.setup.hosts.change import Change, read_text
 from thanos_voice.setup.hosts.command import hook_command
-from thanos_voice.setup.hosts.hook_file import HookFile, Wanted
+from thanos_voice.setup.hosts.hook_file import Events, HookFile, Wanted
 from thanos_voice.setup.hosts.probe import probe
 
-VERSION_SECONDS = 10
 PROBE_PAYLOAD = b'{"hook_event_name": "ThanosVoiceProbe"}'
-
-Version = tuple[int, ...]
 
 
 class Host(ABC):
@@ -69,9 +65,10 @@ class Host(ABC):
 
 class CommandHost(Host):
     allows_comments = False
+    allows_bom = False
 
     @abstractmethod
-    def _plan(self, file: HookFile, command: str) -> list[Change]: ...
+    def events(self) -> Events: ...
 
     @abstractmethod
     def _obstacle(self, file: HookFile) -> UserError | None:
@@ -87,17 +84,17 @@ class CommandHost(Host):
                 return False
 
     def plan_install(self) -> list[Change]:
-        return self._plan(self._read(), hook_command(self.name))
+        return self._read().plan_install(hook_command(self.name), self.events())
 
     def plan_uninstall(self) -> list[Change]:
         return self._read().plan_uninstall()
 
     def notes(self) -> list[str]:
         try:
-            obstacle = self._obstacle(self._read())
+            obstacles = self._obstacles(self._read())
         except UserError as error:
-            obstacle = error
-        return [str(obstacle)] if obstacle else []
+            obstacles = [error]
+        return list(map(str, obstacles))
 
     def check(self) -> None:
         file = self._read()
@@ -112,32 +109,24 @@ class CommandHost(Host):
                     f"The hook in {self.path} delivers nothing; its files may have moved.",
                     self._reinstall,
                 )
-        if self._plan(file, hook_command(self.name)):
+        if self.plan_install():
             raise UserError(
                 f"The hooks in {self.path} are incomplete, out of date or from another copy of "
                 "thanos-voice.",
                 self._reinstall,
             )
-        if obstacle := self._obstacle(file):
-            raise obstacle
+        if obstacles := self._obstacles(file):
+            raise obstacles[0]
+
+    def _obstacles(self, file: HookFile) -> list[UserError]:
+        obstacles = [obstacle] if (obstacle := self._obstacle(file)) else []
+        if file.has_bom and not self.allows_bom:
+            problem = f"{self.title} cannot read {self.path}, which starts with a byte order mark."
+            obstacles.insert(0, UserError(problem, "Save it as UTF-8 without one."))
+        return obstacles
 
     def _read(self) -> HookFile:
         return HookFile(self.path, comments=self.allows_comments)
-
-    def _version(self) -> Version | None:
-        try:
-            answer = subprocess.run(
-                [self.program, "--version"],
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                timeout=VERSION_SECONDS,
-                check=True,
-            ).stdout
-        except (OSError, subprocess.SubprocessError):
-            return None
-        # At the start of a line, so that a version manager's own notices do not count.
-        found = re.search(rb"^(\d{1,9})\.(\d{1,9})\.(\d{1,9})", answer, re.MULTILINE)
-        return tuple(map(int, found.groups())) if found else None
 
 
 def folder_from(variable: str, default: Path) -> Path:

@@ -99,8 +99,8 @@ class JsonText:
         item = items[index]
         start = len(self.text[: item.start].rstrip(SPACE))
         ends_its_line = self.text[item.end :].lstrip(" \t,")[:1] in ("\r", "\n")
-        if "\n" in self.text[start : item.start] and not ends_its_line:
-            start = item.start  # What follows must not move up, perhaps into a comment.
+        if not ends_its_line and self._is_in_line_comment(start):
+            start = item.start  # What follows must not move up into the comment.
         if index + 1 < len(items):
             comma = self._code.index(",", item.end)
             following = items[index + 1].start
@@ -140,6 +140,12 @@ class JsonText:
     def _next_token(self, position: int) -> int:
         gap = _BETWEEN_TOKENS.match(self._code, position)
         return gap.end() if gap else position
+
+    def _is_in_line_comment(self, position: int) -> bool:
+        return any(
+            found[0].startswith("//") and found.start() < position <= found.end()
+            for found in _STRING_OR_COMMENT.finditer(self.text)
+        )
 
     def _is_one_line(self) -> bool:
         return bool(self.value) and "\n" not in self.inside(())

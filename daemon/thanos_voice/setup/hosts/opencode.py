@@ -14,6 +14,7 @@ SIGNATURE = "// thanos-voice plugin for OpenCode"
 
 # OpenCode's program is Bun, and acts as Bun when BUN_BE_BUN is set.
 _RUNTIMES = ("opencode", "bun", "node")
+_AS_BUN = {"BUN_BE_BUN": "1", "BUN_RUNTIME_TRANSPILER_CACHE_PATH": "0"}
 # A data URL, because Node would take a `.js` file for CommonJS.
 _PROBE_SCRIPT = """
 const source = require("node:fs").readFileSync(0).toString("base64")
@@ -72,8 +73,7 @@ class OpenCode(Host):
         self._check_profile()
         runtimes = [name for name in _RUNTIMES if shutil.which(name)]
         if runtimes and not any(
-            probe([name, "-e", _PROBE_SCRIPT], _plugin().encode(), {"BUN_BE_BUN": "1"})
-            for name in runtimes
+            probe([name, "-e", _PROBE_SCRIPT], _plugin().encode(), _AS_BUN) for name in runtimes
         ):
             raise UserError(
                 f"The plugin {self.path} delivers nothing when {runtimes[0]} runs it.",

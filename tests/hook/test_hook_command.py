@@ -1,0 +1,74 @@
+import ast
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from support.home import run_cli
+from thanos_voice.setup.hosts import command
+from thanos_voice_client import hook
+
+
+@pytest.mark.parametrize("host", command.COMMAND_HOSTS)
+@pytest.mark.parametrize("remote", [False, True])
+def test_prints_one_line_that_is_recognised_as_ours(host, remote):
+    [line] = run_cli("hook-command", host, *["--remote"] * remote).stdout.splitlines()
+    assert line == command.hook_command(host, remote=remote)
+    assert command.is_hook_command(line)
+
+
+def test_the_text_that_codex_users_have_trusted_never_changes():
+    line = command.command_for("codex", Path("/e/bin/python"), Path("/e/thanos-voice/hook.py"))
+    assert line == (
+        "trap '' TERM; [ -S \"$THANOS_VOICE_SOCKET\" ] || [ -S ~/.thanos-voice/daemon.sock ] && "
+        "/e/bin/python -IS /e/thanos-voice/hook.py codex >/dev/null 2>&1; exit 0"
+    )
+
+
+def test_an_installed_command_names_no_python_version(home):
+    prefix = home / "env"
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", prefix], check=True)
+    [packages] = prefix.glob("lib/*/site-packages")
+    shutil.copytree(command.client_folder(), packages / "thanos_voice_client")
+    (prefix / "share/thanos-voice").mkdir(parents=True)
+    shutil.copy(hook.__file__, prefix / "share/thanos-voice")
+    code = f"import runpy; print(runpy.run_path({command.__file__!r})['hook_command']('codex'))"
+    versioned = prefix / "bin" / packages.parent.name
+    line = subprocess.check_output([versioned, "-c", code], text=True)
+    assert f" {prefix}/bin/python -IS {prefix}/share/thanos-voice/hook.py codex " in line
+
+
+def test_prints_the_script_which_an_old_python_can_parse():
+    script = run_cli("hook-command", "--script").stdout
+    assert script == Path(hook.__file__).read_text()
+    tree = ast.parse(script, feature_version=(3, 5))
+    assert not any(isinstance(node, ast.JoinedStr) for node in ast.walk(tree))
+    assert script.isascii()
+
+
+def test_prints_the_client_folder():
+    assert run_cli("hook-command", "--client-path").stdout == f"{Path(hook.__file__).parent}\n"
+
+
+def test_prints_settings_for_another_machine():
+    table = json.loads(run_cli("hook-command", "gemini", "--remote", "--json").stdout)["hooks"]
+    [[entry]] = [group["hooks"] for group in table["AfterAgent"]]
+    assert entry["command"] == command.hook_command("gemini", remote=True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [
+        ([], "Give one of HOST"),
+        (["codex", "--script"], "Give one of HOST"),
+        (["cursor"], "claude-code, codex, gemini"),
+        (["opencode"], "thanos-voice install opencode"),
+    ],
+)
+def test_explains_a_wrong_call(arguments, advice):
+    result = run_cli("hook-command", *arguments)
+    assert (result.returncode != 0, result.stdout) == (True, "")
+    assert advice in result.stderr
