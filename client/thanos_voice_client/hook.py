@@ -2,7 +2,7 @@
 
 This file stands alone and is compiled on every tool call, so it is short, imports only what is
 built in and never parses the payload. It prints nothing, exits 0 whatever happens, and gives up
-within 0.2 seconds. It runs on Python 3.5 and later.
+within 0.2 seconds. It must also run on an old remote Python: 3.6.
 """
 
 from _signal import ITIMER_REAL, SIGALRM, setitimer, signal  # type: ignore[import-not-found]

@@ -44,8 +44,7 @@ def test_an_installed_command_names_no_python_version(home):
 def test_prints_the_script_which_an_old_python_can_parse():
     script = run_cli("hook-command", "--script").stdout
     assert script == Path(hook.__file__).read_text()
-    tree = ast.parse(script, feature_version=(3, 5))
-    assert not any(isinstance(node, ast.JoinedStr) for node in ast.walk(tree))
+    ast.parse(script, feature_version=(3, 6))
     assert script.isascii()
 
 

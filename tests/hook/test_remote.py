@@ -128,8 +128,10 @@ def test_a_remote_machine_without_python(home):
 @pytest.mark.parametrize(("uid", "allowed"), [(0, []), (NOBODY, [NOBODY])])
 def test_a_container_with_the_folder_mounted(uid, allowed, home, room):
     require("unshare", "setpriv", "mount")
-    if os.getuid() != 0 or subprocess.run(["unshare", "--mount", "true"]).returncode != 0:
-        unavailable("mounting and changing the user need root")
+    if os.getuid() != 0:
+        pytest.skip("only root can change the user")
+    if subprocess.run(["unshare", "--mount", "true"]).returncode != 0:
+        unavailable("this system allows no private mounts")
     inside = home / "container"
     (inside / ".thanos-voice").mkdir(parents=True)
     home.chmod(0o711)

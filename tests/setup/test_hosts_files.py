@@ -4,6 +4,8 @@ import json
 import os
 import shutil
 import stat
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -216,6 +218,21 @@ def test_a_file_changed_since_planning_is_left_alone(before):
     with pytest.raises(UserError, match="changed by something else"):
         planned.apply()
     assert CLAUDE.path.read_text() == '{"new": 1}'
+
+
+def test_a_read_only_file_is_left_alone(home):
+    write(CLAUDE.path, PRETTY)
+    CLAUDE.path.chmod(0o444)
+    for folder in home, CLAUDE.folder:
+        folder.chmod(0o777)
+    as_a_user = (
+        "import os; from thanos_voice.setup.hosts import HOSTS; "
+        "[change] = HOSTS['claude-code'].plan_install(); "
+        "os.getuid() or os.setuid(65534); change.apply()"
+    )
+    result = subprocess.run([sys.executable, "-c", as_a_user], capture_output=True, text=True)
+    assert f"{CLAUDE.path} is read-only" in result.stderr
+    assert CLAUDE.path.read_text() == PRETTY
 
 
 def test_without_a_backup_nothing_is_written():
