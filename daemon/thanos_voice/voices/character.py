@@ -9,8 +9,8 @@ from thanos_voice.sound.clip import Clip
 
 RATE_STEP_HZ = 50
 
-# Shares of the rate at which the take was recorded.
-LOCAL_DEPTH: dict[Tier, float] = {"high": 0.92, "low": 0.88, "exhausted": 0.84}
+# Shares of the rate at which the take was recorded. Much below 0.88, words start to be lost.
+LOCAL_DEPTH: dict[Tier, float] = {"high": 0.94, "low": 0.91, "exhausted": 0.88}
 # A voice picked from an ElevenLabs account is already the character that its user wants.
 CHOSEN_DEPTH: dict[Tier, float] = {"high": 1.0, "low": 0.97, "exhausted": 0.94}
 

@@ -31,6 +31,8 @@ def ensure_piper_model(settings: Settings, *, progress: bool) -> Path:
         return path
     fault = out_of_reach(piper, name)
     if fault is None:
+        if progress:  # The bar itself appears only on a terminal.
+            print(f"Downloading the voice {name}, once.", file=sys.stderr, flush=True)
         try:
             reason = subprocess.run(
                 download_command(name),

@@ -14,8 +14,8 @@ from thanos_voice.voices.faults import LASTING_SECONDS, EngineError, Fault
 LOADED_MODELS = 2
 MAX_THREADS = 4
 
-# Against the model's own values. The take is slowed afterwards, when it is deepened.
-TITAN_LENGTH = 1.0
+# Against the model's own values. The take is slowed further, when it is deepened.
+TITAN_LENGTH = 1.04
 TITAN_PITCH_VARIETY = 0.75
 TITAN_RHYTHM_VARIETY = 0.4
 
