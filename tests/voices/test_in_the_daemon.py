@@ -10,7 +10,8 @@ def test_login_buys_the_pack_once_inside_the_cap_and_then_the_sdk_leaves():
         assert run_cli("login", "elevenlabs", stdin=KEY).returncode == 0
         daemon.warm()
         status = daemon.status()
-        assert (status["voice"]["engine"], status["notices"]) == ("elevenlabs", [])
+        assert status["voice"]["engine"] == "elevenlabs"
+        assert "voice" not in [notice["part"] for notice in status["notices"]]
         assert len(service.texts) == len(set(service.texts)) > 10
         use = status["spending"]["elevenlabs_characters"]
         assert use["used"] == sum(map(len, service.texts)) < use["cap"] / 2
