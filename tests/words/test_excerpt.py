@@ -38,6 +38,8 @@ LONG = "Moved the nightly billing export onto the new shared queue workers in ev
             "The design is sound as it stands.",
         ),
         ("登录问题已修复，所有测试均已通过。", "登录问题已修复，所有测试均已通过。"),
+        ("The last log entry: `level=warn msg={}`", ""),
+        ("Pushed the branch to https://a.example/b", "Pushed the branch."),
         ("Done.", ""),
         ("Perfect! 🎉", ""),
         ("```py\nprint('Fixed the bug')\n```", ""),

@@ -48,6 +48,7 @@ from thanos_voice.words.speakable import limit_words, speakable, spoken_name
         ("¿Está listo el café? Größe 3/4", "¿Está listo el café? Größe 3 4"),
         ("已修复 `auth.py` 的问题。", "已修复 auth.py 的问题。"),
         ("काम पूरा हो गया।", "काम पूरा हो गया।"),
+        ("好 🎉，好 \u0301。", "好，好。"),
         ("--- ***", ""),
     ],
 )
@@ -77,6 +78,7 @@ def test_spoken_name(folder, said):
 
 def test_the_limit_counts_words_in_any_script():
     assert limit_words("one two, three", 2) == "one two"
+    assert limit_words("one two ，three", 2) == "one two"
     assert limit_words("Short enough.") == "Short enough."
     assert limit_words("测试" * 500) == "测试" * 15
     assert len(limit_words("ทดสอบ" * 500)) == 60

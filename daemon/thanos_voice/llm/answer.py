@@ -33,7 +33,8 @@ _REFUSAL = re.compile(
 )
 _ABOUT_THE_TASK = re.compile(
     r"\b(?:\d+|five|fifteen) (?:natural )?words\b|\bone (?:short )?sentence\b|\bagent's message\b"
-    r"|\bprogrammer asked\b|\bread aloud\b",
+    r"|\bprogrammer asked\b|\bread aloud\b|\A(?:the|this) message \w+s\b"
+    r"|\Athe work did(?: not|n't) succeed\.\Z",
     re.IGNORECASE,
 )
 _SUCCESS = re.compile(
@@ -53,7 +54,7 @@ _NO_TROUBLE = re.compile(
 )
 _ASKING = re.compile(
     r"\?|\b(?:whether|which|ask\w*|wants?|needs?|\w*wait\w*|please|choose|decide|confirm|approv\w+"
-    r"|question|request\w*|permission|(?:about|ready|like) to)\b",
+    r"|let me know|question|request\w*|permission|(?:about|ready|like) to)\b",
     re.IGNORECASE,
 )
 _COUNT = re.compile(r"\b(\d{1,9}) ([a-z]{3,20})")
@@ -107,6 +108,8 @@ def _fault(line: str, opening: str, brief: Brief) -> str:
         return "repeated the instructions"
     if not could_be_in(brief.language, line):
         return "was in the wrong language"
+    if brief.kind == "question" and is_english(brief.language) and not _ASKING.search(line):
+        return "left out the question"
     if _contradicts(line, brief):
         return "contradicted the outcome"
     return ""
@@ -130,8 +133,6 @@ def _contradicts(line: str, brief: Brief) -> bool:
         # Success can be claimed in endless ways, so the line has to name trouble.
         rest = _NO_TROUBLE.sub("", line)
         return not (_TROUBLE.search(rest) or NEGATION.search(rest))
-    if brief.kind == "question":
-        return not _ASKING.search(line)
     return bool(_SUCCESS.search(line)) and not _ASKING.search(line)
 
 

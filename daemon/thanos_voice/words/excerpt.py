@@ -22,7 +22,7 @@ MAX_DETAIL_WORDS = 10
 MAX_DESCRIPTION_CHARACTERS = 300
 # Shortening is the costly step, so only the most promising sentences get that far.
 MAX_CANDIDATES = 8
-MIN_ADDED_WORTH = 4.5
+MIN_ADDED_WORTH = 4
 
 
 def _cue(pattern: str) -> re.Pattern[str]:
@@ -158,6 +158,8 @@ def _sentences(reply: str) -> list[_Sentence]:
         is_no_fact = _UNDONE.match(block.text) or (is_item and _PLANS.search(lead_in))
         for part in parts:
             text = _OPENING_FILLER.sub("", part)
+            if text.endswith(f": {GAP}"):
+                text = text[:-2]
             if is_item and part is parts[0] and _is_unfinished(lead_in) and "includ" not in lead_in:
                 # "It returns nothing when:" gives the items under it their meaning.
                 text = f"{lead_in[:-1].removesuffix(' either')} {text[:1].lower()}{text[1:]}"
@@ -187,7 +189,7 @@ def _merit(sentence: _Sentence, index: int, total: int, kind: Kind) -> float:
         return 8 + 2 * is_question - 3 * bool(_VAGUE_QUESTION.match(text)) - lateness - flaws
     if is_question or _SIGNPOST.search(text):
         return 0
-    merit = 7 - min(3.5, 0.6 * index) - flaws - 4 * bool(_OFFER.search(text))
+    merit = 7 - min(3.5, 0.6 * index) - flaws - 6 * bool(_OFFER.search(text))
     if kind == "failed":
         if total > 1 and not _TROUBLE.search(text) and not NEGATION.search(text):
             return 0
@@ -198,7 +200,7 @@ def _merit(sentence: _Sentence, index: int, total: int, kind: Kind) -> float:
     is_news = bool(_ACTION.match(text)), bool(_RESULT.search(text))
     if not any(is_news):
         # With no sign of news, only the opening of a reply is likely to be its point.
-        merit -= 2 * bool(_OLD_PROBLEM.search(text)) + 5 * text.endswith(":") + min(2, index)
+        merit -= 2 * bool(_OLD_PROBLEM.search(text)) + 6 * text.endswith(":") + min(2, index)
     return merit + max(2.5 * is_news[0], 1.5 * is_news[1])
 
 

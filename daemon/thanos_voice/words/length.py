@@ -27,7 +27,7 @@ def limit_words(text: str, limit: int = MAX_WORDS) -> str:
         if total > limit or start > limit * 2 * LETTERS_IN_LONGEST_WORD:
             while start and unicodedata.category(text[start]).startswith("M"):
                 start -= 1
-            return text[:start].strip().rstrip(",;:，、；：")
+            return text[:start].strip().rstrip(" ,;:，、；：")
     return text.strip()
 
 
