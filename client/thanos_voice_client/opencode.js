@@ -26,10 +26,10 @@ const PROPERTIES = {
   "session.idle": () => ({}),
   "session.compacted": () => ({}),
   "session.deleted": () => ({}),
-  "permission.asked": ({ id, permission, metadata }) => ({
+  "permission.asked": ({ id, permission, tool }, { call }) => ({
     id,
     permission,
-    metadata: { description: metadata?.description },
+    description: call?.id === tool?.callID ? call?.description : undefined,
   }),
   "permission.replied": ({ requestID, reply }) => ({ requestID, reply }),
   "question.asked": ({ id, questions }) => ({ id, questions }),
@@ -88,7 +88,7 @@ function clipped(text) {
 export const ThanosVoice = async (context) => {
   if (process.env.TOOLKIT_HOOK_PROFILE === "minimal") return {}
   const headless = process.argv.slice(1).includes("run")
-  const sessions = new Map() // id → { parent, busy }
+  const sessions = new Map() // id → { parent, busy, call }
   let queue = Promise.resolve()
   let queued = 0
 
@@ -131,11 +131,11 @@ export const ThanosVoice = async (context) => {
     if (isAboutSession && properties.info?.parentID) session(id).parent = properties.info.parentID
     if (type === "session.status") session(id).busy = properties.status.type !== "idle"
     if (type === "session.idle" || type === "session.deleted") session(id).busy = false
-    if (!Object.hasOwn(PROPERTIES, type)) return
+    if (!id || !Object.hasOwn(PROPERTIES, type)) return
     const busyChildren = [...(type === "session.idle" ? sessions : [])]
       .filter(([child, { busy }]) => busy && rootOf(child) === id)
       .map(([child]) => child)
-    send(type, id, PROPERTIES[type](properties), { busyChildren })
+    send(type, id, PROPERTIES[type](properties, session(id)), { busyChildren })
   }
 
   function onPrompt({ sessionID }, { parts }) {
@@ -147,6 +147,8 @@ export const ThanosVoice = async (context) => {
   const onTool = (type) => (input, output) => {
     const args = input.args ?? output?.args
     const description = args?.command || args?.subagent_type ? args.description : undefined
+    // A permission request does not say what its call is for.
+    session(input.sessionID).call = { id: input.callID, description }
     send(type, input.sessionID, { tool: input.tool, callID: input.callID, description })
   }
 

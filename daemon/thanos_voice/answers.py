@@ -3,6 +3,7 @@
 import os
 from typing import assert_never
 
+import trio
 from msgspec.structs import replace
 
 from thanos_voice import __version__, wire
@@ -41,7 +42,8 @@ async def _dispatch(daemon: Daemon, request: wire.Request) -> object:
         case wire.GetHistory():
             return list(daemon.agenda.history)
         case wire.GetWaiting():
-            return list(map(_waiter, daemon.agenda.open_requests()[:MAX_WAITERS_SHOWN]))
+            requests = daemon.agenda.open_requests()[:MAX_WAITERS_SHOWN]
+            return await trio.to_thread.run_sync(list, map(_waiter, requests))
         case wire.GetPreview():
             return await preview(daemon, request.event)
         case wire.GetCompletion():
@@ -95,6 +97,7 @@ def _status(daemon: Daemon) -> Status:
         ),
         sessions=sum(not session.is_over for session in daemon.agenda.sessions),
         waiting=len(daemon.agenda.open_requests()),
+        backlog=len(list(daemon.agenda.backlog)),
         notices=list(daemon.notices()),
     )
 
@@ -143,7 +146,7 @@ def _taste(daemon: Daemon, action: str) -> list[Liking]:
 
 
 def _completion(daemon: Daemon, request: wire.GetCompletion) -> str | None:
-    """A template for cc-hooks to speak. It translates for itself, so this stays in English."""
+    """A template for another program to speak, as the pack words it."""
     score = daemon.score().score if request.score is None else request.score
     voice = Voice(engines=(), tier=daemon.settings.readiness.tier(score))
     prompt = shorten(request.prompt, MAX_PROMPT_CHARACTERS)

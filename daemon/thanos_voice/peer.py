@@ -1,5 +1,6 @@
 """The facts about Unix sockets that differ between Linux and macOS."""
 
+import contextlib
 import os
 import socket
 import struct
@@ -19,6 +20,15 @@ def peer_uid(connection: socket.socket) -> int:
         credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
     # Both systems put the uid in the second 32-bit field.
     return int(struct.unpack_from("I", credentials, 4)[0])
+
+
+def is_forwarded(connection: socket.socket) -> bool:
+    """Whether ssh made this connection for another machine. Only Linux tells."""
+    if sys.platform != "darwin":
+        pid = struct.unpack("i", connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 4))[0]
+        with contextlib.suppress(OSError), open(f"/proc/{pid}/comm", "rb", buffering=0) as name:
+            return name.read(16) == b"ssh\n"
+    return False
 
 
 def check_socket_path(path: Path) -> None:

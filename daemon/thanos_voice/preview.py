@@ -37,7 +37,7 @@ async def preview(daemon: Daemon, request: wire.HookEvent) -> Preview:
 
     names = daemon.policy.names_projects(now, items)
     script = daemon.composer.compose(items, tier, names=names, hurry=False)
-    local = daemon.composer.local_words(script.fresh) if script.fresh else None
+    local = await daemon.composer.local_words(script.fresh) if script.fresh else None
     asks_llm = bool(script.fresh and script.fresh.brief and daemon.writer.available)
     source: LineSource = "template"
     if script.is_fresh_line:

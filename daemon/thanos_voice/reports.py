@@ -68,7 +68,8 @@ class Status(msgspec.Struct, frozen=True, kw_only=True):
     llm_enabled: bool
     spending: Spending
     sessions: int
-    waiting: int
+    waiting: int  # Requests that wait for the user.
+    backlog: int = 0  # Events that wait to be said.
     notices: list[Notice]
 
 

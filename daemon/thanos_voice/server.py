@@ -18,7 +18,7 @@ from msgspec.structs import replace
 from thanos_voice import wire
 from thanos_voice.errors import UserError, log_bug
 from thanos_voice.listener import AlreadyRunning, Listener
-from thanos_voice.peer import peer_uid
+from thanos_voice.peer import is_forwarded, peer_uid
 
 RECEIVE_SECONDS = 5
 REPLY_SECONDS = 5
@@ -117,8 +117,9 @@ class Server:
         except OSError:
             accepted.close()
             return None
-        connection = _Connection(accepted, is_owner=uid == os.getuid())
-        if connection.is_owner or uid in self._allowed_uids():
+        is_ours = uid == os.getuid()
+        connection = _Connection(accepted, is_owner=is_ours and not is_forwarded(accepted))
+        if is_ours or uid in self._allowed_uids():
             return connection
         connection.reply_and_close(
             wire.Refusal("This daemon belongs to another user.", "See socket.allowed_uids.")
@@ -132,11 +133,11 @@ class Server:
             if request is None:
                 return False
             if isinstance(request, wire.HookEvent):
-                # Another user must not make us open our own files.
+                # Another user or machine must not make us open our own files.
                 self._on_event(request if connection.is_owner else replace(request, remote=True))
                 connection.reply_and_close(wire.ok())
             elif not connection.is_owner:
-                raise UserError("Other users may only send events.")
+                raise UserError("Other users and machines may only send events.")
             elif self._answering >= MAX_ANSWERING:
                 raise UserError("The daemon has too many requests.", "Try again in a moment.")
             else:

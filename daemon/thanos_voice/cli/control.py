@@ -19,7 +19,7 @@ from thanos_voice.words.plain import plain_lines
 
 # Just above the daemon's own limits for these requests.
 SAY_SECONDS = 310
-REFRESH_SECONDS = 620
+REFRESH_SECONDS = 340
 
 
 @click.command()

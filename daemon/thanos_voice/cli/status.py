@@ -1,6 +1,7 @@
 """The commands that only look: status, history and waiting."""
 
 from collections.abc import Iterator
+from datetime import timedelta
 
 import click
 
@@ -47,6 +48,8 @@ def readiness_fields(report: Status) -> Iterator[tuple[str, str]]:
     is_fetched = score.fetched_at and score.source not in ("manual", "fallback")
     age = f", fetched {relative(score.fetched_at)}" if is_fetched and score.fetched_at else ""
     day = "" if score.source == "fallback" else f" for {score.day}"
+    if score.source == "manual":
+        day = f", until 06:00 on {score.day + timedelta(days=1)}"
     yield "Readiness", f"{score.score} ({_SOURCES[score.source]}{day}{age})"
     yield "Tier", report.tier
     if score.next_refresh:

@@ -52,16 +52,16 @@ class Agenda:
             request.remind_at = request.since + after
             self._reminders[request] = None
 
-    def retract(self, item: Item | None, reason: str, *, stop: bool = False) -> None:
-        """`item` is no longer true."""
+    def retract(self, item: Item | None, reason: str) -> None:
+        """`item` is no longer true. If it is audible already, its sentence is finished."""
         if item:
-            self.backlog.withdraw(item, reason, stop=stop)
+            self.backlog.withdraw(item, reason)
             self._reminders.pop(item, None)
             item.missed = False
 
-    def retract_all(self, session: Session, reason: str, *, stop: bool = False) -> None:
+    def retract_all(self, session: Session, reason: str) -> None:
         for item in (*session.news(), session.aside):
-            self.retract(item, reason, stop=stop)
+            self.retract(item, reason)
         session.requests.clear()
         session.result = session.aside = None
 

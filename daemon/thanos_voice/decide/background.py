@@ -10,7 +10,9 @@ _COMMAND = re.compile(
         (
             rf"\b(?:npm|pnpm|yarn|bun|deno|make|just|task|turbo|nx|rake|poe)\b[^;&|]{{0,60}}"
             rf"[\s:]{_SCRIPT}(?![\w./-])",
-            r"(?<![\w./-])(?:dev|serve|server|runserver|daemon)\s*+(?:$|[;&|>]|(?<=\s)[-\d.])",
+            # The program itself or its subcommand, but no folder, package or branch of that name.
+            r"(?:^|[;&|])\s{0,4}(?:npx |bunx |uv run |bundle exec )?(?:(?!cd |pytest )[\w./-]{1,60} )?"
+            r"(?:dev|serve|server|daemon)(?![\w./-])",
             r"\b(?:runserver|http\.server|uvicorn|gunicorn|hypercorn|daphne|nodemon|ngrok"
             r"|port-forward"
             r"|cloudflared|watchexec|watchmedo|entr|tensorboard|mongod|live-server|http-server"

@@ -5,7 +5,7 @@ What the listener hears:
 - The first thing to happen is said at once. Whatever gathers meanwhile is merged, one line a kind.
 - Requests come first, then failures, then completions, then the optional announcements.
 - A line that has become audible is finished, unless a prompt or a mute stops it. One that is still
-  being prepared steps back for a request, or to be merged into a burst.
+  being prepared steps back for a more urgent one, or to be merged into a burst.
 - Narration of a tool call is dropped when anything else waits.
 
 Every item that enters leaves exactly once, with an outcome in its record.
@@ -95,6 +95,12 @@ class Backlog:
             if not (batch.audible and batch.items):
                 self._put_back()
 
+    def interrupt(self, session: tuple[str, str], reason: str) -> None:
+        """Stop telling this session's news. A merged line goes on for the others."""
+        for item in [*self.current.items] if self.current else ():
+            if item.session == session and item.kind != "session_start":
+                self.withdraw(item, reason, stop=True)
+
     def next_due(self, now: float) -> float | None:
         return min((item.due for item in self._waiting if item.due > now), default=None)
 
@@ -131,10 +137,8 @@ class Backlog:
         first = batch.items[0]
         is_burst = len(batch.items) == 1 and len(self._waiting) >= BURST_FROM_ITEMS
         merges = any(item.kind == first.kind and not item.is_catch_up for item in due)
-        if (
-            any(item.kind in REQUESTS for item in due)
-            or (first.kind not in RESULTS and any(item.urgency < first.urgency for item in due))
-            or (first.kind in RESULTS and not first.is_catch_up and is_burst and merges)
+        if any(item.urgency < first.urgency for item in due) or (
+            first.kind in RESULTS and not first.is_catch_up and is_burst and merges
         ):
             self._put_back()
 

@@ -38,7 +38,7 @@ def judge(reply: str) -> Verdict:
 
     closing = _closing(text)
     questions = _questions(text, closing)
-    offers = questions & text.having(requests.OFFER)
+    offers = questions & text.having(requests.OFFER) - text.having(requests.OPEN_QUESTION)
     if questions - offers or closing & _requests(text, finished):
         return "question"
 

@@ -111,6 +111,9 @@ NOT_ACHIEVED = Phrases(f"""
     but|however ,? .. {_CHECKS} {_BE}? {_JUST}? fail|fails|failing|failed|broken|red
     {_CHECKS} {_BE}? now fail|fails|failing|broken; # failed|failing , # passed|passing
     passed|pass|passing ,|and|but # tests? failed|failing|fail|failures
+    {_CHECKS} {_BE}? currently fail|fails|failing|broken|red; tests|build|ci|suite {_BE} failing
+    {_SHIPPING}|migration|upgrade was|got rolled back; had to roll|revert .. back|everything|all
+    ^ nothing was changed|applied|done because
 """)
 
 # These count only where nothing was finished. Beside finished work they are history or a caveat.

@@ -69,6 +69,8 @@ OFFER = Phrases("""
     ^|, ready|ok|okay|good to|for; are you ready; ^ proceed|continue|commit|push; would it|that help
     can|could you .. try|test|verify|refresh|reload|restart|retry; does it|that|this .. now|better
 """)
+# "Which one should I use?" has the words of an offer, but cannot be declined.
+OPEN_QUESTION = Phrases("^|,|so which|what|where|who|how .. shall|should i|we")
 # Kinds of offer: a choice that no finished work makes optional, the work itself, a step that only
 # makes sense once it is done, and something on top of it.
 CHOICE = Phrases("""

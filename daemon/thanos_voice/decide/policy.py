@@ -64,7 +64,8 @@ class Policy:
     def _prompted(self, session: Session, event: Event, now: float) -> None:
         if session.aside and session.aside.kind == "session_start":
             session.aside = None  # Codex and OpenCode start a session with its first prompt.
-        self.agenda.retract_all(session, reasons.NEW_PROMPT, stop=True)
+        self.agenda.retract_all(session, reasons.NEW_PROMPT)
+        self.agenda.backlog.interrupt((event.host, event.session), reasons.NEW_PROMPT)
         session.prompt, session.prompted_at = event.prompt, now
         session.running.clear()
         self._begin_turn(session)

@@ -47,4 +47,5 @@ def read(payload: Payload, env: Mapping[str, str]) -> Fields | None:
         return None
     # Dismissing a request fires nothing, so none is ever known to be open.
     ours = {"answer": Answer.UNSEEN, "preferences": preferences(env)}
+    ours["headless"] = env.get("THANOS_VOICE_HEADLESS") == "1"  # Our registered command sets it.
     return fields | common.hook_fields(payload) | ours

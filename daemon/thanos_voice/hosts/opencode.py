@@ -66,7 +66,7 @@ def _permission_asked(properties: Payload) -> Fields:
         "signal": Signal.PERMISSION_ASKED,
         "call": properties["id"].name(),
         "tool": properties["permission"].name(),
-        "detail": properties["metadata"]["description"].text(),
+        "detail": properties["description"].text(),
     }
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
 
+import trio
 from msgspec.structs import replace
 
 from thanos_voice.decide.agenda import is_known_unanswered
@@ -115,7 +116,7 @@ class Composer:
     def played(self, kind: Kind, template: Template) -> None:
         self._last_templates[kind] = template.label
 
-    def local_words(self, fresh: Fresh) -> tuple[str, Voice] | None:
+    async def local_words(self, fresh: Fresh) -> tuple[str, Voice] | None:
         """The words made without the LLM, and a voice for the language that they are in."""
         event = fresh.event
         if fresh.kind == "permission":
@@ -125,7 +126,10 @@ class Composer:
             text = f"About {purpose}" if purpose.startswith("to ") else purpose
             text = text or speakable(f"Using {event.tool.replace('__', ' ')}")
         else:
-            text = excerpt(event.reply or event.detail, fresh.kind)
+            # A reply built to make the parser crawl must not hold up the socket.
+            text = await trio.to_thread.run_sync(
+                excerpt, event.reply or event.detail, fresh.kind, abandon_on_cancel=True
+            )
         if not text:
             return None
         wanted = event.preferences.language or self.settings.voice.language

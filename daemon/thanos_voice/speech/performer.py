@@ -38,8 +38,11 @@ class Performer:
     async def say(self, text: str, voice: Voice) -> str | None:
         return await self._play(lambda clips: self._studio.stream(text, voice, clips))
 
-    async def perform(self, script: Script, batch: Batch) -> str | None:
-        """Keeps `batch` up to date with the words, and with whether they are audible yet."""
+    async def perform(self, script: Script, batch: Batch, patience: trio.CancelScope) -> str | None:
+        """Keeps `batch` up to date with the words, and with whether they are audible yet.
+
+        Cancelling `patience` ends the wait for a detail's words, and the line goes without.
+        """
         words = None
         batch.source = "template"
         if script.fresh and script.is_fresh_line:
@@ -57,10 +60,8 @@ class Performer:
                 await self._send_piece(piece, line)
             if script.is_fresh_line:
                 await self._send_fresh_line(script, words, line)
-            elif script.fresh and (detail := await self._words(script.fresh)):
-                with contextlib.suppress(VoiceError):
-                    await self._studio.stream(detail[0], detail[1], line)
-                    line.write(detail[0])
+            elif script.fresh:
+                await self._send_detail(script.fresh, line, patience)
 
         return await self._play(produce)
 
@@ -68,7 +69,7 @@ class Performer:
         if fresh.brief:
             with contextlib.suppress(WriterError):
                 return await self._writer.write(fresh.brief), fresh.voice, "llm"
-        local = self._composer.local_words(fresh)
+        local = await self._composer.local_words(fresh)
         return (*local, "excerpt") if local else None
 
     async def _send_piece(self, piece: Piece, line: "_Line") -> None:
@@ -79,6 +80,15 @@ class Performer:
             if not piece.is_name:
                 raise
             line.omit(piece)
+
+    async def _send_detail(self, fresh: Fresh, line: "_Line", patience: trio.CancelScope) -> None:
+        with patience:
+            await trio.lowlevel.checkpoint()
+            words = await self._words(fresh)
+        if not patience.cancelled_caught and words:
+            with contextlib.suppress(VoiceError):
+                await self._studio.stream(words[0], words[1], line)
+                line.write(words[0])
 
     async def _send_fresh_line(
         self, script: Script, words: tuple[str, Voice, LineSource] | None, line: "_Line"

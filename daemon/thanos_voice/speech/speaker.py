@@ -7,7 +7,7 @@ import trio
 
 from thanos_voice.decide import reasons
 from thanos_voice.decide.backlog import Batch
-from thanos_voice.decide.policy import Policy
+from thanos_voice.decide.policy import AUTOMATIC_APPROVAL_SECONDS, Policy
 from thanos_voice.errors import UserError, log_bug
 from thanos_voice.events import Tier
 from thanos_voice.focus import is_watched
@@ -45,6 +45,7 @@ class Speaker:
         self._turn_to_speak = trio.StrictFIFOLock()
         self._changed = trio.Event()
         self._speaking: tuple[Batch, trio.CancelScope] | None = None
+        self._patience = trio.CancelScope()
         self._saying: set[trio.CancelScope] = set()
 
     def notice_change(self) -> None:
@@ -54,7 +55,8 @@ class Speaker:
         if self._policy.agenda.quiet:
             for scope in self._saying:
                 scope.cancel()
-        if self._backlog:
+        if self._backlog.has_due(self._now()):
+            self._patience.cancel()
             self._changed.set()
 
     async def run(self) -> None:
@@ -108,10 +110,11 @@ class Speaker:
             batch.items,
             self._tier(),
             names=self._policy.names_projects(now, batch.items),
-            hurry=len(self._backlog) > 0 and self._backlog.has_due(now + 1),
+            hurry=self._backlog.has_due(now + AUTOMATIC_APPROVAL_SECONDS),
         )
+        self._patience = trio.CancelScope()
         try:
-            return await self._performer.perform(script, batch)
+            return await self._performer.perform(script, batch, self._patience)
         finally:
             if batch.audible:
                 self.last_script = script

@@ -61,6 +61,7 @@ def _latin_languages(sample: str, is_accented: bool, expected: str) -> tuple[str
     best = max(scores.values())
     if best >= MIN_COMMON_WORDS and best > scores["en"]:
         return tuple(tag for tag, score in scores.items() if score == best)
-    if not scores["en"] and (is_accented or scores.get(base_language(expected))):
+    looks_foreign = is_accented or scores.get(base_language(expected), 0) > scores["en"]
+    if looks_foreign and scores["en"] < MIN_COMMON_WORDS:
         return (base_language(expected),)
     return ("en",)

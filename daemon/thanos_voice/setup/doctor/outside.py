@@ -16,7 +16,7 @@ from thanos_voice.settings.schema import Settings
 from thanos_voice.setup.findings import Finding, from_text
 
 SOURCE_TITLES = {"oura": "Oura", "mcp": "The MCP server", "command": "The command"}
-SPARE_SECONDS = 15
+SPARE_SECONDS = 35
 LOG_IN = "Run `thanos-voice login openrouter`."
 
 
