@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from support.home import clean_environment
+from support.home import clean_environment, require
 from support.room import Room
+from support.tmux import Tmux
 
 settings.register_profile(
     "seeded",
@@ -39,3 +40,11 @@ def room(monkeypatch):
     with Room() as room:
         monkeypatch.setenv("PULSE_SERVER", room.address)
         yield room
+
+
+@pytest.fixture
+def tmux(home):
+    require("tmux")
+    tmux = Tmux(home / "my, tmux")
+    yield tmux
+    tmux("kill-server")

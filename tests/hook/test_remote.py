@@ -5,6 +5,7 @@ import os
 import shutil
 import socket
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -110,6 +111,20 @@ def test_no_path_in_a_remote_payload_is_opened(ssh, room, home):
         far, near = daemon.settled(2)
     assert (near["project"], "zebra" in near["text"]) == ("ledger", True)
     assert (far["project"], far["outcome"], far["source"]) == ("src", "spoken", "fallback")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells who made a connection")
+def test_the_far_side_cannot_read_the_score(ssh, home):
+    ask_for_status = """
+import os, socket
+connection = socket.socket(socket.AF_UNIX)
+connection.connect(os.path.expanduser("~/.thanos-voice/daemon.sock"))
+connection.sendall(b"\\0\\0\\0\\x08\\x91\\xa6status")
+open(os.path.expanduser("~/reply"), "wb").write(connection.recv(4096))
+"""
+    with Daemon():
+        ssh("python3 -", ask_for_status)
+    assert b"may only send events" in (home / "far/reply").read_bytes()
 
 
 def test_with_no_daemon_behind_the_tunnel_the_agent_notices_nothing(ssh, home):

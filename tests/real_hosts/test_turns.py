@@ -42,7 +42,7 @@ def test_a_turn_is_spoken_once(agent, room):
     assert {field: record[field] for field in expected} == expected
 
 
-@pytest.mark.parametrize("name", ["claude-code", "opencode", "codex"])
+@each_host
 def test_a_headless_turn_is_silent_by_default(agent, room):
     install(agent)
     with Daemon() as daemon:

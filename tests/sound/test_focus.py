@@ -1,66 +1,9 @@
-import contextlib
 import os
-import pty
 import signal
-import subprocess
 
-import pytest
-import trio
-
-from support.home import eventually, require
-from thanos_voice.focus import is_watched
+from support.home import eventually
 
 FOCUS_IN, FOCUS_OUT = b"\x1b[I", b"\x1b[O"
-
-
-class Tmux:
-    def __init__(self, socket):
-        self.command = ["tmux", "-S", str(socket), "-f", os.devnull]
-        self.pane = self.add("new-session", "-d", "-s", "work")
-        self.pid = int(self("display-message", "-p", "#{pid}"))
-        self.variable = f"{socket},{self.pid},0"
-        self("set-option", "-s", "focus-events", "on")
-
-    def __call__(self, *arguments):
-        command = [*self.command, *arguments]
-        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
-
-    def add(self, *arguments):
-        return self(*arguments, "-P", "-F", "#{pane_id}", "cat")
-
-    @contextlib.contextmanager
-    def attached(self, *options):
-        keyboard, terminal = pty.openpty()
-        client = subprocess.Popen(
-            [*self.command, *options, "attach-session", "-t", "work"],
-            stdin=terminal,
-            stdout=terminal,
-            env={**os.environ, "TERM": "xterm"},
-            start_new_session=True,
-        )
-        try:
-            eventually(lambda: self("list-clients"))
-            yield keyboard
-        finally:
-            client.kill()
-            client.wait()
-            os.close(keyboard)
-            os.close(terminal)
-
-    def is_watched(self, pane, variable=None):
-        return trio.run(is_watched, variable or self.variable, pane)
-
-    def comes_to_watch(self, pane):
-        # On a busy machine a single look may run out of time.
-        return eventually(lambda: self.is_watched(pane))
-
-
-@pytest.fixture
-def tmux(home):
-    require("tmux")
-    tmux = Tmux(home / "my, tmux")
-    yield tmux
-    tmux("kill-server")
 
 
 def test_only_the_active_pane_of_an_attached_client_is_watched(tmux):

@@ -1,6 +1,8 @@
 """Ways in which agents end a turn. Written for these tests, and model-labelled."""
 
 DONE = [
+    "The tests are failing because of a stale fixture. I regenerated it, and all tests pass.",
+    "Added the endpoint. Two unrelated tests are failing, as they were before.",
     "Done.",
     "42",
     "Added the index and backfilled the column.",
@@ -72,6 +74,7 @@ DONE = [
 ]
 
 QUESTION = [
+    "I can't continue without knowing the target. Which database should I use?",
     "Which database should this use?",
     "Postgres or SQLite?",
     "There are two config files. Which one is the live one? I'll leave the other alone.",
@@ -127,6 +130,11 @@ QUESTION = [
 ]
 
 FAILED = [
+    "Added the endpoint.\n\nNote: the integration tests are currently failing.",
+    "I renamed the module. Two tests are failing.",
+    "The deploy was rolled back because the health check never passed.",
+    "The migration broke the schema and I had to roll it back.",
+    "Nothing was changed because the file is read-only.",
     'API Error: 529 {"type":"error","error":{"type":"overloaded_error"}}',
     "API Error: Connection error.",
     "I've updated the first file and will do the next.\n\nAPI Error: Request timed out.",

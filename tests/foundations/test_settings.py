@@ -1,0 +1,91 @@
+import os
+import re
+
+import msgspec
+import pytest
+
+from support.home import ROOT, write_settings
+from thanos_voice import paths
+from thanos_voice.errors import UserError
+from thanos_voice.settings.edit import change_settings
+from thanos_voice.settings.load import load_settings
+from thanos_voice.settings.parse import parse_settings
+from thanos_voice.settings.schema import Settings
+
+CLEAN = '[voice]\nengines = ["system"]\n\n[readiness]\nfallback = 80\n'
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        b"\xef\xbb\xbf" + CLEAN.encode(),
+        CLEAN.replace("\n", "\r\n").encode(),
+        CLEAN.encode("utf-16"),
+        b'version = 1\n[ Voice ]\n  " ENGINES " = [" System"]\n[readiness]\n\tFallback  = 80.0',
+    ],
+)
+def test_a_file_as_people_save_it_reads_like_a_clean_one(data):
+    write_settings("")
+    paths.config_file().write_bytes(data)
+    assert load_settings() == parse_settings(CLEAN) != Settings()
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[voice]\nengine = []", "unknown key voice.engine. Did you mean engines?"),
+        ("[vioce]", "unknown key vioce. Did you mean voice?"),
+        ("fallback = 1", "unknown key fallback. Move it under [readiness]."),
+        ('[llm]\napi_key = "hunter2"', "llm.api_key. Remove it: `thanos-voice login`"),
+        ('[llm]\nenabled = "yes"', 'llm.enabled cannot be "yes". It must be true or false'),
+        ("[readiness]\nfallback = 101", "a whole number from 0 up to 100"),
+        ("[readiness]\nfallback = true", "readiness.fallback cannot be true"),
+        ('[readiness]\ncommand = "score --today"', "a list of a program and its arguments"),
+        ("[readiness]\nhigh_from = 50", "exhausted_below must not be above high_from"),
+        ("[llm]\ndeadline_seconds = nan", "a number above 0"),
+        ('[llm]\nbase_url = "ftp://me:hunter2@x"', 'starts with "https://"'),
+        ('[voice]\nengines = ["pipper"]', '"piper"'),
+        ('[quiet]\nhours = "25:00-7"', '"22:00-07:30"'),
+        ("[voice]\npack = 'a'\nPack = 'b'", "voice.Pack is set twice"),
+        ("voice = 1", "voice must be a section"),
+        ("version = 2", "Upgrade thanos-voice"),
+        ("[voice]\nlanguage = de", "line 2"),
+    ],
+)
+def test_an_error_names_the_file_the_key_and_the_fix(text, message):
+    write_settings(text)
+    with pytest.raises(UserError, match=re.escape(message)) as raised:
+        load_settings()
+    assert str(paths.config_file()) in raised.value.problem and raised.value.fix
+    assert "hunter2" not in str(raised.value)
+
+
+@pytest.mark.parametrize("make", [os.mkfifo, os.mkdir])
+def test_what_is_no_file_is_refused_without_hanging(make):
+    paths.config_dir().mkdir(parents=True)
+    make(paths.config_file())
+    with pytest.raises(UserError, match="not a regular file"):
+        load_settings()
+
+
+def test_a_change_keeps_comments_line_ends_spelling_and_links(home):
+    paths.config_dir().mkdir(parents=True)
+    paths.config_file().symlink_to(home / "dotfile")
+    (home / "dotfile").write_bytes(b"# Mine\r\n[LLM]\r\nEnabled = false  # so far\r\n")
+    change_settings({"llm.enabled": True, "voice.pack": None})
+    assert (home / "dotfile").read_bytes() == b"# Mine\r\n[LLM]\r\nEnabled = true  # so far\r\n"
+
+
+def test_an_invalid_change_is_not_made():
+    write_settings(CLEAN)
+    with pytest.raises(UserError):
+        change_settings({"llm.enabled": True, "readiness.fallback": -1})
+    assert paths.config_file().read_text() == CLEAN
+
+
+def test_the_manual_shows_every_setting_with_its_default():
+    listing = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/settings.md").read_text(), re.S)[0]
+    assert parse_settings(listing) == Settings()
+    for section, keys in msgspec.to_builtins(Settings()).items():
+        shown = listing.split(f"\n[{section}]")[1].split("\n[")[0]
+        assert set(re.findall(r"(?m)^(\w+) =", shown)) == set(keys)

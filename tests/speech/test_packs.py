@@ -1,0 +1,173 @@
+from collections import Counter
+from random import Random
+
+import pytest
+
+from support.openrouter import OpenRouter, mock_translation
+from support.payloads import FAILED, claude, prompt, stop
+from support.stage import staged, until
+from thanos_voice import wire
+from thanos_voice.errors import UserError
+from thanos_voice.events import TIERS
+from thanos_voice.sound.clip import Clip
+from thanos_voice.sound.wav import wav_bytes
+from thanos_voice.speech.pack_files import load_pack, user_packs
+from thanos_voice.words.choice import choose
+from thanos_voice.words.language import language_of
+
+REALITY = "Reality bends to your will. Task complete."
+
+
+def voice(extra):
+    return f'[voice]\nengines = ["system"]\n{extra}\n'
+
+
+def write_pack(text, name="mine.toml"):
+    user_packs().mkdir(parents=True, exist_ok=True)
+    (user_packs() / name).write_bytes(text.encode())
+
+
+@pytest.mark.parametrize("name", ["thanos", "plain"])
+@pytest.mark.parametrize(
+    ("kind", "word"), [("permission", "permission"), ("question", "question"), ("failed", "fail")]
+)
+def test_shipped_requests_are_unmistakable(name, kind, word):
+    texts = [t.text.lower() for tier in TIERS for t in load_pack(name).pack.templates(kind, tier)]
+    assert texts and all(word in text and "complete" not in text for text in texts)
+
+
+def test_topic_and_taste_shift_the_odds():
+    def counts(topic=None, odds=None):
+        templates, random = load_pack("thanos").pack.templates("done", "low"), Random(1)
+        picks = (
+            choose(templates, last=None, topic=topic, odds=odds or {}, random=random)
+            for _ in range(2000)
+        )
+        return Counter(template.text for template in picks)
+
+    assert counts("code").most_common(1)[0][0] == REALITY and len(counts("code")) == 10
+    assert counts(odds={REALITY: 0.25})[REALITY] * 2 < counts()[REALITY]
+
+
+def test_a_pack_saved_on_windows_loads():
+    write_pack(
+        '\ufeff[Done]\r\nALL = [{ Text = " Yes, chef. ", tags = ["Code"] }]\r\n', "Mine.TOML"
+    )
+    [template] = load_pack("mine").pack.templates("done", "exhausted")
+    assert (template.text, template.tags) == ("Yes, chef.", ("code",))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "no templates"),
+        ("[done", "not valid TOML"),
+        ("[done]\nlow = [3]", "done.low"),
+        ('[done]\nlow = ["  "]', "done.low"),
+        ('[done]\nmedium = ["Hi"]', "medium"),
+        ('[done]\nlow = [{ text = "Hi", tags = ["cooking"] }]', "cooking"),
+        ('[done]\nlow = [{ sound = "gone.wav" }]', "gone.wav"),
+        ('version = 2\n[done]\nlow = ["Hi"]', "version"),
+    ],
+)
+def test_a_broken_pack_names_its_file_and_its_fault(text, cause):
+    write_pack(text)
+    with pytest.raises(UserError, match=f"mine.toml.*{cause}"):
+        load_pack("mine")
+
+
+async def test_unusable_templates_give_fresh_lines_and_a_notice():
+    write_pack("[done]\nlow = 3", "thanos.toml")
+    async with staged(score=65) as stage:
+        assert "templates" in [notice["part"] for notice in (await stage.status())["notices"]]
+        assert (await stage.line_for(stop()))["source"] == "excerpt"
+        assert "permission" in (await stage.line_for(claude("PermissionRequest")))["text"]
+        write_pack('[done]\nall = ["Yes, chef."]', "thanos.toml")
+        await stage.ask(wire.Reload())
+        assert (await stage.line_for(prompt(), stop()))["text"] == "Yes, chef."
+        assert "failed" in (await stage.line_for(stop(FAILED)))["text"]
+
+
+async def test_a_line_may_be_a_sound_file():
+    write_pack('[done]\nall = [{ sound = "ding.wav" }]')
+    (user_packs() / "ding.wav").write_bytes(
+        wav_bytes([Clip(b"\0\x30\0\x30\0\xd0\0\xd0" * 2000, 16_000)])
+    )
+    async with staged(voice('pack = "mine"')) as stage:
+        assert (await stage.line_for(stop()))["text"] == "[ding.wav]"
+    assert sum(clip.seconds for clip in stage.ear.lines[0]) == pytest.approx(0.5, abs=0.1)
+
+
+async def test_taste_acts_on_the_last_line_and_lasts():
+    async with staged() as stage:
+        with pytest.raises(UserError, match="No line"):
+            await stage.ask(wire.Taste("like"))
+        text = (await stage.line_for(stop()))["text"]
+        await stage.ask(wire.Taste("dislike"))
+        await stage.ask(wire.SetReadiness(90))
+        await stage.line_for(prompt(), stop())
+        with pytest.raises(UserError, match="will not come again"):
+            await stage.ask(wire.Taste("like"))
+    async with staged() as stage:
+        assert await stage.ask(wire.Taste("show")) == [{"text": text, "odds": 0.25}]
+        assert await stage.ask(wire.Taste("reset")) == []
+
+
+async def language_notices(stage):
+    return [n["problem"] for n in (await stage.status())["notices"] if n["part"] == "language"]
+
+
+def languages_heard(stage):
+    return {piece.phrase.voice.language for piece in stage.daemon.speaker.last_script.pieces}
+
+
+async def test_templates_are_translated_once_and_fresh_lines_are_written_in_the_language():
+    write_pack('[done]\nall = ["Yes, chef."]')
+    with OpenRouter(line="Der Fehler ist behoben und alle Tests laufen.") as llm:
+        settings = (
+            voice('pack = "mine"\nlanguage = "de"')
+            + f'[llm]\nenabled = true\nbase_url = "{llm.base_url}"\ndeadline_seconds = 60'
+        )
+        async with staged(settings) as stage:
+            await until(lambda: not list(stage.daemon.repertoire.notices()))
+            await stage.warm()
+            assert (await stage.line_for(stop()))["text"] == mock_translation("Yes, chef.")
+            assert languages_heard(stage) == {"de"}
+        calls = len(llm.chats)
+        async with staged(settings, score=90) as stage:
+            assert (await stage.line_for(stop()))["text"] == llm.line
+    assert len(llm.chats) == calls + 1 and "German" in str(llm.chats[-1])
+
+
+@pytest.mark.parametrize(("language", "cause"), [("de", "no translation"), ("zz", "No engine")])
+async def test_without_a_translation_or_a_voice_english_is_spoken(language, cause):
+    async with staged(voice(f'language = "{language}"')) as stage:
+        await stage.line_for(stop())
+        assert languages_heard(stage) == {"en"}
+        assert cause in (await language_notices(stage))[0]
+
+
+async def test_a_packs_own_translation_serves_only_the_session_that_asks():
+    write_pack('[done]\nall = ["Yes, chef."]\n[translations.fr]\n"Yes, chef." = "Oui, chef."')
+    async with staged(voice('pack = "mine"')) as stage:
+        french = await stage.line_for(stop(), env={"CC_TTS_LANGUAGE": "fr-FR"})
+        english = await stage.line_for(stop(session="other"))
+    assert (french["text"], english["text"]) == ("Oui, chef.", "Yes, chef.")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected", "language"),
+    [
+        ("Fixed the login bug.", "de", "en"),
+        ("Done.", "de", "en"),
+        ("Deployed la-la-land to production.", "en-GB", "en-GB"),
+        ("Der Fehler ist behoben.", "en", "de"),
+        ("Corrigi o erro e todos os testes passam.", "pt-BR", "pt-BR"),
+        ("ログインのバグを修正しました。", "en", "ja"),
+        ("已修复 login 的错误，所有测试通过。", "en", "zh"),
+        ("Помилку виправлено.", "uk", "uk"),
+        ("Kirjautumisvirhe on nyt korjattu ja testit läpäisty ääneti.", "fi", "fi"),
+    ],
+)
+def test_an_excerpt_is_read_in_its_own_language(text, expected, language):
+    assert language_of(text, expected) == language
