@@ -16,7 +16,7 @@ MAX_THREADS = 4
 
 # Against the model's own values. The take is slowed further, when it is deepened.
 TITAN_LENGTH = 1.04
-TITAN_PITCH_VARIETY = 0.75
+TITAN_TIMBRE_VARIETY = 0.35
 TITAN_RHYTHM_VARIETY = 0.4
 
 # The longest that honest speech runs, from takes of en_US-john-medium.
@@ -83,7 +83,7 @@ class Model:
         if character:
             style = SynthesisConfig(
                 length_scale=own.length_scale * TITAN_LENGTH,
-                noise_scale=own.noise_scale * TITAN_PITCH_VARIETY,
+                noise_scale=own.noise_scale * TITAN_TIMBRE_VARIETY,
                 noise_w_scale=own.noise_w_scale * TITAN_RHYTHM_VARIETY,
             )
         audio = self._voice.phoneme_ids_to_audio(self._voice.phonemes_to_ids(phonemes), style)
