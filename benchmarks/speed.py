@@ -84,6 +84,7 @@ def against_paplay(name, room, home, trial, rounds, target):
 
 def hooks(room):
     data = json.dumps(claude("PostToolUse")).encode()
+    room.stop()  # Its recorder would take a core from the hook.
     with fresh_home(room):
         command = hook()
 
@@ -94,6 +95,7 @@ def hooks(room):
             wait_until_idle(daemon)
             up, bare = interleaved(400, ours, lambda: duration(BARE, data))
         absent, shell = interleaved(400, ours, lambda: duration(["/bin/sh", "-c", "true"], data))
+    room.start()
     compare("Hook, daemon up", up, "`python -IS -c pass`", bare, 1.1)
     compare("Hook, no daemon", absent, "`sh -c true`", shell, 2)
 

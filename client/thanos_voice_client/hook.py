@@ -1,6 +1,6 @@
 """Hands an agent's event to the thanos-voice daemon: hook.py HOST [--remote] < payload
 
-This file stands alone and is compiled on every tool call, so it is short, imports only what is
+This file stands alone and runs on every tool call, so it is short, imports only what is
 built in and never parses the payload. It prints nothing, exits 0 whatever happens, and gives up
 within 0.2 seconds. It must also run on an old remote Python: 3.6.
 """

@@ -8,30 +8,28 @@ import pytest
 
 from support.home import ROOT
 
-HARMLESS = set(
-    [
-        "bisect",
-        "collections",
-        "dataclasses",
-        "datetime",
-        "enum",
-        "functools",
-        "html",
-        "itertools",
-        "logging",
-        "markdown_it",
-        "math",
-        "msgspec",
-        "random",
-        "re",
-        "string",
-        "thanos_voice",
-        "traceback",
-        "typing",
-        "unicodedata",
-        "zlib",
-    ]
-)
+HARMLESS = {
+    "bisect",
+    "collections",
+    "dataclasses",
+    "datetime",
+    "enum",
+    "functools",
+    "html",
+    "itertools",
+    "logging",
+    "markdown_it",
+    "math",
+    "msgspec",
+    "random",
+    "re",
+    "string",
+    "thanos_voice",
+    "traceback",
+    "typing",
+    "unicodedata",
+    "zlib",
+}
 PURE_PACKAGES = ("decide", "hosts", "words")
 PURE_MODULES = ("errors", "events", "reports", "wire", "settings.announce", "settings.voice")
 SOURCE = ROOT / "daemon/thanos_voice"

@@ -24,7 +24,9 @@ def test_the_text_that_codex_users_have_trusted_never_changes():
     line = command.command_for("codex", Path("/e/bin/python"), Path("/e/thanos-voice/hook.py"))
     assert line == (
         "trap '' TERM; [ -S \"$THANOS_VOICE_SOCKET\" ] || [ -S ~/.thanos-voice/daemon.sock ] && "
-        "/e/bin/python -IS /e/thanos-voice/hook.py codex >/dev/null 2>&1; exit 0"
+        "/e/bin/python -IS -c 'import sys, _frozen_importlib_external as i; "
+        "exec(i.SourceFileLoader(__name__, sys.argv.pop(1)).get_code(None))' "
+        "/e/thanos-voice/hook.py codex >/dev/null 2>&1; exit 0"
     )
 
 
@@ -38,7 +40,8 @@ def test_an_installed_command_names_no_python_version(home):
     code = f"import runpy; print(runpy.run_path({command.__file__!r})['hook_command']('codex'))"
     versioned = prefix / "bin" / packages.parent.name
     line = subprocess.check_output([versioned, "-c", code], text=True)
-    assert f" {prefix}/bin/python -IS {prefix}/share/thanos-voice/hook.py codex " in line
+    assert f" {prefix}/bin/python -IS " in line
+    assert f" {prefix}/share/thanos-voice/hook.py codex " in line
 
 
 def test_prints_the_script_which_an_old_python_can_parse():

@@ -84,8 +84,13 @@ def test_codex_ignores_the_shared_servers_environment():
 
 @pytest.mark.parametrize(
     ("value", "meaning"),
-    [*((v, True) for v in ("true", " TRUE ", "1", "Yes", "on")), ("Off", False), ("0", False)]
-    + [("", None), ("perhaps", None)],
+    [
+        *((v, True) for v in ("true", " TRUE ", "1", "Yes", "on")),
+        ("Off", False),
+        ("0", False),
+        ("", None),
+        ("perhaps", None),
+    ],
 )
 def test_switches_take_the_usual_spellings(value, meaning):
     assert preferences({"CC_OPENROUTER_CONTEXTUAL_STOP": value}).llm is meaning

@@ -40,9 +40,9 @@ class Daemon:
         self.stop()
         log = self.log()
         self._log.close()
-        print(log)
-        if kind is None:
-            assert "Traceback" not in log and "Bug during" not in log
+        if kind is not None:
+            print(log)
+        assert kind or ("Traceback" not in log and "Bug during" not in log), log
 
     def configure(self, settings):
         if "[voice]" not in settings:

@@ -18,6 +18,7 @@ SWITCH_SECONDS = 0.001
 def daemon(service: bool, log_file: Path | None) -> None:
     """Run the daemon in the foreground."""
     import contextlib
+    import gc
     import signal
     import sys
 
@@ -47,6 +48,7 @@ def daemon(service: bool, log_file: Path | None) -> None:
         activated=supervision.activated_socket(),
     )
     with contextlib.closing(listener):
+        gc.disable()  # Imports make no garbage, and collecting would slow them by a tenth.
         import trio
 
         from thanos_voice.app import Daemon
@@ -54,6 +56,8 @@ def daemon(service: bool, log_file: Path | None) -> None:
 
         running = Daemon(settings)
         running.settings_error = settings_error
+        gc.freeze()
+        gc.enable()
         try:
             trio.run(serve_until_signalled, running, listener)
         except* UserError as errors:

@@ -3,15 +3,17 @@
 import re
 
 from thanos_voice.events import Task
+from thanos_voice.words.patterns import deferred
 
 _SCRIPT = r"(?:dev|start|serve|server|preview|watch|storybook)"
-_COMMAND = re.compile(
+_COMMAND = deferred(
     "|".join(
         (
             rf"\b(?:npm|pnpm|yarn|bun|deno|make|just|task|turbo|nx|rake|poe)\b[^;&|]{{0,60}}"
             rf"[\s:]{_SCRIPT}(?![\w./-])",
             # The program itself or its subcommand, but no folder, package or branch of that name.
-            r"(?:^|[;&|])\s{0,4}(?:npx |bunx |uv run |bundle exec )?(?:(?!cd |pytest )[\w./-]{1,60} )?"
+            r"(?:^|[;&|])\s{0,4}(?:npx |bunx |uv run |bundle exec )?"
+            r"(?:(?!cd |pytest )[\w./-]{1,60} )?"
             r"(?:dev|serve|server|daemon)(?![\w./-])",
             r"\b(?:runserver|http\.server|uvicorn|gunicorn|hypercorn|daphne|nodemon|ngrok"
             r"|port-forward"
@@ -30,7 +32,7 @@ _COMMAND = re.compile(
     ),
     re.IGNORECASE,
 )
-_DESCRIPTION = re.compile(
+_DESCRIPTION = deferred(
     r"^(?:re)?(?:start|launch|run|serv)\w*\b.{0,60}\b(?:server|watcher|daemon|tunnel)"
     r"(?:$|\W+(?:in|on|for|at|with)\b)|\bwatch mode\b|\bdev(?:elopment)? server\b",
     re.IGNORECASE,

@@ -19,6 +19,8 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
+from thanos_voice.words.patterns import deferred
+
 RAW_CHARACTERS = 8000  # From each end, before code blocks go.
 HEAD_CHARACTERS, TAIL_CHARACTERS = 700, 1300
 HEAD_SENTENCES, TAIL_SENTENCES = 12, 28
@@ -26,22 +28,22 @@ GAP_WORDS = 4
 ENDING_CHARACTERS = 12
 
 # A question mark in any script, then at most brackets and emoji. Japanese often does without one.
-_QUESTION = re.compile(r"(?:[?？؟\u037e፧⁇⁈‽]|か。)[^\w.'\"]*_*$")
+_QUESTION = deferred(r"(?:[?？؟\u037e፧⁇⁈‽]|か。)[^\w.'\"]*_*$")
 # A question that leads into a menu ends in a colon instead.
-_LEADS_TO_MENU = re.compile(
+_LEADS_TO_MENU = deferred(
     r"(?:^|[,:—] )"
     r"(?:(?:do|would) you|should i|shall i|want (?:me|to)|which \w+ (?:do|would|should))\b"
 )
 # A checklist in a code block can end in the real question.
-_FENCED_QUESTION = re.compile(r"\n(?:Proceed|Approve)\b[^\n]{0,60}\?(?=\s*```\s*$)", re.I)
-_INLINE_CODE = re.compile(r"`[^`\n]{1,200}`")
-_QUOTED = re.compile(r'"[^"\n]{1,200}"|“[^“”\n]{1,200}”|「[^「」\n]{1,200}」|://[^\s)]*[\w/=?]')
-_ITEM = re.compile(r"\s{0,12}(?:[-+•]|\(?(?:\d{1,2}|[a-d])[.)])\s|\s\s|option \w\b")
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.) |(?<=[。！？؟])(?=\w)")
-_UNABLE = re.compile(
+_FENCED_QUESTION = deferred(r"\n(?:Proceed|Approve)\b[^\n]{0,60}\?(?=\s*```\s*$)", re.I)
+_INLINE_CODE = deferred(r"`[^`\n]{1,200}`")
+_QUOTED = deferred(r'"[^"\n]{1,200}"|“[^“”\n]{1,200}”|「[^「」\n]{1,200}」|://[^\s)]*[\w/=?]')
+_ITEM = deferred(r"\s{0,12}(?:[-+•]|\(?(?:\d{1,2}|[a-d])[.)])\s|\s\s|option \w\b")
+_SENTENCE_END = deferred(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.) |(?<=[。！？؟])(?=\w)")
+_UNABLE = deferred(
     r"\b(?:c(?:an|ould) not|unable to|not (?:(?:been|be|yet) )?(?:able|managed?) to)\b"
 )
-_WORD = re.compile(r"[^\W_]+(?:[-./][^\W_]+)*|[,;:—–(]| - |[✅❌]")
+_WORD = deferred(r"[^\W_]+(?:[-./][^\W_]+)*|[,;:—–(]| - |[✅❌]")
 _SPELLED_OUT = (
     ("can't", "can not"),
     ("won't", "will not"),

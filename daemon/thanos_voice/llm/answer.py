@@ -7,6 +7,7 @@ from thanos_voice.llm.errors import WriterError
 from thanos_voice.llm.languages import could_be_in, is_english
 from thanos_voice.llm.prompt import RULES, TASKS, Brief
 from thanos_voice.words.length import MAX_WORDS, count_words
+from thanos_voice.words.patterns import deferred
 from thanos_voice.words.prose import blocks
 from thanos_voice.words.redact import REDACTED, redact
 from thanos_voice.words.sentences import CONTRAST, NEGATION, sentences, shorten
@@ -17,47 +18,47 @@ MIN_OPENING_WORDS = 3  # Fewer, such as "All done.", give way to the sentence af
 MAX_SENTENCES = 4
 ECHO_WORDS = 5
 
-_LABEL = re.compile(
+_LABEL = deferred(
     r"(?:(?<=:)|\A)\W{0,4}(?:(?:sure|okay|certainly)\W+)?"
     r"(?:here(?:'s| is)[^:]{0,60}|(?:the )?(?:spoken )?"
     r"(?:line|answer|summary|response|output|assistant|sentence|agent(?:'s message)?))(?: is)?:\s*"
     r"|\A(?:the main result (?:of this message )?is that |summary\Z)",
     re.IGNORECASE,
 )
-_STAGE_DIRECTION = re.compile(r"\[(?!redacted)[a-z ]{3,24}\](?!\()")
-_REFUSAL = re.compile(
+_STAGE_DIRECTION = deferred(r"\[(?!redacted)[a-z ]{3,24}\](?!\()")
+_REFUSAL = deferred(
     r"\bas an? (?:AI|language model)|\bI(?:'m| am) (?:sorry|an? (?:AI|language model))"
     r"|\bI (?:can't|cannot|won't|am unable to) (?:help|assist|comply|provide|fulfil|do that)"
     r"|\bplease provide\b|\bI apologi[sz]e",
     re.IGNORECASE,
 )
-_ABOUT_THE_TASK = re.compile(
+_ABOUT_THE_TASK = deferred(
     r"\b(?:\d+|five|fifteen) (?:natural )?words\b|\bone (?:short )?sentence\b|\bagent's message\b"
     r"|\bprogrammer asked\b|\bread aloud\b|\A(?:the|this) message \w+s\b"
     r"|\Athe work did(?: not|n't) succeed\.\Z",
     re.IGNORECASE,
 )
-_SUCCESS = re.compile(
+_SUCCESS = deferred(
     r"\b(?:success\w*|succeed\w*|completed?|done|finished|fixed|resolved|pass(?:es|ed|ing)?|works"
     r"|green|ready|deployed|accomplished|achieved|fulfilled|balanced)\b",
     re.IGNORECASE,
 )
-_TROUBLE = re.compile(
+_TROUBLE = deferred(
     r"\b(?:fail\w*|errors?|denied|refus\w+|reject\w+|time[d ]*out|broke\w*|block\w+|missing|expired"
     r"|limit\w*|overload\w*|crash\w*|remain\w*|stuck|still|lacks?|unavailable|invalid|down"
     r"|unsuccessful\w*|unresolved|incomplete|exceed\w+|ran out|gave up|stopped|wrong|conflicts?)\b",
     re.IGNORECASE,
 )
-_NO_TROUBLE = re.compile(
+_NO_TROUBLE = deferred(
     r"\b(?:no|zero|0|without|fixed|resolved)(?: \w+){0,2} (?:errors?|fail\w+|issues?|problems?)",
     re.IGNORECASE,
 )
-_ASKING = re.compile(
+_ASKING = deferred(
     r"\?|\b(?:whether|which|ask\w*|wants?|needs?|\w*wait\w*|please|choose|decide|confirm|approv\w+"
     r"|let me know|question|request\w*|permission|(?:about|ready|like) to)\b",
     re.IGNORECASE,
 )
-_COUNT = re.compile(r"\b(\d{1,9}) ([a-z]{3,20})")
+_COUNT = deferred(r"\b(\d{1,9}) ([a-z]{3,20})")
 
 
 def accept(answer: str, brief: Brief, *, was_cut: bool = False) -> str:

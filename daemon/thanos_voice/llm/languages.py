@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from thanos_voice.words.patterns import deferred
+
 # Code → name and, unless it is Latin, the scripts as Unicode's character names begin.
 _LANGUAGES = {
     code: (name, tuple(scripts) or ("LATIN",))
@@ -14,11 +16,11 @@ _LANGUAGES = {
         id Indonesian, it Italian, ja Japanese CJK HIRAGANA KATAKANA, ko Korean HANGUL, ms Malay,
         nb Norwegian, nl Dutch, no Norwegian, pl Polish, pt Portuguese, ro Romanian,
         ru Russian CYRILLIC, sk Slovak, sv Swedish, ta Tamil TAMIL, th Thai THAI, tr Turkish,
-        uk Ukrainian CYRILLIC, vi Vietnamese, zh Chinese CJK""".split(","),  # noqa: SIM905
+        uk Ukrainian CYRILLIC, vi Vietnamese, zh Chinese CJK""".split(","),
     )
 }
 # Common English words that other languages do not share.
-_ENGLISH = re.compile(r"\b(?:the|and|with|been|now|you|your|this|that|it's|were|from|done)\b")
+_ENGLISH = deferred(r"\b(?:the|and|with|been|now|you|your|this|that|it's|were|from|done)\b")
 
 
 def normalised(language: str) -> str:

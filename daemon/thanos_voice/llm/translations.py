@@ -17,6 +17,7 @@ from thanos_voice.llm.prompt import chat_body
 from thanos_voice.llm.writer import Writer
 from thanos_voice.storage import decode_text, read_bounded, write_atomically
 from thanos_voice.words.length import count_words
+from thanos_voice.words.patterns import deferred
 from thanos_voice.words.speakable import speakable
 
 FORMAT_VERSION = 1
@@ -33,7 +34,7 @@ RULES = (
     "that a voice says to a programmer about their coding agent. Keep the meaning, the tone and "
     "any word in curly brackets. Answer with one JSON object that has the same keys."
 )
-_PLACEHOLDER = re.compile(r"\{\w*\}")
+_PLACEHOLDER = deferred(r"\{\w*\}")
 
 log = logging.getLogger(__name__)
 

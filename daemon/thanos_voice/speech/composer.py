@@ -95,6 +95,10 @@ class Composer:
             [phrase] = self._repertoire.phrases([line], replace(voice, tier=CONNECTING_TIER))
             return Script([*self._lead(event, names, phrase.voice), Piece(phrase)])
         template = self.choose(kind, voice, event.prompt, event.reply)
+        if not self._is_warm(template, voice):  # Any line now beats the best one later.
+            warm = [t for t in self._repertoire.templates(kind, voice) if self._is_warm(t, voice)]
+            others = [t for t in warm if t.label != self._last_templates.get(kind)]
+            template = self._random.choice(others) if others else template
         [phrase] = self._repertoire.phrases([template], voice)
         has_detail = tier == "high" and not hurry and bool(event.reply or event.detail)
         return Script(
@@ -142,6 +146,9 @@ class Composer:
     def fresh_voice(self, preferences: Preferences, tier: Tier, kind: Kind = "done") -> Voice:
         voice = private_voice(self.settings, preferences, tier, kind)
         return voice if self._studio.speaks(voice) else in_english(voice)
+
+    def _is_warm(self, template: Template, voice: Voice) -> bool:
+        return self._studio.ready(self._repertoire.phrases([template], voice)[0]) is not None
 
     def _fresh(self, event: Event, kind: Kind, tier: Tier) -> Fresh:
         voice = self.fresh_voice(event.preferences, tier, kind)

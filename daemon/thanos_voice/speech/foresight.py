@@ -14,9 +14,11 @@ from thanos_voice.speech.composer import Composer
 from thanos_voice.speech.repertoire import Repertoire
 from thanos_voice.voices.studio import Studio
 from thanos_voice.words.excerpt import excerpt
+from thanos_voice.words.patterns import compile_all
 from thanos_voice.words.topics import topic_of
 
 MAX_SESSION_VOICES = 3
+AFTER_START_SECONDS = 0.02  # Requests that waited for the start go first.
 _SAMPLE_REPLY = "I fixed the **login** bug in `auth.py`. Two tests still fail. Shall I go on?"
 
 
@@ -66,6 +68,8 @@ class Foresight:
 
     async def run(self) -> None:
         """Pay for the first use of each text routine now, rather than before a line."""
+        await trio.sleep(AFTER_START_SECONDS)
+        await trio.to_thread.run_sync(compile_all)
         await trio.to_thread.run_sync(judge, _SAMPLE_REPLY)
         await trio.to_thread.run_sync(topic_of, _SAMPLE_REPLY, _SAMPLE_REPLY)
         await self._fresh_lines_due.wait()

@@ -1,9 +1,9 @@
 """Text as engines get it: free of their markup, and cut where a listener expects a breath."""
 
-import re
 import textwrap
 
 from thanos_voice.voices.voice import VoiceError
+from thanos_voice.words.patterns import deferred
 from thanos_voice.words.plain import plain
 
 MAX_TEXT_CHARACTERS = 5000
@@ -14,8 +14,8 @@ MIN_WORDS_BESIDE_JOINT = 3
 
 # [[phonemes]] and [[commands]] for Piper, espeak-ng and say; <tags> and [cues] for ElevenLabs.
 _MARKUP = str.maketrans("[]<>", "    ")
-_BREAK = re.compile(r"(?<=[.!?,;:…]) |(?<=[。！？，；：、])")
-_UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
+_BREAK = deferred(r"(?<=[.!?,;:…]) |(?<=[。！？，；：、])")
+_UNSPACED = deferred(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
 _JOINTS = frozenset({"and", "but", "so", "because", "which", "while", "after", "before", "with"})
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from thanos_voice.events import Kind
 from thanos_voice.words.length import MAX_WORDS, count_words
+from thanos_voice.words.patterns import deferred
 from thanos_voice.words.prose import blocks
 from thanos_voice.words.redact import REDACTED, redact
 from thanos_voice.words.sentences import (
@@ -26,7 +27,7 @@ MIN_ADDED_WORTH = 4
 
 
 def _cue(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, re.IGNORECASE)
+    return deferred(pattern, re.IGNORECASE)
 
 
 _PLEASANTRY = (
@@ -71,11 +72,11 @@ _VAGUE_QUESTION = _cue(r"\A(?:or\b|(?:which|what)(?: \w+){0,2}(?: (?:do|would) y
 _PLANS = _cue(
     r"next steps?|to.?do|remaining|options?\b|recommend|best fix|you (?:need|can|could)|follow.up"
 )
-_UNDONE = re.compile(r"\A(?:\[ \]|[❌✗⬜☐⏳])")
+_UNDONE = deferred(r"\A(?:\[ \]|[❌✗⬜☐⏳])")
 # A gap that leaves a sentence limping, as one at its end or beside its own noun does not.
-_HOLE = re.compile(rf"(?<!commit )(?<!key )(?<!token )(?<!\(){GAP}(?!\W*\Z)")
-_NAMES = re.compile(r"[a-z][A-Z]|\w[_/]\w|\w\.[a-z]|[=<>{}]")
-_QUESTION_END = re.compile(r"[?？؟]\W*\Z")
+_HOLE = deferred(rf"(?<!commit )(?<!key )(?<!token )(?<!\(){GAP}(?!\W*\Z)")
+_NAMES = deferred(r"[a-z][A-Z]|\w[_/]\w|\w\.[a-z]|[=<>{}]")
+_QUESTION_END = deferred(r"[?？؟]\W*\Z")
 _VERBS = frozenset(
     """add amend analyse analyze append apply archive audit back benchmark build bump change check
     clean clear clone close commit compare compile configure confirm connect convert copy count
@@ -86,9 +87,9 @@ _VERBS = frozenset(
     refactor refresh regenerate reinstall release reload remove rename replace rerun re-run reset
     resolve restart restore retry revert review roll rotate run save scan search seed send set show
     stage start stash stop switch sync tag test type-check typecheck undo uninstall update upgrade
-    upload use validate verify view wait watch wipe write""".split()  # noqa: SIM905
+    upload use validate verify view wait watch wipe write""".split()
 )
-_SHELL = re.compile(
+_SHELL = deferred(
     r"[|;$<>{}=\\*]|&&|(?:\A|[\s`])--?[A-Za-z]|\b(?:sudo|rm|curl|wget|chmod|chown|ssh) \S*[/.@\d]"
     r"|\A(?:make|find|kill|test|open|install|export|set|read|watch) (?:\S+\Z|[./~])"
 )

@@ -1,16 +1,17 @@
 """Counting and limiting words, also in scripts that put no spaces between them."""
 
 import math
-import re
 import unicodedata
 from collections.abc import Iterator
+
+from thanos_voice.words.patterns import deferred
 
 MAX_WORDS = 15
 LETTERS_IN_LONGEST_WORD = 24
 # Chinese and Japanese take about two characters a word; Thai and its neighbours about four.
 _DENSE = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 _UNSPACED = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff"
-_UNIT = re.compile(
+_UNIT = deferred(
     rf"(?P<dense>[{_DENSE}])|(?P<unspaced>[{_UNSPACED}])"
     rf"|(?P<stop>[，。、！？；：.!?,])|[^\s{_DENSE}{_UNSPACED}]{{1,{LETTERS_IN_LONGEST_WORD}}}"
 )

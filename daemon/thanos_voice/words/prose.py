@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from thanos_voice.words.patterns import deferred
 from thanos_voice.words.redact import REDACTED, TAIL_CHARACTERS, redact, redacted_ends
 
 if TYPE_CHECKING:
@@ -18,10 +19,10 @@ BLOCKS_AT_EACH_END = 60
 WRAPPED_LINE_CHARACTERS = 60
 FENCE = "```"
 
-_ENGINE_MARKUP = re.compile(r"\[\[[^\[\]\n]{0,200}\]\]")
-_TAG = re.compile(r"</?[A-Za-z][\w:-]{0,30}(?:\s[^<>]{0,200})?/?>|<[!?|][^<>]{0,200}>")
-_ERROR_BODY = re.compile(r' ?\{".{0,200}?"message": ?"((?:[^"\\\n]|\\.){1,300})"[^\n]*\}')
-_OWN_LINE = re.compile(r"[|•‣▪✅❌✓✗⚠]|\d{1,2}[.)] ")
+_ENGINE_MARKUP = deferred(r"\[\[[^\[\]\n]{0,200}\]\]")
+_TAG = deferred(r"</?[A-Za-z][\w:-]{0,30}(?:\s[^<>]{0,200})?/?>|<[!?|][^<>]{0,200}>")
+_ERROR_BODY = deferred(r' ?\{".{0,200}?"message": ?"((?:[^"\\\n]|\\.){1,300})"[^\n]*\}')
+_OWN_LINE = deferred(r"[|•‣▪✅❌✓✗⚠]|\d{1,2}[.)] ")
 
 
 class Block(NamedTuple):

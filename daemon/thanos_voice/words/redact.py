@@ -8,6 +8,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 
+from thanos_voice.words.patterns import deferred
 from thanos_voice.words.plain import plain_lines
 
 REDACTED = "[redacted]"
@@ -20,13 +21,13 @@ MIN_RANDOM_CHARACTERS = 16
 
 Span = tuple[int, int]
 
-_INVISIBLE = re.compile("[\u00ad\u034f\u180e\u200c\u200d\u2060-\u2064\ufe00-\ufe0f]")
+_INVISIBLE = deferred("[\u00ad\u034f\u180e\u200c\u200d\u2060-\u2064\ufe00-\ufe0f]")
 _FULL_WIDTH = {
     code: code - 0xFEE0 for code in range(0xFF10, 0xFF5B) if chr(code - 0xFEE0).isalnum()
 }
-_MARKUP = re.compile(r"[*`\\~]|</?[a-z]{1,6}>|<!--\s?-->")
+_MARKUP = deferred(r"[*`\\~]|</?[a-z]{1,6}>|<!--\s?-->")
 
-_SHAPES = re.compile(
+_SHAPES = deferred(
     r"""
       -----BEGIN[A-Z0-9 ]{0,30}PRIVATE[ ]KEY[\s\S]*?(?:-----END[A-Z0-9 ]{0,50}-{0,5}|\Z)
     | (?<![\w+/=])[\w+/=]{1,80}+\s{0,4}-----END[A-Z0-9 ]{0,30}PRIVATE[ ]KEY[A-Z ]{0,6}-{0,5}
@@ -47,7 +48,7 @@ _QUOTED = (
 )
 _VALUE = rf"(?P<value>{_QUOTED}[^\s,.)}}]*|\S+)"
 _PLACES = [
-    re.compile(pattern, re.ASCII)
+    deferred(pattern, re.ASCII)
     for pattern in (
         r"://[^\s/:@]{0,100}:(?!\d{1,5}/)(?P<value>\S{1,200})@",
         r"(?<=\w):(?P<value>[^\s:@/]{4,100})@(?!sha256)[\w-]{1,63}[.:]",
@@ -62,14 +63,14 @@ _PLACES = [
         rf"(?i:identified by)[ ]{_VALUE}",
     )
 ]
-_LABEL = re.compile(
+_LABEL = deferred(
     r"(?P<password>pass(?:word|wort|wd|phrase|code)|contraseña|mot de passe|senha|пароль|密码"
     r"|パスワード|(?<![a-z])(?:pwd|pw|pin)|(?<=_)pass|(?<=--)pass|(?<![a-z])pass(?==))"
     r"|secret|token|credentials?|(?:api|access|private|license|signing)[ _-]?key|(?<![a-z])key"
     r"|(?<![a-z])auth(?==)",
     re.IGNORECASE,
 )
-_LABELLED = re.compile(
+_LABELLED = deferred(
     r"s?(?:[_-][A-Za-z0-9]{1,12}){0,2}[\"'`*_\]]{0,4}"
     r"(?:[ \t]{0,20}(?P<sign>:=|=>|={1,3}|[:：|]|是|为|は)[*_]{0,2}\s{0,20}"
     r"|(?:[ ](?:for|of|to|on|in)(?:[ ]\S{1,40}){1,4}?)??"
@@ -81,7 +82,7 @@ _LABELLED = re.compile(
     re.IGNORECASE,
 )
 # What is said about a password, as against what one is.
-_ORDINARY = re.compile(
+_ORDINARY = deferred(
     r"[a-z-]{2,}(?:ed|ing|ly|ble)|a|an|the|no|not|now|never|in|on|at|to|for|from|of|and|or|but|it"
     r"|is|be|too|still|also|only|always|being|set|sent|kept|read|reset|wrong|right|empty|blank|null"
     r"|none|nil|true|false|(?:in)?valid|(?:in)?correct|(?:in)?secure|(?:un)?safe|weak|strong|short"
@@ -90,15 +91,15 @@ _ORDINARY = re.compile(
     r"|been|new|old|stale|fresh|live|active|public|private|there|here|available|good|bad",
     re.IGNORECASE,
 )
-_RUN = re.compile(rf"[A-Za-z0-9+/_=-]{{{MIN_RANDOM_CHARACTERS},}}")
-_SEGMENT = re.compile(rf"[A-Za-z0-9]{{{MIN_RANDOM_CHARACTERS},}}")
-_PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
-_WORDLIKE = re.compile(r"(?=.*[aeiouy])(?!.*[^aeiouy]{5})[a-z]{3,21}|\d{1,8}", re.IGNORECASE)
+_RUN = deferred(rf"[A-Za-z0-9+/_=-]{{{MIN_RANDOM_CHARACTERS},}}")
+_SEGMENT = deferred(rf"[A-Za-z0-9]{{{MIN_RANDOM_CHARACTERS},}}")
+_PIECE = deferred(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_WORDLIKE = deferred(r"(?=.*[aeiouy])(?!.*[^aeiouy]{5})[a-z]{3,21}|\d{1,8}", re.IGNORECASE)
 # With no change of case to mark words, digits among the letters give a key away.
-_ONE_CASE = re.compile(r"(?=.*\d\D)(?:[a-z\d]+|[A-Z\d]+)|[a-f\d]{20,}|[A-F\d]{20,}")
-_REST_OF_PHRASE = re.compile(r"(?: [^\W\d_]{1,20}){1,6}(?=[.,;\n]|\Z)")
+_ONE_CASE = deferred(r"(?=.*\d\D)(?:[a-z\d]+|[A-Z\d]+)|[a-f\d]{20,}|[A-F\d]{20,}")
+_REST_OF_PHRASE = deferred(r"(?: [^\W\d_]{1,20}){1,6}(?=[.,;\n]|\Z)")
 # Where a secret is kept: a variable or a file.
-_REFERENCE = re.compile(
+_REFERENCE = deferred(
     r"\$?[A-Z_]{1,40}_(?:KEY|TOKEN|SECRET|PASSWORD)|[\w./~-]{0,80}\.?(?:\benv|\.(?:py|[jt]s|md|json"
     r"|ya?ml|toml|go|rs))"
 )

@@ -4,31 +4,32 @@ import re
 from collections.abc import Iterator
 
 from thanos_voice.words.length import count_words, limit_words
+from thanos_voice.words.patterns import deferred
 from thanos_voice.words.speakable import ended, spoken
 
 MAX_SENTENCE_CHARACTERS = 600
 MIN_CLAUSE_WORDS = 3
 MIN_WORDS_BEFORE_COLON = 5  # Fewer are a label, not a statement.
 
-_BOUNDARY = re.compile(
+_BOUNDARY = deferred(
     r"(?<=[.!?؟।])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\betc\.)(?<!\.\.)"
     r"(?:[\"”)] +(?![a-z])| +)|(?<=[。！？])"
 )
-NEGATION = re.compile(
+NEGATION = deferred(
     r"\b(?:not|no|never|none|nothing|neither|nor|cannot|unable|nicht|keine?n?|pas|não|non|niet"
     r"|не|нет)\b|n['’]t\b|[不没沒未無无]|ません|ない|なかった|않|못",
     re.IGNORECASE,
 )
 _CONTRAST_WORDS = r"but|however|although|though|except|unfortunately|aber|jedoch|pero|mais|mas|но"
-CONTRAST = re.compile(rf"\b(?:{_CONTRAST_WORDS})\b|但|不过|しかし|が、|하지만", re.IGNORECASE)
-_CONDITION = re.compile(
+CONTRAST = deferred(rf"\b(?:{_CONTRAST_WORDS})\b|但|不过|しかし|が、|하지만", re.IGNORECASE)
+_CONDITION = deferred(
     r"\b(?:unless|if|only|until|once|yet|still|apart from|aside from|other than|assuming|provided"
     r"|(?<!know )when|without|untested|unverified|partially|partly|failed|failing|fails?|broken)\b",
     re.IGNORECASE,
 )
 # Where a clause may end, and what is lost in naturalness by ending it there.
 _JOINTS = [
-    (re.compile(pattern), cost)
+    (deferred(pattern), cost)
     for pattern, cost in (
         (
             r" ?[—;；] ?| [-–] |: |[：，]|,? (?=because |so |which |since |instead |rather )",
@@ -43,14 +44,14 @@ _JOINTS = [
     )
 ]
 BLUNT_COST = 4.0
-_ASIDE = re.compile(r" ?[(（][^()（）]{0,200}[)）]")
-_OPENS_DEPENDENT = re.compile(
+_ASIDE = deferred(r" ?[(（][^()（）]{0,200}[)）]")
+_OPENS_DEPENDENT = deferred(
     r"(?:(?:now|so|and|but),? )?(?:if|when|once|after|before|although|while|since|because|with"
     r"|despite|given|based|according|as|to|for|in|from|unless)\b",
     re.IGNORECASE,
 )
-_SCENE_SETTING = re.compile(r"(?:After|Based on|According to|As requested|Looking at)[^,]{0,80}, ")
-DANGLING = re.compile(
+_SCENE_SETTING = deferred(r"(?:After|Based on|According to|As requested|Looking at)[^,]{0,80}, ")
+DANGLING = deferred(
     r"(?:^| )(?:a|an|the|and|or|but|of|to|in|on|at|by|for|from|with|as|is|are|was|were|be|been|has"
     r"|have|had|that|which|so|now|it's|its|their|your|my|this|both|also|will|would|can|could|should"
     r"|not|into|than|when|because|you|I|we|me|want|needs?|how|due|all|each|every|either|if|includes?)\Z"

@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 from thanos_voice.words.length import limit_words
+from thanos_voice.words.patterns import deferred
 from thanos_voice.words.prose import blocks
 from thanos_voice.words.redact import REDACTED, redact
 
@@ -16,10 +17,10 @@ MAX_CODE_WORDS = 4
 GAP = "\ue000"
 ENDINGS = ".!?。！？؟।"
 
-_CODE = re.compile(r"`([^`]*)`")
-_ARGUMENTS = re.compile(r"(?<=\w)\([^()]{0,120}\)")
-_SIMPLE_CODE = re.compile(r"[\w\s./\\:@#~+,'*-]+")
-_UNSPEAKABLE = re.compile(
+_CODE = deferred(r"`([^`]*)`")
+_ARGUMENTS = deferred(r"(?<=\w)\([^()]{0,120}\)")
+_SIMPLE_CODE = deferred(r"[\w\s./\\:@#~+,'*-]+")
+_UNSPEAKABLE = deferred(
     r"""
       (?:(?<![\w+])[A-Za-z][\w+]{1,15}://|\bwww\.|\b(?:mailto:|data:\w{1,20}/)|\bgit@
         |(?<![\w./-])[\w.-]{1,60}\.(?:com|org|net|io|dev|ai|app)/)
@@ -34,22 +35,22 @@ _UNSPEAKABLE = re.compile(
 )
 # Not \w, which would take a whole Chinese sentence for the name of a folder.
 _PART = r"A-Za-z0-9\u00c0-\u052f_.~@*\-"
-_PATH = re.compile(rf"(?<![{_PART}/\\])(?:[A-Z]:(?=\\))?[{_PART}]*+[/\\][{_PART}/\\]*")
-_PATH_WITH_SPACES = re.compile(r"(?:~?/|[A-Z]:\\)(?!.* [-/.~]).*")
+_PATH = deferred(rf"(?<![{_PART}/\\])(?:[A-Z]:(?=\\))?[{_PART}]*+[/\\][{_PART}/\\]*")
+_PATH_WITH_SPACES = deferred(r"(?:~?/|[A-Z]:\\)(?!.* [-/.~]).*")
 _FOLDERS = {"src", "lib", "app", "bin", "docs", "test", "tests", "pkg", "cmd", "origin", "feature"}
-_LINE_NUMBER = re.compile(r"(?<=[A-Za-z])(?::|#L)\d{1,6}(?:[-:]L?\d{1,6})?\b")
-_NAME = re.compile(r"[A-Za-z0-9_]+")
-_NAME_JOINT = re.compile(
+_LINE_NUMBER = deferred(r"(?<=[A-Za-z])(?::|#L)\d{1,6}(?:[-:]L?\d{1,6})?\b")
+_NAME = deferred(r"[A-Za-z0-9_]+")
+_NAME_JOINT = deferred(
     r"_+|(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
 )
-_BRANDS = re.compile(
+_BRANDS = deferred(
     r"Git(?:Hub|Lab)|(?:Java|Type)Script|(?:Postgre|My)SQL|SQLite|(?:mac|i)OS|iP(?:hone|ad)"
     r"|OAuth2?|Open(?:AI|API|SSH|SSL)|GraphQL|YouTube|[KMGT]iB"
 )
-_MEMBER = re.compile(r"(?<=\w\w)(?:\.(?=[A-Z]\w|[a-z]{5})|::|->)|(?<!\w)\.(?=[A-Za-z])")
-_SHORTCODE = re.compile(r"(?<!\w):[a-z][a-z_+-]{1,30}:(?!\w)|\[[ xX]\]|[ℹ\u20e3]")
+_MEMBER = deferred(r"(?<=\w\w)(?:\.(?=[A-Z]\w|[a-z]{5})|::|->)|(?<!\w)\.(?=[A-Za-z])")
+_SHORTCODE = deferred(r"(?<!\w):[a-z][a-z_+-]{1,30}:(?!\w)|\[[ xX]\]|[ℹ\u20e3]")
 _ENGLISH_SIGNS = [
-    (re.compile(pattern), words)
+    (deferred(pattern), words)
     for pattern, words in (
         (r" ?(?:→|⇒|[-=]>) ?", " to "),
         (r"!==?|≠", " is not "),
@@ -67,9 +68,9 @@ _ENGLISH_SIGNS = [
     )
 ]
 _KEPT_SIGNS = frozenset(f"{ENDINGS}{GAP},;:'-%$€£¥°，、；：،¿¡")
-_PAUSES = re.compile(r" -{1,3} |[—()（）]| – ")
+_PAUSES = deferred(r" -{1,3} |[—()（）]| – ")
 _TIDYING = [
-    (re.compile(pattern), replacement)
+    (deferred(pattern), replacement)
     for pattern, replacement in (
         (r"(?<!\w)['-]+|(?<!s)'+(?!\w)|-+(?!\w)", " "),
         (r"(?:\A| )[\u0300-\u036f]+", " "),
@@ -80,9 +81,9 @@ _TIDYING = [
         (r"\A[ ,;:.!?，。、！？；：]+", ""),
     )
 ]
-_GAPS = re.compile(rf"{GAP}(?:[ .,/:-]{{0,3}}{GAP})+")
-_GAP_AFTER_VERB = re.compile(rf"\b(is|was|are) {GAP}")
-_GAP_AFTER_PREPOSITION = re.compile(rf"(?:\b(?:at|in|to|as|on|from|via|with|of|[Ss]ee):? )?{GAP}")
+_GAPS = deferred(rf"{GAP}(?:[ .,/:-]{{0,3}}{GAP})+")
+_GAP_AFTER_VERB = deferred(rf"\b(is|was|are) {GAP}")
+_GAP_AFTER_PREPOSITION = deferred(rf"(?:\b(?:at|in|to|as|on|from|via|with|of|[Ss]ee):? )?{GAP}")
 
 
 def speakable(text: str) -> str:

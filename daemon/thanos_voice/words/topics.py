@@ -1,9 +1,9 @@
 """What a turn was about, so that a fitting template can be chosen."""
 
-import re
 from collections import Counter
 
 from thanos_voice.events import Topic
+from thanos_voice.words.patterns import deferred
 
 PROMPT_CHARACTERS = 400
 REPLY_CHARACTERS = 600
@@ -46,7 +46,7 @@ _WEIGHTS = {
     for words, weight in ((strong, 2), (weak, 1))
     for word in words.split()
 }
-_WORD = re.compile(r"[a-z0-9']+")
+_WORD = deferred(r"[a-z0-9']+")
 _NEGATIONS = frozenset(["not", "don't", "dont", "never", "without", "no", "didn't", "haven't"])
 _PASSING = frozenset(["pass", "passes", "passed", "passing", "green"])
 NEARBY_WORDS = 2

@@ -28,6 +28,11 @@ _GEMINI_LEAD_IN = (
     "grep -qzxE -e '-p|--prompt(=.*)?' /proc/${PPID-}/cmdline 2>/dev/null && "
     "export THANOS_VOICE_HEADLESS=1; "
 )
+# Python compiles a script anew each time, which takes longer than all that the hook does.
+_FROM_BYTECODE = (
+    "'import sys, _frozen_importlib_external as i; "
+    "exec(i.SourceFileLoader(__name__, sys.argv.pop(1)).get_code(None))'"
+)
 _HOOK_CALL = re.compile(
     r"/(\.?thanos-voice|thanos_voice_client)/hook\.py'? (claude-code|codex|gemini)( --remote)?\Z"
 )
@@ -40,7 +45,7 @@ def hook_command(host: str, *, remote: bool = False) -> str:
 
 
 def command_for(host: str, python: Path, hook: Path) -> str:
-    return _line(host, f"{_quote(python)} -IS {_quote(hook)} {host}")
+    return _line(host, f"{_quote(python)} -IS -c {_FROM_BYTECODE} {_quote(hook)} {host}")
 
 
 def is_hook_command(command: object) -> bool:

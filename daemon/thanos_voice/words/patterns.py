@@ -1,0 +1,29 @@
+"""Regular expressions that are compiled after the daemon has started, not before.
+
+Together they would add a third to its start.
+"""
+
+import re
+from typing import Any, cast
+
+_uncompiled: list["_Deferred"] = []
+
+
+class _Deferred:
+    def __init__(self, source: str, flags: int) -> None:
+        self._source, self._flags = source, flags
+        _uncompiled.append(self)
+
+    def __getattr__(self, name: str) -> Any:
+        attribute = getattr(re.compile(self._source, self._flags), name)
+        setattr(self, name, attribute)
+        return attribute
+
+
+def deferred(source: str, flags: int = 0) -> re.Pattern[str]:
+    return cast(re.Pattern[str], _Deferred(source, flags))
+
+
+def compile_all() -> None:
+    while _uncompiled:
+        _uncompiled.pop().search("")
