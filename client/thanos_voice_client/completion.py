@@ -44,7 +44,7 @@ def _string(value: str | None) -> bytes:
     text, half = str(value or ""), MAX_TEXT_CHARACTERS // 2
     if len(text) > MAX_TEXT_CHARACTERS:
         text = f"{text[:half]}\n\n{text[-half:]}"
-    data = text.encode(errors="replace")
+    data = text.encode(errors="ignore")  # Replacing would add a "?", and so a question.
     return b"\xdb" + len(data).to_bytes(4, "big") + data
 
 

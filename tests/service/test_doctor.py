@@ -83,7 +83,7 @@ def test_a_hook_is_run_and_a_host_that_was_left_out_is_no_fault(home):
     verdicts = {finding.name: finding.status for finding in delivery.check_hosts()}
     assert (verdicts["claude-code"], verdicts["gemini"]) == ("ok", "not_set_up")
     file = home / ".claude/settings.json"
-    file.write_text(file.read_text().replace("-IS /", "-IS /moved/"))
+    file.write_text(file.read_text().replace("' /", "' /moved/"))
     assert next(delivery.check_hosts()).status == "failed"
 
 
