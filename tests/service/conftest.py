@@ -2,13 +2,14 @@ import os
 
 import pytest
 
-from support.home import write_settings
+from support.home import require, write_settings
 from support.launchctl import Launchctl
 from support.user_manager import UserManager
 
 
 @pytest.fixture
 def system_voice():
+    require("espeak-ng")
     write_settings('[voice]\nengines = ["system"]\n')
 
 
@@ -31,6 +32,7 @@ def systemd(home, scratch, monkeypatch):
 
 @pytest.fixture
 def launchd(home, scratch, monkeypatch):
+    require("espeak-ng")
     with Launchctl(scratch / "launchd", home) as launchctl:
         monkeypatch.setenv("PATH", f"{launchctl.folder}:{os.environ['PATH']}")
         yield launchctl

@@ -4,7 +4,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from support.home import COMMAND, eventually, run_cli, write_settings
+from support.home import COMMAND, eventually, require, run_cli, write_settings
 from support.openrouter import KEY, OpenRouter
 from support.oura import Oura
 from thanos_voice.keys import store_key
@@ -172,6 +172,7 @@ def test_a_local_llm_needs_no_key_and_openrouter_does():
     ],
 )
 def test_a_voice_that_gives_way(scratch, engines, verdicts):
+    require("espeak-ng")
     settings = f'voice.engines = {json.dumps(engines)}\npiper.folder = "{scratch}"'
     assert [finding.status for finding in findings(speech.check_voice, settings)] == verdicts
 

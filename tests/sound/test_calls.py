@@ -5,7 +5,7 @@ import sys
 import pytest
 import trio
 
-from support.home import eventually
+from support.home import eventually, require
 from thanos_voice.settings.announce import QuietSettings
 from thanos_voice.settings.schema import Settings
 from thanos_voice.sound.calls import CallWatcher
@@ -144,6 +144,7 @@ async def test_a_frozen_server_ends_the_call_until_it_thaws(room, watcher):
 
 
 async def test_without_a_server_there_is_a_notice_unless_detection_is_off(nursery):
+    require("pactl")
     watcher = CallWatcher(settings(), lambda: pytest.fail("there is no call"))
     nursery.start_soon(watcher.run)
     await until(watcher.notices)

@@ -68,6 +68,7 @@ async def test_what_is_asked_of_the_service(service):
 
 
 async def test_a_fresh_line_plays_from_its_first_chunk_can_be_dropped_and_is_not_kept(service):
+    require("espeak-ng")
     service.may_finish.clear()
     sender, receiver = trio.open_memory_channel(0)
     async with running(service.settings() + "concurrency = 1", KEY) as studio:

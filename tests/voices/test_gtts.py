@@ -74,6 +74,7 @@ async def test_a_failure_pauses_it(service, status, problem):
 
 
 async def test_it_has_a_deadline(service, mock_clock):
+    require("espeak-ng")
     service.failure = "hang"
     async with running() as studio:
         studio.keep_warm(phrases(["Done."], "gtts"))

@@ -25,9 +25,10 @@ MAX_BROKEN_ESCAPES = 10_000
 T = TypeVar("T")
 _NOTHING = msgspec.Raw(b"null")
 _CONTROLS_TO_SPACES = bytes(max(byte, 0x20) for byte in range(256))
-_UP_TO_A_BROKEN_ESCAPE = (
-    rb"((?:[^\\]++|\\[\"\\/bfnrt]|\\u(?i:d[89ab][0-9a-f]{2})\\u(?i:d[c-f][0-9a-f]{2})"
-    rb"|\\u(?i:(?!d[89a-f])[0-9a-f]{4}))*+)(?:\\(?:u[0-9a-fA-F]{0,4})?)?"
+_HIGH_HALF, _LOW_HALF = rb"u[dD][89abAB][0-9a-fA-F]{2}", rb"u[dD][c-fC-F][0-9a-fA-F]{2}"
+_BROKEN_ESCAPE = (
+    rb"\\(?:%b(?!\\%b)|(?<!\\%b\\)%b" % (_HIGH_HALF, _LOW_HALF, _HIGH_HALF, _LOW_HALF)
+    + rb'|u[0-9a-fA-F]{0,3}(?![0-9a-fA-F])|(?!["/bfnrtu]))'
 )
 
 
@@ -45,9 +46,7 @@ class Payload:
             try:
                 return cls(msgspec.json.decode(data, type=msgspec.Raw))
             except msgspec.DecodeError:
-                mended = re.sub(_UP_TO_A_BROKEN_ESCAPE, rb"\1", data, count=MAX_BROKEN_ESCAPES)
-                mended = mended.translate(_CONTROLS_TO_SPACES)
-                return cls(msgspec.json.decode(mended, type=msgspec.Raw))
+                return cls(msgspec.json.decode(_mended(data), type=msgspec.Raw))
         except (msgspec.DecodeError, RecursionError) as error:
             raise UserError(
                 f"The payload is not valid JSON ({plain(str(error))[:100]}).",
@@ -90,6 +89,12 @@ class Payload:
             return cast(T, msgspec.json.decode(self._raw, type=shape))
         except (ValueError, RecursionError):
             return default
+
+
+def _mended(data: bytes) -> bytes:
+    # With the escaped backslashes out of the way, every one that is left starts an escape.
+    data = data.translate(_CONTROLS_TO_SPACES).replace(b"\\\\", b"\0")
+    return re.sub(_BROKEN_ESCAPE, b"", data, count=MAX_BROKEN_ESCAPES).replace(b"\0", b"\\\\")
 
 
 @functools.cache
