@@ -1,4 +1,5 @@
 from datetime import time
+from itertools import permutations
 
 import pytest
 
@@ -122,6 +123,48 @@ def test_other_activity_is_no_answer(noise):
 def test_the_hosts_notice_revives_a_request_that_seemed_answered():
     scene = Scene().send(PERMISSION, bash("PreToolUse", "ls"))
     assert scene.wait(6).send(NOTICE).kinds() == ["permission"]
+
+
+def test_a_request_that_was_heard_is_not_doubled_by_a_sibling_call_and_the_notice():
+    scene = Scene().send(prompt(), ASKS)
+    assert scene.kinds() == ["question"]
+    scene.send(bash("PreToolUse", "ls"), bash("PostToolUse", "ls"))
+    assert scene.wait(5).send(NOTICE).kinds() == []
+    assert scene.kinds(300) == ["question"]
+
+
+def edit(event, old):
+    return claude(event, tool_name="Edit", tool_input={"file_path": "/a.py", "old_string": old})
+
+
+@pytest.mark.parametrize("order", list(permutations(range(3))))
+@pytest.mark.parametrize("first_was_asked", [True, False])
+def test_the_next_edits_request_survives_any_order_of_the_hooks(order, first_was_asked):
+    scene = Scene().send(prompt(), edit("PreToolUse", "a"))
+    scene.send(*[edit("PermissionRequest", "a")] * first_was_asked).hear(4)
+    racing = [edit("PostToolUse", "a"), edit("PreToolUse", "b"), edit("PermissionRequest", "b")]
+    assert scene.send(*(racing[n] for n in order)).kinds() == ["permission"]
+    assert scene.send(edit("PostToolUse", "b")).hear(600) == []
+
+
+def test_a_plan_is_one_request_however_its_arguments_are_filled_in():
+    started = claude("PreToolUse", tool_name="ExitPlanMode", tool_input={})
+    asked = claude("PermissionRequest", tool_name="ExitPlanMode", tool_input={"plan": "Do it"})
+    assert len(Scene().send(started, asked).agenda.open_requests()) == 1
+
+
+def test_an_interrupt_after_a_queued_prompt_is_not_done():
+    scene = Scene().send(
+        opencode("chat.message", text="Build it"),
+        opencode("tool.execute.before", callID="c"),
+        opencode("chat.message", text="No, wait"),
+        opencode("session.error", error={"name": "MessageAbortedError"}),
+        opencode("session.idle"),
+        opencode("tool.execute.after", callID="c"),
+        opencode("session.idle"),
+        host="opencode",
+    )
+    assert scene.hear() == []
 
 
 def test_asking_for_the_same_command_again_is_a_new_request():

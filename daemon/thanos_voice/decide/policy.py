@@ -26,6 +26,7 @@ AUTOMATIC_APPROVAL_SECONDS = 0.4  # 0.3, and the time that the next hook takes t
 BACKGROUND_HOLD_SECONDS = 120
 SAME_REQUEST_SECONDS = 30
 LATE_HOOK_SECONDS = 2
+NOTICE_SECONDS = 10  # Claude Code gives its notice after six.
 
 _IN_THE_REPLY: Call = ("", "reply")
 _NO_REPLY = ("", hash(""))
@@ -67,7 +68,9 @@ class Policy:
         self.agenda.retract_all(session, reasons.NEW_PROMPT)
         self.agenda.backlog.interrupt((event.host, event.session), reasons.NEW_PROMPT)
         session.prompt, session.prompted_at = event.prompt, now
-        session.running.clear()
+        session.presumed_answered = None
+        if not session.in_turn:  # A prompt typed during a turn ends none of its calls.
+            session.running.clear()
         self._begin_turn(session)
 
     def _answered(self, session: Session, event: Event, now: float) -> None:
@@ -113,6 +116,8 @@ class Policy:
         session.start_call(call)
         if request and now - request.since < LATE_HOOK_SECONDS:
             return
+        if self._reopen(session, now, LATE_HOOK_SECONDS, only=call):
+            return
         self._imply_answers(session, event.agent)
         if not event.agent:
             self._progress(session)
@@ -124,6 +129,8 @@ class Policy:
         call = event.agent, event.call
         was_running = call in session.running
         session.running.pop(call, None)
+        if session.presumed_answered and session.presumed_answered[0] == call:
+            session.presumed_answered = None
         if request := session.requests.pop(call, None):
             self.agenda.retract(request, reasons.ANSWERED)
         elif not was_running:
@@ -151,6 +158,22 @@ class Policy:
             is_implied = request.event.answer is not Answer.REPORTED
             if call[0] == agent and is_implied and call not in (spare or ()):
                 self.agenda.retract(session.requests.pop(call), reasons.ANSWERED)
+                session.presumed_answered = call, request
+
+    def _reopen(self, session: Session, now: float, age: float, only: Call | None = None) -> bool:
+        """Take back an implied answer, if its request is younger than `age`."""
+        if not session.presumed_answered:
+            return False
+        call, request = session.presumed_answered
+        if now - request.since >= age or only not in (None, call) or call in session.requests:
+            return False
+        session.presumed_answered = None
+        if request.record.outcome == "silent":
+            self._open(session, call, request.event, request.kind, now, AUTOMATIC_APPROVAL_SECONDS)
+        else:
+            session.requests[call] = request
+            self.agenda.remind(request, self.settings.remind_minutes * 60)
+        return True
 
     # The agent asks.
 
@@ -161,10 +184,12 @@ class Policy:
         self._ask(session, event, "question", now)
 
     def _still_asking(self, session: Session, event: Event, now: float) -> None:
+        if session.requests.keys() <= {_IN_THE_REPLY}:
+            self._reopen(session, now, NOTICE_SECONDS)
         known = [item for call, item in session.requests.items() if call != _IN_THE_REPLY]
         if known:
             self.agenda.leave_unsaid(event, known[-1].kind, now, reasons.REPEAT)
-        else:  # We missed the request, or took other activity for its answer.
+        else:  # We missed the request.
             self._ask(session, event, "permission", now)
 
     def _ask(self, session: Session, event: Event, kind: Kind, now: float) -> None:
@@ -270,7 +295,7 @@ class Policy:
     def _end_turn(self, session: Session, ending: tuple[str, int], kind: Kind) -> None:
         session.ending, session.ended_as = ending, kind
         session.in_turn, session.reply, session.stalled = False, "", False
-        session.hush = session.trouble = None
+        session.hush = session.trouble = session.presumed_answered = None
         if session.aside and session.aside.kind == "tool":
             self.agenda.retract(session.aside, reasons.SUPERSEDED)
 

@@ -33,6 +33,8 @@ class Session:
     requests: dict[Call, Item] = field(default_factory=dict)
     result: Item | None = None
     aside: Item | None = None
+    # The last request that only other activity closed. The host may yet show it to be open.
+    presumed_answered: tuple[Call, Item] | None = None
 
     # How the last turn ended, to know a repeat. Any sign of new work clears `ending`.
     ending: tuple[str, int] | None = None

@@ -80,6 +80,9 @@ def _tool_call(payload: Payload) -> Fields:
     # The other arguments may change between the request and the end.
     tool, arguments = payload["tool_name"].name(), payload["tool_input"]
     main = arguments["command"].text() or arguments["file_path"].text() or _question(arguments)
+    main += arguments["old_string"].text()  # Edits of one file often come in a row.
+    if tool in _PLAN_TOOLS:
+        main = tool
     mark = f"{zlib.crc32(main.encode()):x}" if main else arguments.fingerprint()
     # Other tools use "description" for content, such as the body of a ticket.
     explains_itself = arguments["command"].text() or arguments["subagent_type"].name()
