@@ -50,6 +50,13 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(data):
         ("voice = 1", "voice must be a section"),
         ("version = 2", "Upgrade thanos-voice"),
         ("[voice]\nlanguage = de", "line 2"),
+        ('[readiness]\nfallback = "80"', "up to 100, without quotes"),
+        ('[voice]\nvoice = "x"', "Move it under [piper] or [system]."),
+        ('[voice]\nmodel = "x"', "Move it under [elevenlabs] or [llm]."),
+        ("[voice]\n[llm]\n[voice]\n", "only once: merge the two"),
+        ("[voice]\nvolume = 1\nvolume = 0\n", "only once: merge the two"),
+        ("[voice]\r\npack = \u201cplain\u201d", "Replace the left double quotation mark"),
+        ("[voice]\nvolume\u00a0= 1", "Replace the no-break space"),
     ],
 )
 def test_an_error_names_the_file_the_key_and_the_fix(text, message):

@@ -1,6 +1,8 @@
 """From TOML text to Settings, with errors that name the key and the fix."""
 
+import re
 import tomllib
+import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -24,9 +26,19 @@ def parse_toml(text: str, origin: str) -> dict[str, Any]:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise UserError(
-            f"{origin} is not valid TOML: {plain(str(error))[:200]}.",
-            'Mend that line. Text needs "quotes", and true and false are in lower case.',
+            f"{origin} is not valid TOML: {plain(str(error))[:200]}.", _toml_fix(text, str(error))
         ) from None
+
+
+def _toml_fix(text: str, error: str) -> str:
+    if error.startswith(("Cannot declare", "Cannot overwrite")):
+        return "A section or a key may appear only once: merge the two."
+    if place := re.search(r"line (\d+), column (\d+)\)$", error):
+        culprit = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1]
+        if not culprit.isascii():  # Web pages and word processors leave look-alikes.
+            name = unicodedata.name(culprit, "special character").lower()
+            return f'Replace the {name} there: TOML needs plain spaces and straight "quotes".'
+    return 'Mend that line. Text needs "quotes", and true and false are in lower case.'
 
 
 def parse_settings(text: str, origin: str = "config.toml") -> Settings:
@@ -117,7 +129,8 @@ def _describe(shape: inspect.Type) -> str:
         case inspect.IntType() | inspect.FloatType():
             noun = "a whole number" if isinstance(shape, inspect.IntType) else "a number"
             low = f" above {shape.gt}" if shape.gt is not None else f" from {shape.ge}"
-            return noun + low + ("" if shape.le is None else f" up to {shape.le}")
+            high = "" if shape.le is None else f" up to {shape.le}"
+            return f"{noun}{low}{high}, without quotes"
         case inspect.LiteralType():
             return "one of " + ", ".join(f'"{value}"' for value in shape.values)
         case inspect.VarTupleType():
@@ -135,9 +148,8 @@ def _suggest(key: str, known: Iterable[str]) -> str:
 
     if key.endswith(("key", "token")):
         return "Remove it: `thanos-voice login` stores keys in a private file."
-    if close := difflib.get_close_matches(key, list(known), n=1, cutoff=0.7):
+    if close := difflib.get_close_matches(key, list(known), n=1, cutoff=0.75):
         return f"Did you mean {close[0]}?"
-    for section, shape in _SECTIONS.items():
-        if key in shape.__struct_fields__:
-            return f"Move it under [{section}]."
+    if homes := [f"[{name}]" for name, kind in _SECTIONS.items() if key in kind.__struct_fields__]:
+        return f"Move it under {' or '.join(homes)}."
     return f"Remove it, or use one of: {', '.join(known)}."
