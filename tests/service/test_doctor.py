@@ -87,6 +87,26 @@ def test_a_hook_is_run_and_a_host_that_was_left_out_is_no_fault(home):
     assert next(delivery.check_hosts()).status == "failed"
 
 
+def test_mended_settings_that_the_daemon_has_not_read_ask_for_a_reload():
+    write_settings(SYSTEM_VOICE)
+    with running_daemon():
+        write_settings("[voice]\nvolum = 1\n")
+        run_cli("reload")
+        write_settings(SYSTEM_VOICE)
+        complaint = failed(doctor())["settings"]
+    assert "reload" in complaint
+    assert "volum" not in complaint
+
+
+@pytest.mark.parametrize(
+    ("source", "key"), [("command", "readiness.command"), ("mcp", "mcp.command")]
+)
+def test_a_chosen_source_without_its_program_is_a_fault(source, key):
+    (finding,) = findings(outside.check_readiness, f'readiness.source = "{source}"')
+    assert finding.status == "failed"
+    assert key in finding.fix
+
+
 def test_what_only_the_daemon_knows_is_shown(room):
     with OpenRouter(key=KEY) as llm, Oura() as oura:
         write_settings(

@@ -113,6 +113,24 @@ def test_uninstall_gives_files_back_and_keeps_our_data(home):
     assert run_cli("uninstall").stdout == "Nothing to remove.\n"
 
 
+def test_uninstall_names_the_hooks_of_another_profile(home):
+    profile = {"CLAUDE_CONFIG_DIR": str(home / "work"), "XDG_CONFIG_HOME": str(home / "other")}
+    run_cli("install", "claude-code", "opencode", "--no-service", env=profile)
+    output = run_cli("uninstall").stdout
+    assert "Hooks remain in ~/work/settings.json" in output
+    assert "Hooks remain in ~/other/opencode/plugins/thanos-voice.js" in output
+    assert "remain" not in run_cli("uninstall", "--dry-run", env=profile).stdout
+    run_cli("uninstall", env=profile)
+    assert run_cli("uninstall").stdout == "Nothing to remove.\n"
+
+
+@pytest.mark.parametrize("other", ["codex", "--no-service"])
+def test_no_hooks_refuses_what_contradicts_it(other):
+    result = run_cli("install", "--no-hooks", other)
+    assert result.returncode == 2
+    assert "goes with neither" in result.stderr
+
+
 def test_purge_removes_our_data_and_nothing_beside_it(home, monkeypatch):
     for name in (".config/x/a", ".cache/huggingface/hub/model", ".local/state/x", "work/notes"):
         write(home / name)

@@ -65,6 +65,24 @@ def test_from_nothing_to_speech_and_back(systemd, home, room):
     assert not paths.socket_path().exists()
 
 
+def test_cc_hooks_can_be_kept_beside_the_service(systemd, home, room):
+    settings = home / ".claude/settings.json"
+    settings.parent.mkdir()
+    theirs = '{"enabledPlugins": {"cc-hooks-plugin@cc-hooks-plugin": true}}'
+    settings.write_text(theirs)
+    assert "both will speak" in install("--dry-run")
+    assert "uninstall claude-code" in install()
+    assert "both will speak" in run_cli("doctor").stdout
+
+    assert run_cli("uninstall", "claude-code").returncode == 0
+    assert answering_pid() == main_pid(systemd)
+    assert "Service restarted" in install("--no-hooks")
+    assert settings.read_text() == theirs
+    doctor = run_cli("doctor")
+    assert doctor.returncode == 0, doctor.stdout
+    assert "Left to cc-hooks" in doctor.stdout
+
+
 def test_an_event_sent_while_the_daemon_is_dead_is_not_lost(systemd):
     install()
     first, socket = main_pid(systemd), paths.socket_path().stat()

@@ -116,7 +116,7 @@ def _stop_hook(line):
 
 
 @pytest.mark.parametrize(
-    ("content", "warned"),
+    ("content", "enabled"),
     [
         ({"enabledPlugins": {"cc-hooks-plugin@cc-hooks-plugin": True}}, True),
         ({"enabledPlugins": {"cc-hooks-plugin@cc-hooks-plugin": False}}, False),
@@ -124,10 +124,10 @@ def _stop_hook(line):
         (_stop_hook("python3 ~/hooks.py"), False),
     ],
 )
-def test_warns_of_cc_hooks(content, warned):
+def test_notices_cc_hooks(content, enabled):
     write(CLAUDE.path, json.dumps(content))
     install(CLAUDE)
-    assert any("both will speak" in note for note in CLAUDE.notes()) == warned
+    assert CLAUDE.has_cc_hooks() == enabled
 
 
 def test_gemini_reports_only_manual_compression():

@@ -21,10 +21,11 @@ dry_run_option = click.option("--dry-run", is_flag=True, help="Show the changes,
 @click.command()
 @hosts_argument
 @click.option("--no-service", is_flag=True, help="Only register hooks; start and download nothing.")
+@click.option("--no-hooks", is_flag=True, help="Only start the service; change no agent's files.")
 @dry_run_option
 @click.pass_context
 def install(
-    context: click.Context, hosts: tuple[str, ...], no_service: bool, dry_run: bool
+    context: click.Context, hosts: tuple[str, ...], no_service: bool, no_hooks: bool, dry_run: bool
 ) -> None:
     """Register with your agents and start the service.
 
@@ -33,8 +34,12 @@ def install(
     """
     from thanos_voice.setup import install as steps
 
+    if no_hooks and (hosts or no_service):
+        raise click.UsageError("--no-hooks goes with neither a HOST nor --no-service.")
     preview = _show_diff if dry_run else None
-    findings = show_findings(steps.install(hosts, service=not no_service, preview=preview))
+    findings = show_findings(
+        steps.install(hosts, hooks=not no_hooks, service=not no_service, preview=preview)
+    )
     if dry_run:
         show("\nThis was a dry run: nothing was changed.")
     elif not count_failed(findings):

@@ -30,10 +30,19 @@ SPEAK_SECONDS = 60
 Preview = Callable[[str], None] | None
 
 
-def install(names: Sequence[str], *, service: bool, preview: Preview) -> Iterator[Finding]:
+def install(
+    names: Sequence[str], *, hooks: bool, service: bool, preview: Preview
+) -> Iterator[Finding]:
     """Raises UserError only before anything has changed."""
     refuse_temporary_environment()
     settings = load_settings() if service else Settings()
+    if hooks:
+        yield from _register_hosts(names, preview)
+    if service:
+        yield from contained("service", partial(_set_up_daemon, settings, preview))
+
+
+def _register_hosts(names: Sequence[str], preview: Preview) -> Iterator[Finding]:
     hosts = [HOSTS[name] for name in dict.fromkeys(names)] or [
         host for host in HOSTS.values() if host.is_found()
     ]
@@ -46,8 +55,6 @@ def install(names: Sequence[str], *, service: bool, preview: Preview) -> Iterato
         )
     for host in hosts:
         yield from contained(host.name, partial(_register, host, preview))
-    if service:
-        yield from contained("service", partial(_set_up_daemon, settings, preview))
 
 
 def apply_changes(host: Host, changes: Sequence[Change], preview: Preview) -> Iterator[Finding]:
@@ -58,6 +65,17 @@ def apply_changes(host: Host, changes: Sequence[Change], preview: Preview) -> It
             change.apply()
         if change.warning:
             yield Finding(host.name, "warning", change.warning)
+
+
+def warn_of_cc_hooks(host: Host) -> Iterator[Finding]:
+    if host.has_cc_hooks():
+        yield Finding(
+            host.name,
+            "warning",
+            "cc-hooks is installed too, so both will speak.",
+            "To switch, run `thanos-voice import cc-hooks`, then disable its plugin or remove its "
+            f"hooks. To keep it, run `thanos-voice uninstall {host.name}`.",
+        )
 
 
 def glance_at_daemon() -> Status | None:
@@ -73,6 +91,7 @@ def _register(host: Host, preview: Preview) -> Iterator[Finding]:
     done = "already set up" if not changes else "would be set up" if preview else "set up"
     yield Finding(host.name, "ok", f"{host.title} {done} in {shown(host.path)}")
     yield from warnings
+    yield from warn_of_cc_hooks(host)
     if not preview:
         yield from (Finding(host.name, "warning", note) for note in host.notes())
 

@@ -1,5 +1,6 @@
 """Removing what is ours, and nothing else."""
 
+import os
 import shutil
 import time
 from collections.abc import Iterator, Sequence
@@ -9,6 +10,9 @@ from pathlib import Path
 from thanos_voice import paths
 from thanos_voice.setup.findings import Finding, contained, shown
 from thanos_voice.setup.hosts import HOSTS, Host
+from thanos_voice.setup.hosts.change import installed_files
+from thanos_voice.setup.hosts.host import HOOK_PATH_PATTERN, mentions
+from thanos_voice.setup.hosts.opencode import SIGNATURE
 from thanos_voice.setup.install import POLL_SECONDS, Preview, apply_changes, glance_at_daemon
 from thanos_voice.setup.service import service_manager, unit_files
 
@@ -29,6 +33,7 @@ def uninstall(names: Sequence[str], *, purge: bool, preview: Preview) -> Iterato
             yield finding
     if names:
         return
+    yield from _warn_of_hooks_elsewhere()
     stray = None if preview or not all_went else glance_at_daemon()
     if stray:
         problem = f"A daemon is still running (pid {stray.pid})."
@@ -51,6 +56,20 @@ def _unregister(host: Host, preview: Preview) -> Iterator[Finding]:
         what = f"{host.title}'s hooks ({shown(host.path)})"
         yield Finding(host.name, "ok", f"{_removed(preview)} {what}")
         yield from warnings
+
+
+def _warn_of_hooks_elsewhere() -> Iterator[Finding]:
+    """People keep several profiles of a host, and a variable chooses among them."""
+    handled = {os.path.realpath(host.path) for host in HOSTS.values()}
+    for path in installed_files():
+        is_elsewhere = os.path.realpath(path) not in handled
+        if is_elsewhere and mentions(path, f"{HOOK_PATH_PATTERN}|{SIGNATURE}"):
+            yield Finding(
+                "hosts",
+                "warning",
+                f"Hooks remain in {shown(path)}.",
+                "Run this again with the variable that leads there, such as CLAUDE_CONFIG_DIR.",
+            )
 
 
 def _remove_service(preview: Preview) -> Iterator[Finding]:

@@ -21,9 +21,7 @@ def examine() -> Iterator[Finding]:
         settings = None
         yield failure("settings", error)
     else:
-        file = paths.config_file()
-        detail = f"{shown(file)} is valid" if file.exists() else f"Defaults; no {shown(file)}"
-        yield from _with_notices("settings", [Finding("settings", "ok", detail)], notices)
+        yield _judge_valid_settings(notices)
     yield from contained("service", partial(delivery.check_service, status))
     yield socket
     yield from delivery.check_hosts()
@@ -40,6 +38,15 @@ def examine() -> Iterator[Finding]:
             findings = list(contained(name, partial(check, settings, status)))
             yield from _with_notices(name, findings, notices)
     yield from (_finding(notice) for notice in notices if notice.part not in {"settings", *checks})
+
+
+def _judge_valid_settings(notices: Sequence[Notice]) -> Finding:
+    if any(notice.part == "settings" for notice in notices):
+        problem = "The settings are valid now, but were not when the daemon last read them."
+        return Finding("settings", "failed", problem, "Run `thanos-voice reload`.")
+    file = paths.config_file()
+    detail = f"{shown(file)} is valid" if file.exists() else f"Defaults; no {shown(file)}"
+    return Finding("settings", "ok", detail)
 
 
 def _with_notices(name: str, findings: list[Finding], notices: Sequence[Notice]) -> list[Finding]:

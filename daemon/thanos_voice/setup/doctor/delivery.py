@@ -8,6 +8,7 @@ from thanos_voice.errors import UserError
 from thanos_voice.reports import Status
 from thanos_voice.setup.findings import Finding, contained, failure, shown
 from thanos_voice.setup.hosts import HOSTS, Host
+from thanos_voice.setup.install import warn_of_cc_hooks
 from thanos_voice.setup.service import service_manager
 from thanos_voice.setup.service.job import foreground_command
 
@@ -51,7 +52,7 @@ def check_service(status: Status | None) -> Iterator[Finding]:
 
 def check_hosts() -> Iterator[Finding]:
     # Leaving one host out is a choice. With hooks in none of them, nothing is ever said.
-    has_hooks = any(host.is_installed() for host in HOSTS.values())
+    has_hooks = any(host.is_installed() or host.has_cc_hooks() for host in HOSTS.values())
     for host in HOSTS.values():
         yield from contained(host.name, partial(_check_host, host, has_hooks))
 
@@ -61,6 +62,10 @@ def _check_host(host: Host, any_has_hooks: bool) -> Iterator[Finding]:
     if host.is_installed():
         host.check()
         yield Finding(host.name, "ok", f"The hook in {shown(host.path)} delivers events")
+        yield from warn_of_cc_hooks(host)
+    elif host.has_cc_hooks():
+        switch = f"To switch, disable cc-hooks and run `thanos-voice install {host.name}`."
+        yield Finding(host.name, "not_set_up", "Left to cc-hooks.", switch)
     elif not host.is_found():
         yield Finding(host.name, "not_set_up", "Not found on this machine")
     elif any_has_hooks:

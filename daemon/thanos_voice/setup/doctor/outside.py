@@ -11,6 +11,7 @@ from thanos_voice.keys import load_keys
 from thanos_voice.llm.endpoint import find_endpoint, host_of, is_openrouter
 from thanos_voice.llm.key_check import NOTHING_STORED, check_key
 from thanos_voice.readiness.check import check_source
+from thanos_voice.readiness.sources import not_set_up
 from thanos_voice.reports import ReadinessReport, Status
 from thanos_voice.settings.schema import Settings
 from thanos_voice.setup.findings import Finding, from_text
@@ -22,6 +23,8 @@ LOG_IN = "Run `thanos-voice login openrouter`."
 
 def check_readiness(settings: Settings, status: Status | None) -> Iterator[Finding]:
     report = trio.run(check_source, settings)
+    if not report.set_up and settings.readiness.source != "oura":  # Chosen, but left unfinished.
+        raise not_set_up(settings)
     # The daemon has another environment than this shell, and it is the daemon's that counts.
     if status and not report.error and _disagrees(status.readiness, report):
         seen_here, report = report, _ask_daemon_afresh(settings)

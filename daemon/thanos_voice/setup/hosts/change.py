@@ -51,6 +51,11 @@ def origin_of(path: Path) -> Origin:
     return (_origins().load() or _Origins()).files.get(str(path), Origin())
 
 
+def installed_files() -> list[Path]:
+    """Every file that `install` has changed and `uninstall` has not."""
+    return list(map(Path, (_origins().load() or _Origins()).files))
+
+
 def missing_parts(path: Path) -> tuple[str, ...]:
     """The file and the folders that writing to `path` would create."""
     target = Path(os.path.realpath(path))

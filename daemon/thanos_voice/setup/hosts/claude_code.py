@@ -1,4 +1,3 @@
-import contextlib
 import re
 import subprocess
 from pathlib import Path
@@ -49,14 +48,14 @@ class ClaudeCode(CommandHost):
     def path(self) -> Path:
         return self.folder / "settings.json"
 
+    def has_cc_hooks(self) -> bool:
+        try:
+            return _has_cc_hooks(self._read())
+        except UserError:
+            return False
+
     def notes(self) -> list[str]:
         notes = super().notes()
-        with contextlib.suppress(UserError):
-            if _has_cc_hooks(self._read()):
-                notes.append(
-                    "cc-hooks is installed too, so both will speak. Run `thanos-voice import "
-                    "cc-hooks` to keep its settings, then disable its plugin or remove its hooks."
-                )
         if _version() is None:
             notes.append(
                 "`claude --version` gave no answer, so only the events that every version knows "

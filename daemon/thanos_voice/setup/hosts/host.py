@@ -13,6 +13,7 @@ from thanos_voice.setup.hosts.hook_file import Events, HookFile, Wanted
 from thanos_voice.setup.hosts.probe import probe
 
 PROBE_PAYLOAD = b'{"hook_event_name": "ThanosVoiceProbe"}'
+HOOK_PATH_PATTERN = r"thanos.voice\w*/hook\.py"
 
 
 class Host(ABC):
@@ -32,6 +33,10 @@ class Host(ABC):
 
     def is_found(self) -> bool:
         return shutil.which(self.program) is not None or os.path.isdir(self.folder)
+
+    def has_cc_hooks(self) -> bool:
+        """Whether cc-hooks announces this host's events. Never raises."""
+        return False
 
     @abstractmethod
     def is_installed(self) -> bool:
@@ -78,10 +83,7 @@ class CommandHost(Host):
         try:
             return bool(self._read().ours())
         except UserError:
-            try:
-                return bool(re.search(r"thanos.voice\w*/hook\.py", read_text(self.path) or ""))
-            except UserError:
-                return False
+            return mentions(self.path, HOOK_PATH_PATTERN)
 
     def plan_install(self) -> list[Change]:
         return self._read().plan_install(hook_command(self.name), self.events())
@@ -127,6 +129,13 @@ class CommandHost(Host):
 
     def _read(self) -> HookFile:
         return HookFile(self.path, comments=self.allows_comments)
+
+
+def mentions(path: Path, pattern: str) -> bool:
+    try:
+        return bool(re.search(pattern, read_text(path) or ""))
+    except UserError:
+        return False
 
 
 def folder_from(variable: str, default: Path) -> Path:
