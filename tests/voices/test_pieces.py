@@ -11,7 +11,7 @@ from support.elevenlabs import RATE, tone
 from support.studio import samples
 from thanos_voice.sound.clip import Clip
 from thanos_voice.voices.faults import Fault, Pauses
-from thanos_voice.voices.polish import TARGET_RMS, StreamPolisher, polish
+from thanos_voice.voices.polish import TARGET_RMS, StreamPolisher, polish, polish_with_numpy
 from thanos_voice.voices.script import MAX_PIECE_CHARACTERS, pieces, script
 from thanos_voice.words.plain import plain
 
@@ -52,6 +52,12 @@ def test_any_level_comes_out_the_same_and_trimmed(level):
     clip = polish(Clip(bytes(RATE) + tone(1, level=level) + bytes(RATE), RATE))
     assert clip.seconds == pytest.approx(1.04, abs=0.01)
     assert rms(clip) == pytest.approx(TARGET_RMS, rel=0.05)
+
+
+@given(st.integers(0, 3000), st.binary(max_size=3000), st.sampled_from([0, 150, 800, 32_767]))
+def test_a_worker_polishes_exactly_as_the_daemon_does(pause, noise, level):
+    clip = Clip(bytes(2 * pause) + tone(0.05, level=level) + noise + bytes(pause), RATE)
+    assert polish_with_numpy(clip) == polish(clip)
 
 
 def test_a_stream_drifts_to_that_level():

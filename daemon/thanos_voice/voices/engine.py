@@ -31,6 +31,7 @@ class Engine(abc.ABC):
     name: str  # As in the settings.
     title: str
     depths = character.LOCAL_DEPTH
+    is_polished = False  # Whether `_synthesize` trims and levels by itself.
 
     def __init__(self, settings: Settings, keys: Keys) -> None:
         self.configure(settings, keys)
@@ -133,7 +134,9 @@ class Engine(abc.ABC):
     async def _in_turn(self, texts: list[str], voice: Voice, emit: Emit) -> None:
         begun = False
         for text in texts:
-            if take := polish(await self._synthesize(text, voice)):
+            raw = await self._synthesize(text, voice)
+            take = raw if self.is_polished else polish(raw)
+            if take and take.pcm:
                 breath = silence(BREATH_SECONDS * begun, take.rate)
                 await emit(Clip(breath.pcm + take.pcm, take.rate))
                 begun = True

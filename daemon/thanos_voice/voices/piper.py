@@ -23,6 +23,7 @@ REHEARSAL = "All is ready."
 class Piper(Engine):
     name = "piper"
     title = "Piper"
+    is_polished = True
 
     def __init__(self, settings: Settings, keys: Keys) -> None:
         super().__init__(settings, keys)

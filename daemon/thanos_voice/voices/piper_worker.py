@@ -8,8 +8,10 @@ from pathlib import Path
 
 import msgspec
 
+from thanos_voice.sound.clip import Clip
 from thanos_voice.voices import pipe
 from thanos_voice.voices.faults import LASTING_SECONDS, EngineError, Fault
+from thanos_voice.voices.polish import polish_with_numpy
 
 LOADED_MODELS = 2
 MAX_THREADS = 4
@@ -121,7 +123,8 @@ def _load(path: str) -> Model:
 def _answer(job: int, request: pipe.PiperRequest) -> pipe.Answer:
     try:
         model = _load(request.model)
-        return pipe.Answer(job, model.speak(request.text, request.character), model.rate)
+        take = polish_with_numpy(Clip(model.speak(request.text, request.character), model.rate))
+        return pipe.Answer(job, take.pcm if take else b"", model.rate)
     except EngineError as error:
         return pipe.Answer(job, fault=error.fault)
 

@@ -1,4 +1,4 @@
-"""Trimming and levelling, in plain Python because numpy would double the daemon's size."""
+"""Trimming and levelling. The daemon uses plain Python, as numpy would double its size."""
 
 import math
 import operator
@@ -32,6 +32,25 @@ def polish(clip: Clip) -> Clip | None:
     start = max(0, start - round(LEAD_SECONDS * clip.rate))
     end = len(samples) - from_end + round(TAIL_SECONDS * clip.rate)
     return Clip(_amplified(samples[start:end], gain), clip.rate)
+
+
+def polish_with_numpy(clip: Clip) -> Clip | None:
+    """The same samples as `polish` gives, far sooner, for a worker that has numpy anyway."""
+    import numpy
+
+    samples = numpy.frombuffer(clip.pcm, "h", len(clip.pcm) // SAMPLE_BYTES).astype("int32")
+    loudness = _Loudness()
+    loudness.add(_samples(clip.pcm))
+    if not loudness.count:
+        return None
+    levels = numpy.abs(samples)
+    gain = min(loudness.gain(), CEILING / int(levels.max()))
+    audible = numpy.flatnonzero(levels > AUDIBLE / gain)
+    if not audible.size:
+        return None
+    start = max(0, audible[0] - round(LEAD_SECONDS * clip.rate))
+    end = audible[-1] + 1 + round(TAIL_SECONDS * clip.rate)
+    return Clip((samples[start:end] * int(gain * 1024) >> 10).astype("h").tobytes(), clip.rate)
 
 
 class StreamPolisher:
