@@ -25,6 +25,7 @@ _LABEL = deferred(
     r"|\A(?:the main result (?:of this message )?is that |summary\Z)",
     re.IGNORECASE,
 )
+_QUOTED = deferred(r"\A['‘](.*)['’]\Z")
 _STAGE_DIRECTION = deferred(r"\[(?!redacted)[a-z ]{3,24}\](?!\()")
 _REFUSAL = deferred(
     r"\bas an? (?:AI|language model)|\bI(?:'m| am) (?:sorry|an? (?:AI|language model))"
@@ -34,7 +35,7 @@ _REFUSAL = deferred(
 )
 _ABOUT_THE_TASK = deferred(
     r"\b(?:\d+|five|fifteen) (?:natural )?words\b|\bone (?:short )?sentence\b|\bagent's message\b"
-    r"|\bprogrammer asked\b|\bread aloud\b|\A(?:the|this) message \w+s\b"
+    r"|\bprogrammer asked\b|\bread aloud\b|\A(?:the|this) message (?:is|\w+s(?! is))\b"
     r"|\Athe work did(?: not|n't) succeed\.\Z",
     re.IGNORECASE,
 )
@@ -46,26 +47,35 @@ _SUCCESS = deferred(
 _TROUBLE = deferred(
     r"\b(?:fail\w*|errors?|denied|refus\w+|reject\w+|time[d ]*out|broke\w*|block\w+|missing|expired"
     r"|limit\w*|overload\w*|crash\w*|remain\w*|stuck|still|lacks?|unavailable|invalid|down"
-    r"|unsuccessful\w*|unresolved|incomplete|exceed\w+|ran out|gave up|stopped|wrong|conflicts?)\b",
+    r"|unsuccessful\w*|unresolved|incomplete|exceed\w+|ran out|gave up|stopped|wrong|conflicts?"
+    r"|problems?|issues?|exceptions?|abort\w+|halt\w+|fallen|fell|falter\w+|persists?|red|hangs"
+    r"|hung|elud\w+|defeat\w+|thwart\w+|prevent\w+|unreachable|incompatible|corrupt\w+)\b",
     re.IGNORECASE,
 )
 _NO_TROUBLE = deferred(
-    r"\b(?:no|zero|0|without|fixed|resolved)(?: \w+){0,2} (?:errors?|fail\w+|issues?|problems?)",
+    r"\b(?:no|zero|0|without|fixed|resolved|solved)(?: \w+){0,2}"
+    r" (?:errors?|fail\w+|issues?|problems?|exceptions?)"
+    r"|\b(?:errors?|issues?|problems?|exceptions?)(?: is| are| was| were)?(?: now)?"
+    r" (?:fixed|resolved|solved|gone)",
     re.IGNORECASE,
 )
 _ASKING = deferred(
     r"\?|\b(?:whether|which|ask\w*|wants?|needs?|\w*wait\w*|please|choose|decide|confirm|approv\w+"
-    r"|let me know|question|request\w*|permission|(?:about|ready|like) to)\b",
+    r"|let me know|question|request\w*|permission|(?:about|ready|like) to"
+    r"|choice|decision|wonder\w+|requires?|required|your (?:input|answer|call))\b"
+    r"|\A(?:pick|select|specify|provide|tell|say|name|clarify|share)\b",
     re.IGNORECASE,
 )
 _COUNT = deferred(r"\b(\d{1,9}) ([a-z]{3,20})")
+_THOUSANDS = deferred(r"(?<=\d),(?=\d{3})")
+_NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve"
 
 
 def accept(answer: str, brief: Brief, *, was_cut: bool = False) -> str:
     """The line to speak. Raises WriterError."""
     said = [
         sentence
-        for block in blocks(_STAGE_DIRECTION.sub("", answer))
+        for block in blocks(_STAGE_DIRECTION.sub("", _QUOTED.sub(r"\1", answer)))
         if block.role != "heading"
         for sentence in sentences(_LABEL.sub("", block.text.replace("’", "'")))
     ]
@@ -103,9 +113,9 @@ def _fault(line: str, opening: str, brief: Brief) -> str:
         return "was not a sentence"
     if REDACTED in opening and count_words(line) < 4:
         return "held a secret"
-    if _REFUSAL.search(opening):
+    if _adds(_REFUSAL.findall(opening), brief):
         return "was a refusal"
-    if _ABOUT_THE_TASK.search(line) or _phrases(words) & _INSTRUCTIONS:
+    if _adds(_ABOUT_THE_TASK.findall(line), brief) or _phrases(words) & _INSTRUCTIONS:
         return "repeated the instructions"
     if not could_be_in(brief.language, line):
         return "was in the wrong language"
@@ -122,10 +132,8 @@ def _contradicts(line: str, brief: Brief) -> bool:
     if not is_english(brief.language):
         return False
     source = f"{redact(brief.prompt)} {redact(brief.reply)}".lower()
-    counts = _COUNT.findall(source)
-    for number, noun in _COUNT.findall(line.lower()):
-        if any(noun == counted for _, counted in counts) and number not in source:
-            return True
+    if _changes_a_count(_THOUSANDS.sub("", line.lower()), _THOUSANDS.sub("", source)):
+        return True
     if re.search(rf"\b(?:if|when|unless)\W{{1,4}}{re.escape(line.lower()[:-1])}", source):
         return True  # A condition, copied as if it were a fact.
     if brief.kind == "done":
@@ -134,7 +142,22 @@ def _contradicts(line: str, brief: Brief) -> bool:
         # Success can be claimed in endless ways, so the line has to name trouble.
         rest = _NO_TROUBLE.sub("", line)
         return not (_TROUBLE.search(rest) or NEGATION.search(rest))
-    return bool(_SUCCESS.search(line)) and not _ASKING.search(line)
+    is_under_way = line.partition(" ")[0].endswith("ing")
+    return _adds(_SUCCESS.findall(line), brief) and not (is_under_way or _ASKING.search(line))
+
+
+def _changes_a_count(line: str, source: str) -> bool:
+    counted = {noun for _, noun in _COUNT.findall(source)}
+    for number, noun in _COUNT.findall(line):
+        forms = [number, *_NUMBERS.split()[int(number) : int(number) + 1]]
+        if noun in counted and not any(form in source for form in forms):
+            return True
+    return False
+
+
+def _adds(phrases: list[str], brief: Brief) -> bool:
+    """Whether any is the model's own. What the agent wrote itself may be repeated."""
+    return any(phrase.lower() not in brief.reply.lower() for phrase in phrases)
 
 
 def _words(text: str) -> list[str]:
