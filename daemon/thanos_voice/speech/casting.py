@@ -32,6 +32,10 @@ def private_voice(
     voice = template_voice(settings, preferences, tier)
     if settings.voice.cloud_text or may_use_llm(settings, preferences, kind):
         return voice
+    return on_this_machine(voice)
+
+
+def on_this_machine(voice: Voice) -> Voice:
     local = tuple(engine for engine in voice.engines if engine not in CLOUD_ENGINES)
     return replace(voice, engines=local or ("system",), voice_id="", model="")
 

@@ -145,7 +145,7 @@ class Composer:
 
     def fresh_voice(self, preferences: Preferences, tier: Tier, kind: Kind = "done") -> Voice:
         voice = private_voice(self.settings, preferences, tier, kind)
-        return voice if self._studio.speaks(voice) else in_english(voice)
+        return voice if self._studio.engine(voice) else in_english(voice)
 
     def _is_warm(self, template: Template, voice: Voice) -> bool:
         return self._studio.ready(self._repertoire.phrases([template], voice)[0]) is not None

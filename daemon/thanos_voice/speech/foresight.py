@@ -9,7 +9,8 @@ from thanos_voice.decide.policy import Policy
 from thanos_voice.decide.sessions import PROJECT_ACTIVE_SECONDS
 from thanos_voice.events import Preferences, Tier
 from thanos_voice.llm.writer import Writer
-from thanos_voice.speech.casting import may_use_llm
+from thanos_voice.settings.schema import Settings
+from thanos_voice.speech.casting import is_english, may_use_llm
 from thanos_voice.speech.composer import Composer
 from thanos_voice.speech.repertoire import Repertoire
 from thanos_voice.voices.studio import Studio
@@ -51,7 +52,7 @@ class Foresight:
         if agenda.quiet != reasons.MUTED:
             names = self._policy.names_projects(now)
             self._projects = self._policy.projects.lately(now) if names else {}
-            choices = dict.fromkeys(_voice_choices(session.preferences) for session in active)
+            choices = dict.fromkeys(_voice_choices(settings, s.preferences) for s in active)
             own_voices = [choice for choice in choices if choice != Preferences()]
             self._voices = sorted(own_voices[-MAX_SESSION_VOICES:], key=repr)
         self._repertoire.want(tier, self._projects, self._voices)
@@ -76,7 +77,7 @@ class Foresight:
         await trio.to_thread.run_sync(excerpt, _SAMPLE_REPLY)
 
 
-def _voice_choices(preferences: Preferences) -> Preferences:
+def _voice_choices(settings: Settings, preferences: Preferences) -> Preferences:
     # Whether the LLM is allowed matters to templates only where they need translating.
-    llm = preferences.llm if preferences.language else None
+    llm = None if is_english(preferences.language or settings.voice.language) else preferences.llm
     return replace(preferences, muted=None, llm=llm, llm_model=None, narrate_tools=None)

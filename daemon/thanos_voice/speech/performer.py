@@ -7,11 +7,12 @@ from typing import Protocol
 import trio
 
 from thanos_voice.decide.backlog import Batch
-from thanos_voice.llm.writer import Writer, WriterError
+from thanos_voice.llm.writer import Writer
 from thanos_voice.reports import LineSource
 from thanos_voice.sound.clip import Clip, silence
 from thanos_voice.sound.player import NoSound
 from thanos_voice.speech.composer import Composer, Fresh, Piece, Script
+from thanos_voice.speech.drafts import Drafts
 from thanos_voice.voices.studio import Studio
 from thanos_voice.voices.voice import Phrase, Voice, VoiceError
 
@@ -32,7 +33,7 @@ class Performer:
     def __init__(self, composer: Composer, studio: Studio, writer: Writer, output: Output) -> None:
         self._composer = composer
         self._studio = studio
-        self._writer = writer
+        self.drafts = Drafts(writer)
         self._output = output
 
     async def say(self, text: str, voice: Voice) -> str | None:
@@ -66,9 +67,8 @@ class Performer:
         return await self._play(produce)
 
     async def _words(self, fresh: Fresh) -> tuple[str, Voice, LineSource] | None:
-        if fresh.brief:
-            with contextlib.suppress(WriterError):
-                return await self._writer.write(fresh.brief), fresh.voice, "llm"
+        if fresh.brief and (line := await self.drafts.line(fresh.event, fresh.brief)):
+            return line, fresh.voice, "llm"
         local = await self._composer.local_words(fresh)
         return (*local, "excerpt") if local else None
 

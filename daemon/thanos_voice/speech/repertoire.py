@@ -1,5 +1,6 @@
 """Every recurring phrase, in each voice and language in use: found, translated and kept warm."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 
 import trio
@@ -15,6 +16,7 @@ from thanos_voice.speech.casting import (
     in_english,
     is_english,
     may_use_llm,
+    on_this_machine,
     private_voice,
     template_voice,
 )
@@ -41,18 +43,21 @@ class Repertoire:
         self._writer = writer
         self._translations = Translations(writer)
         self._wanted: tuple[Tier, dict[str, Preferences], list[Preferences]] = ("low", {}, [])
+        self._is_warming = False
         self._translation_wanted = trio.Event()
-        self._translation_error = ""
         self.reconfigure(settings)
 
     def reconfigure(self, settings: Settings) -> None:
         self._settings = settings
-        self._is_stale = True
+        self._translation_errors: dict[str, WriterError] = {}
+        self._retry_at = -math.inf
         try:
             self._loaded, self._pack_error = load_pack(settings.voice.pack), None
         except UserError as error:
             self._loaded, self._pack_error = LoadedPack(UNUSABLE), error
         self.pack = self._loaded.pack
+        if self._is_warming:  # At once: the old phrases may name an engine that is now forbidden.
+            self._renew()
 
     def templates(self, kind: Kind, voice: Voice) -> Sequence[Template]:
         """Those that this voice can say in its own language, if there are any."""
@@ -66,7 +71,7 @@ class Repertoire:
         """All in the voice's language, or else all in English."""
         known = self._known(voice)
         if not all(line.sound or line.text in known for line in lines):
-            voice, known = in_english(voice), {}
+            voice, known = self._stand_in(voice), {}
         return [Phrase(known.get(t.text, t.label), voice, self._loaded.sound(t)) for t in lines]
 
     def name(self, project: str, preferences: Preferences, language: str) -> Phrase | None:
@@ -82,10 +87,9 @@ class Repertoire:
     ) -> None:
         """Keep warm the templates, these projects' names, and these sessions' own voices."""
         wanted = tier, dict(projects), list(sessions)
-        if wanted != self._wanted or self._is_stale:
-            self._wanted, self._is_stale = wanted, False
-            self._warm()
-            self._translation_wanted.set()
+        if wanted != self._wanted or not self._is_warming:
+            self._wanted, self._is_warming = wanted, True
+            self._renew()
 
     def notices(self) -> Iterator[Notice]:
         if error := self._pack_error:
@@ -100,12 +104,14 @@ class Repertoire:
                     "Name one under [piper] voices, or add an engine that has it.",
                 )
             elif any(t.text not in self._known(voice) for t in self._spoken_templates()):
-                cause = f" ({self._translation_error})" if self._translation_error else ""
+                failure = self._translation_errors.get(language)
+                cause = f" ({failure})" if failure else ""
                 yield Notice(
                     "language",
                     f'Templates have no translation into "{language}" yet{cause}, '
                     "so they are spoken in English.",
-                    "Switch the LLM on with `thanos-voice login openrouter`, "
+                    (failure and failure.fix)
+                    or "Switch the LLM on with `thanos-voice login openrouter`, "
                     "or add translations to the pack.",
                 )
 
@@ -113,32 +119,58 @@ class Repertoire:
         """Have the LLM translate what is missing, where it may be used."""
         failures = 0
         while True:
-            await self._translation_wanted.wait()
+            with trio.move_on_at(self._retry_at if self._translation_errors else math.inf):
+                await self._translation_wanted.wait()
             self._translation_wanted = trio.Event()
-            try:
-                await self._translate()
-                failures, self._translation_error = 0, ""
-            except WriterError as error:
-                self._translation_error = str(error)
-                await trio.sleep(TRANSLATION_RETRY_SECONDS[failures])
+            is_retry = trio.current_time() >= self._retry_at
+            errors, languages = self._translation_errors, self._languages()
+            for language in errors.keys() - languages.keys():
+                del errors[language]
+            for language, preferences in languages.items():
+                if is_retry or language not in errors:
+                    await self._translate(preferences)
+            if not errors:
+                failures = 0
+            elif is_retry:
+                self._retry_at = trio.current_time() + TRANSLATION_RETRY_SECONDS[failures]
                 failures = min(failures + 1, len(TRANSLATION_RETRY_SECONDS) - 1)
-                self._translation_wanted.set()
 
-    async def _translate(self) -> None:
-        for language, preferences in self._languages().items():
-            voice = template_voice(self._settings, preferences, "high")
-            is_allowed = may_use_llm(self._settings, preferences) and self._writer.available
-            missing = [line for line in self._translatable() if line not in self._known(voice)]
-            if missing and is_allowed and self._studio.speaks(voice):
-                try:
-                    await self._translations.fetch(language, missing)
-                finally:
-                    self._warm()
+    async def _translate(self, preferences: Preferences) -> None:
+        voice = template_voice(self._settings, preferences, "high")
+        errors = self._translation_errors  # A reload replaces it, and inherits nothing.
+        if not (may_use_llm(self._settings, preferences) and self._studio.speaks(voice)):
+            errors.pop(voice.language, None)
+            return
+        missing = [line for line in self._translatable() if line not in self._known(voice)]
+        try:
+            await self._translations.fetch(voice.language, missing)
+            errors.pop(voice.language, None)
+        except WriterError as error:
+            errors[voice.language] = WriterError(str(error), error.fix)
+        self._warm()
+
+    def _renew(self) -> None:
+        self._warm()
+        self._translation_wanted.set()
 
     def _languages(self) -> dict[str, Preferences]:
-        choices = [Preferences(), *self._wanted[2]]
-        languages = {p.language or self._settings.voice.language: p for p in reversed(choices)}
+        """Each with the choices of one who asks for it, and who allows the LLM if anyone does."""
+        choices = [*reversed(self._wanted[2]), Preferences()]
+        choices.sort(key=lambda choice: may_use_llm(self._settings, choice))
+        languages = {p.language or self._settings.voice.language: p for p in choices}
         return {language: p for language, p in languages.items() if not is_english(language)}
+
+    def _stand_in(self, voice: Voice) -> Voice:
+        """An English voice, and one that costs nothing if the translation is about to come."""
+        english = in_english(voice)
+        if english is voice:
+            return voice
+        asker = self._languages().get(voice.language)
+        if asker is None or voice.language in self._translation_errors:
+            return english
+        local = on_this_machine(english)
+        is_coming = may_use_llm(self._settings, asker) and self._studio.speaks(voice)
+        return local if is_coming and self._studio.speaks(local) else english
 
     def _known(self, voice: Voice) -> Mapping[str, str]:
         if is_english(voice.language) or not self._studio.speaks(voice):

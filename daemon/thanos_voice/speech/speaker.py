@@ -60,6 +60,11 @@ class Speaker:
             self._changed.set()
 
     async def run(self) -> None:
+        async with trio.open_nursery() as nursery:
+            await nursery.start(self._performer.drafts.run)
+            await self._speak_all()
+
+    async def _speak_all(self) -> None:
         while True:
             while not self._backlog.has_due(self._now()):
                 self._changed = trio.Event()
