@@ -133,12 +133,21 @@ async def test_warm_clips_play_on_and_fallbacks_are_replaced_when_it_returns(ser
         assert studio.notices() == []
 
 
-async def test_a_line_that_breaks_off_is_not_started_again_in_another_voice(service):
+async def test_a_long_text_that_breaks_off_is_not_started_again(service):
     async with running(service.settings(), KEY) as studio:
         await streamed(studio, "The worker is loaded.", CLOUD)
         service.failure = "cut"
         with pytest.raises(VoiceError, match="cut short"):
-            await streamed(studio, "Done.", BOTH)
+            await streamed(studio, "A long text is not begun again. " * 7, BOTH)
+
+
+async def test_a_line_that_breaks_off_is_said_again_by_the_next_engine(service):
+    require("espeak-ng")
+    service.failure = "cut"
+    async with running(service.settings(), KEY) as studio:
+        heard = await streamed(studio, "The tests pass, except for one.", BOTH)
+        local = await streamed(studio, "The tests pass, except for one.", BOTH)
+    assert len(heard) > len(local) and heard[-len(local) :] == local
 
 
 async def test_a_service_that_hangs_gives_way(service):

@@ -15,7 +15,7 @@ from thanos_voice.voices.catalogue import all_engines
 from thanos_voice.voices.engine import Engine
 from thanos_voice.voices.faults import AWHILE_SECONDS, EngineError
 from thanos_voice.voices.keeper import Keeper
-from thanos_voice.voices.script import script
+from thanos_voice.voices.script import MAX_PIECE_CHARACTERS, script
 from thanos_voice.voices.shelf import Shelf, Slot
 from thanos_voice.voices.voice import Phrase, Voice, VoiceError
 from thanos_voice.voices.warmer import Warmer
@@ -178,7 +178,7 @@ class Studio:
         into: trio.abc.SendChannel[Clip],
         seconds: float,
     ) -> str | None:
-        """Returns why nothing was sent. Raises VoiceError if the line broke off."""
+        """Returns why the next engine should try. Raises VoiceError if a long text broke off."""
         first_sound = trio.move_on_after(seconds)
         has_begun = False
 
@@ -191,7 +191,8 @@ class Studio:
             with first_sound, engine.attempt(voice):
                 await engine.stream(text, voice, emit)
         except EngineError as error:
-            if has_begun:
+            # Half a line may say the opposite of the whole, so a short one starts again.
+            if has_begun and len(text) > MAX_PIECE_CHARACTERS:
                 raise _error(str(error)) from None
             return str(error)
         return f"{engine.title} took too long" if first_sound.cancelled_caught else None
