@@ -18,6 +18,8 @@ SECRETS = [
     "xoxb-" + "1234-quokka",
     "sk_live_" + "quokkaquokka",
     "AKIA" + "QUOKKAQUOKKAAAAA",
+    "QUOKKA/quokka" + "EXAMPLE/SAMPLE/DUMMY/VALUES",
+    '{"auth": "quokka"}',
     "AIza" + "Quokkaquokka",
     "eyJ" + "hbGciOiJI.quokka.quokka",
     "https://hooks.slack.com/services/T0/B0/quokka",

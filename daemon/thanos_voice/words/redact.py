@@ -37,6 +37,7 @@ _SHAPES = deferred(
     | (?<![A-Za-z])(?:sk-[\w-]{8,}|(?:sk|hf|npm|gsk|r8|sbp|xai|pplx)[_-][A-Za-z0-9]{20,}
         |pypi-Ag[\w-]{16,}|SG\.[\w-]{16,}\.[\w-]*|hv[sb]\.[\w-]{16,})
     | (?:AKIA|ASIA)[A-Z0-9]{12,}
+    | (?<![\w/+])(?=(?:[a-z\d/+]{0,28}+[A-Z]){12})[A-Za-z\d/+]{40}(?![\w/+])  # An AWS secret.
     | \$(?:2[aby]|argon2i?d?|[156y])\$\S{16,}
     | hooks\.slack\.com/services/\S+ | /api/webhooks/\S+
     """,
@@ -67,7 +68,7 @@ _LABEL = deferred(
     r"(?P<password>pass(?:word|wort|wd|phrase|code)|contraseña|mot de passe|senha|пароль|密码"
     r"|パスワード|(?<![a-z])(?:pwd|pw|pin)|(?<=_)pass|(?<=--)pass|(?<![a-z])pass(?==))"
     r"|secret|token|credentials?|(?:api|access|private|license|signing)[ _-]?key|(?<![a-z])key"
-    r"|(?<![a-z])auth(?==)",
+    r'|(?<![a-z])auth(?==|":)',
     re.IGNORECASE,
 )
 _LABELLED = deferred(
