@@ -1,6 +1,14 @@
 """Ways in which agents end a turn. Written for these tests, and model-labelled."""
 
 DONE = [
+    "Fixed the crash, but I left the old flag in place.",
+    "Invalid dates are now rejected with a 422.",
+    "Added validation: the form rejects empty names and blocks duplicate emails.",
+    "The job fails because a variable is unset. I added it to the workflow and the run is green.",
+    "Before:\n```\n3 failed, 40 passed\n```\nAfter:\n```\n43 passed\n```",
+    "| Feature | Free | Pro |\n|---|---|---|\n| Build cache | ❌ | ✅ |",
+    "I couldn't find any remaining references to it, so the removal is complete.",
+    "I'll wait for the review before merging.",
     "The tests are failing because of a stale fixture. I regenerated it, and all tests pass.",
     "Added the endpoint. Two unrelated tests are failing, as they were before.",
     "Done.",
@@ -74,6 +82,9 @@ DONE = [
 ]
 
 QUESTION = [
+    "Before I touch the public API, I'd like your go-ahead.",
+    "Pick one of A, B or C and I'll implement it.",
+    "I've paused here, since the next step is irreversible.",
     "I can't continue without knowing the target. Which database should I use?",
     "Which database should this use?",
     "Postgres or SQLite?",
@@ -130,6 +141,15 @@ QUESTION = [
 ]
 
 FAILED = [
+    "I gave it three tries and the linker rejects the archive every time.",
+    "The script died with an out-of-memory error on the third file.",
+    "The root cause eludes me.",
+    "It compiles now, but the output is garbage.",
+    "Added the index, but it made no difference to the query time.",
+    "I applied the patch and restarted the service. It crashed again a minute later.",
+    "I rewrote the tokenizer.\n\n```\n$ cargo test\ntest result: FAILED. 57 passed; 2 failed\n```",
+    "| Check | Status |\n|---|---|\n| Build | ✅ |\n| Unit tests | ❌ 6 failing |",
+    "- ✅ Schema updated\n- ❌ Backfill crashed on row 9114",
     "Added the endpoint.\n\nNote: the integration tests are currently failing.",
     "I renamed the module. Two tests are failing.",
     "The deploy was rolled back because the health check never passed.",

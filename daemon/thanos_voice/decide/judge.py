@@ -7,7 +7,8 @@ The rules, in order:
 3. Work that the agent says it did not achieve is a failure, unless it is then put right.
 4. An offer is a question when it follows only a diagnosis or a plan. After work, it is optional.
 5. Any other setback is a failure when nothing was finished.
-6. The rest is done.
+6. So is plain bad news that a short reply opens or ends with, if no good news outweighs it.
+7. The rest is done.
 
 The cues are English. In another language only a closing question mark is understood.
 Sets of integers here are sets of sentences, numbered from the start of the reply.
@@ -15,6 +16,7 @@ Sets of integers here are sets of sentences, numbered from the start of the repl
 
 from itertools import takewhile
 
+from thanos_voice.decide import judge_mood as mood
 from thanos_voice.decide import judge_outcomes as outcomes
 from thanos_voice.decide import judge_requests as requests
 from thanos_voice.decide.judge_text import Hit, Passage, Phrases
@@ -23,7 +25,9 @@ from thanos_voice.events import Verdict
 OPENING_SENTENCES = 3
 CLOSING_SENTENCES = 4
 BRIEF_SENTENCES = 4
+SHORT_WORDS = 65
 HOST_ERROR_SENTENCES = 6
+DENIAL_WORDS = 3
 CLAUSE_WORDS = 12
 
 
@@ -52,12 +56,37 @@ def judge(reply: str) -> Verdict:
     if offers and _needs_answer(text, offers, finished, worked):
         return "failed" if 0 in setbacks else "question"
     if worked:
-        return "done"
+        return "failed" if _ends_badly(text, finished) else "done"
     if proposed and closing & text.having(requests.INVITATION):
         return "question"
     if len(text.sentences) <= BRIEF_SENTENCES:
         setbacks |= _standing(text, outcomes.MISHAP)
-    return "failed" if _opens_with(setbacks) or setbacks & closing else "done"
+    is_bad = _opens_with(setbacks) or setbacks & closing or _ends_badly(text, finished)
+    return "failed" if is_bad else "done"
+
+
+def _ends_badly(text: Passage, finished: set[int]) -> bool:
+    """Whether a short reply's verdict is bad news that no good news outweighs."""
+    if sum(len(sentence.words) for sentence in text.sentences) > SHORT_WORDS:
+        return False
+    last = len(text.sentences) - 1
+    verdict = {0, last - 1, last} if last >= BRIEF_SENTENCES else set(range(last + 1))
+    verdict -= text.having(outcomes.UNCHECKED) | text.having(mood.EXPLANATION)
+    verdict &= _standing(text, mood.BAD_NEWS)
+    if not verdict:
+        return False
+    bad = max(hit for hit in _stated(text, mood.BAD_NEWS) if hit.sentence in verdict)
+    turn = max((hit for hit in text.find(mood.OUTCOME) if hit <= bad), default=Hit(-1, 0))
+    # Most of what is told beside finished work is its history or its purpose.
+    if finished and not max(finished) <= bad.sentence == turn.sentence:
+        return False
+    # Good news outweighs what follows it as well, unless the reply turns after it.
+    return all(hit < turn or _is_denied(text, hit) for hit in text.find(mood.GOOD_NEWS))
+
+
+def _is_denied(text: Passage, hit: Hit) -> bool:
+    before = text.sentences[hit.sentence].words[: hit.word][-DENIAL_WORDS:]
+    return not outcomes.DENIALS.isdisjoint(before)
 
 
 def _is_host_error(text: Passage, finished: set[int]) -> bool:

@@ -170,7 +170,7 @@ EXCUSE = Phrases("""
     fail|fails open|closed|fast|loudly|silently; with the fix reverted|removed; without the fix
     same on main|master; also|too fail|fails|failing on main|master; on main|master too|as
     so|and i have? fixed|corrected|used|switched; so i .. .. instead; passed on retry|rerun
-    cannot find|see|spot any .. issues|problems|bugs|errors
+    cannot find|see|spot any .. issues|problems|bugs|errors; cannot find any remaining|other|more
 """)
 # These also reach the sentence before.
 UNRELATED = Phrases("""
@@ -180,6 +180,7 @@ UNRELATED = Phrases("""
 # A cue is supposed or denied if its sentence opens with a condition, or if a hypothetical word
 # comes before it in its clause.
 CONDITIONS = frozenset({"if", "unless", "whenever"})
+DENIALS = frozenset({"not", "cannot", "never", "only", "half", "none", "nothing", "neither"})
 CLAUSE_BREAKS = frozenset({",", "but", "however", "so"})
 HYPOTHETICAL = CONDITIONS | {
     *("when", "whether", "until", "once", "case", "why", "where", "ensure", "ensures"),

@@ -30,6 +30,8 @@ REQUEST = Phrases(f"""
     before i|we can? proceed|continue|start|begin|implement; ^ your call $
     once|when|after|soon you .. i|we will|can; once|after you .. , i|we will|can
     once|after that|it|this is done|set|ready|running|up , .. i|we will|can
+    i would like your {_DECISION}; i will wait for|until you|your; ^ i have? paused here|before
+    ^ point me; ^ pick|choose .. and i will; ^ it is your call; ^ over to you; need from you
     ^ .. question|questions|decision|decisions for you; ^ decision|decisions needed|required
 """)
 # In the same sentence, these make a request into a courtesy, unless it is a firm one.

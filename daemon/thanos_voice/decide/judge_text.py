@@ -36,6 +36,13 @@ _LEADS_TO_MENU = deferred(
 )
 # A checklist in a code block can end in the real question.
 _FENCED_QUESTION = deferred(r"\n(?:Proceed|Approve)\b[^\n]{0,60}\?(?=\s*```\s*$)", re.I)
+# The count that a test runner prints, and a table's row that marks a check as failed.
+_TALLY = deferred(r"\b\d{1,6} (?:passed|passing|failed|failing)\b", re.I)
+_FAILED_ROW = deferred(
+    r"^\|[^|\n]{0,30}\b(tests?|build|ci|lint|deploy)\b[^|\n]{0,30}\|"
+    r" {0,9}(?:❌|fail)[^|\n]{0,60}\| ?\r?$",
+    re.M,
+)
 _INLINE_CODE = deferred(r"`[^`\n]{1,200}`")
 _QUOTED = deferred(r'"[^"\n]{1,200}"|“[^“”\n]{1,200}”|「[^「」\n]{1,200}」|://[^\s)]*[\w/=?]')
 _ITEM = deferred(r"\s{0,12}(?:[-+•]|\(?(?:\d{1,2}|[a-d])[.)])\s|\s\s|option \w\b")
@@ -141,7 +148,10 @@ class Passage:
 
 def _prose(reply: str) -> str:
     if len(reply) <= 2 * RAW_CHARACTERS:
-        parts = reply.split("```")[::2]
+        blocks = reply.split("```")
+        parts = blocks[::2]
+        if len(blocks) > 2:
+            parts.insert(-1, _last_tally(blocks[1::2][-1]))
     else:
         # Fences pair up from the start in the head, and from the end in the tail.
         tail = reply[-RAW_CHARACTERS:].split("```")
@@ -154,9 +164,17 @@ def _prose(reply: str) -> str:
         cuts = [cut for cut in (tail_text.find("\n"), tail_text.find(". ")) if cut >= 0]
         text = f"{head}\n{tail_text[min(cuts, default=-1) + 1 :]}"
     text = _QUOTED.sub(" it ", _INLINE_CODE.sub("it", text.lower().replace("’", "'")))
+    text = _FAILED_ROW.sub(r"but the \1 failed.", text)
     for short, long in _SPELLED_OUT:
         text = text.replace(short, long)
     return _UNABLE.sub("cannot", text.replace("\n* ", "\n- ").replace("*", ""))
+
+
+def _last_tally(code: str) -> str:
+    """Of all that is in code blocks, only the closing count of a test run is news."""
+    lines = code[-TAIL_CHARACTERS:].splitlines()
+    counts = next(filter(None, map(_TALLY.findall, reversed(lines))), [])
+    return ", ".join(counts[:2])
 
 
 def _sentences(prose: str) -> list[Sentence]:
