@@ -12,6 +12,8 @@ const MAX_SESSIONS = 1000
 const MAX_DEPTH = 16
 const MAX_TEXT = 200_000
 const MAX_VALUE = 1024
+// OpenCode's note for a `!` command, which makes a session busy and idle like a turn.
+const OWN_COMMAND = "The following tool was executed by the user"
 const FORWARDED = `TMUX TMUX_PANE THANOS_VOICE_MUTE CC_TTS_LANGUAGE CC_TTS_PROVIDERS
   CC_TTS_CACHE_ENABLED CC_ELEVENLABS_VOICE_ID CC_ELEVENLABS_MODEL_ID CC_SILENT_ANNOUNCEMENTS
   CC_OPENROUTER_MODEL CC_OPENROUTER_CONTEXTUAL_STOP CC_OPENROUTER_CONTEXTUAL_PRETOOLUSE`.split(/\s+/)
@@ -88,7 +90,7 @@ function clipped(text) {
 export const ThanosVoice = async (context) => {
   if (process.env.TOOLKIT_HOOK_PROFILE === "minimal") return {}
   const headless = process.argv.slice(1).includes("run")
-  const sessions = new Map() // id → { parent, busy, call }
+  const sessions = new Map() // id → { parent, busy, call, ownCommand }
   let queue = Promise.resolve()
   let queued = 0
 
@@ -131,7 +133,10 @@ export const ThanosVoice = async (context) => {
     if (isAboutSession && properties.info?.parentID) session(id).parent = properties.info.parentID
     if (type === "session.status") session(id).busy = properties.status.type !== "idle"
     if (type === "session.idle" || type === "session.deleted") session(id).busy = false
+    const { part } = properties
+    if (part?.synthetic && part.text === OWN_COMMAND) session(part.sessionID).ownCommand = true
     if (!id || !Object.hasOwn(PROPERTIES, type)) return
+    if (type === "session.idle" && session(id).ownCommand) return
     const busyChildren = [...(type === "session.idle" ? sessions : [])]
       .filter(([child, { busy }]) => busy && rootOf(child) === id)
       .map(([child]) => child)
@@ -139,6 +144,7 @@ export const ThanosVoice = async (context) => {
   }
 
   function onPrompt({ sessionID }, { parts }) {
+    session(sessionID).ownCommand = false
     const typed = parts.filter((part) => !part.synthetic)
     const text = typed.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n")
     send("chat.message", sessionID, { text: clipped(text), synthetic: typed.length === 0 })

@@ -51,24 +51,48 @@ async def test_hook_sequences(host, sequence, kinds):
     assert {(record["host"], record["project"]) for record in spoken} <= {(host, "project")}
 
 
-@pytest.mark.parametrize(
-    ("name", "kinds"),
-    [("turn", ["done"]), ("child", ["done"]), ("error", ["failed"]), ("interrupt", [])],
-)
-async def test_opencode_sequences_through_the_real_plugin(name, kinds, home, monkeypatch):
+async def play_into_plugin(calls, home, monkeypatch):
     node = shutil.which("node", path=OUTER_ENVIRONMENT["PATH"]) or unavailable(
         "node is not installed"
     )
     plugin = shutil.copy(ROOT / "client/thanos_voice_client/opencode.js", home / "plugin.mjs")
     monkeypatch.setenv("PLUGIN", str(plugin))
+    await trio.run_process(
+        [node, "--input-type=module", "-e", PLAY_INTO_PLUGIN],
+        stdin=json.dumps(calls).encode(),
+        stderr=subprocess.STDOUT,
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "kinds"),
+    [("turn", ["done"]), ("child", ["done"]), ("error", ["failed"]), ("interrupt", [])],
+)
+async def test_opencode_sequences_through_the_real_plugin(name, kinds, home, monkeypatch):
     lines = (FOLDER / f"opencode/sequence.{name}.jsonl").read_text().splitlines()
     async with staged(score=90) as stage:
-        await trio.run_process(
-            [node, "--input-type=module", "-e", PLAY_INTO_PLUGIN],
-            stdin=json.dumps(list(map(json.loads, lines))).encode(),
-            stderr=subprocess.STDOUT,
-        )
+        await play_into_plugin(list(map(json.loads, lines)), home, monkeypatch)
         history, spoken = await stage.settled(), await stage.spoken()
     assert history
     assert [record["kind"] for record in spoken] == kinds
     assert all("login bug" in record["text"] for record in spoken if record["kind"] == "done")
+
+
+@pytest.mark.parametrize("then_a_prompt", [False, True])
+async def test_the_users_own_command_in_opencode_is_no_turn(then_a_prompt, home, monkeypatch):
+    def event(kind, **properties):
+        data = {"type": kind, "properties": {"sessionID": "s", **properties}}
+        return {"hook": "event", "data": data}
+
+    note = {
+        "sessionID": "s",
+        "synthetic": True,
+        "text": "The following tool was executed by the user",
+    }
+    busy, idle = event("session.status", status={"type": "busy"}), event("session.idle")
+    typed = {"input": {"sessionID": "s"}, "output": {"parts": [{"type": "text", "text": "Go"}]}}
+    turn = [{"hook": "chat.message", "data": typed}, busy, idle]
+    calls = [busy, event("message.part.updated", part=note), idle, *turn * then_a_prompt]
+    async with staged() as stage:
+        await play_into_plugin(calls, home, monkeypatch)
+        assert [record["kind"] for record in await stage.settled()] == ["done"] * then_a_prompt

@@ -212,6 +212,11 @@ def test_the_last_stop_speaks_after_background_agents():
     assert scene.wait(900).send(NOTIFIED, stop()).kinds() == ["done"]
 
 
+def test_a_workflow_is_background_agents():
+    tasks = [{"id": "w1", "type": "workflow", "status": "running"}]
+    assert Scene().send(stop(background_tasks=tasks)).hear(600) == []
+
+
 def test_a_background_command_holds_the_line_for_two_minutes_at_most():
     scene = Scene().send(with_shell("pytest"))
     assert scene.hear(119) == []

@@ -13,7 +13,7 @@ _NOTIFICATIONS = {
     "elicitation_dialog": Signal.QUESTION_ASKED,
     "idle_prompt": Signal.STILL_IDLE,
 }
-_BACKGROUND_IS_AGENT = {"subagent": True, "shell": False}
+_BACKGROUND_IS_AGENT = {"subagent": True, "workflow": True, "shell": False}
 
 
 def _notification(payload: Payload) -> Fields | None:
