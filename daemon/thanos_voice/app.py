@@ -192,11 +192,9 @@ class Daemon:
     async def _keep_time(self) -> None:
         while True:
             now = self.now()
-            until = self.mute.until(now)
-            times = [
-                time for time in (self.agenda.next_tick(now), until and until.timestamp()) if time
-            ]
-            wait = min(min(times) - now, BUSY_TICK_SECONDS) if times else IDLE_TICK_SECONDS
+            unmute = self.mute.until(now)
+            due = list(filter(None, (self.agenda.next_tick(now), unmute and unmute.timestamp())))
+            wait = min(min(due) - now, BUSY_TICK_SECONDS) if due else IDLE_TICK_SECONDS
             with trio.move_on_after(max(wait, 0.001)):
                 await self._changed.wait()
                 await trio.sleep(AFTER_EVENT_SECONDS)

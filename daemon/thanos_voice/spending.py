@@ -11,6 +11,8 @@ import msgspec
 from thanos_voice.errors import UserError
 from thanos_voice.storage import StateFile, locked
 
+LOCK_WAIT_SECONDS = 0.25  # The daemon does nothing else meanwhile.
+
 Meter = Literal["llm_calls", "elevenlabs_characters"]
 CAP_SETTINGS = {
     "llm_calls": "llm.daily_calls",
@@ -61,7 +63,7 @@ class Ledger:
         return spent if 0 <= (spent.day - today).days <= 1 else Spent(today)
 
     def _add(self, meter: Meter, amount: int, cap: int) -> bool:
-        with locked("spending"):  # `demo` spends from a process of its own.
+        with locked("spending", LOCK_WAIT_SECONDS):  # `demo` spends from a process of its own.
             self._spent = self._current(self._file.load() or self._spent)
             total = max(0, self.used(meter) + amount)
             if total > cap:

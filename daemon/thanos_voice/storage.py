@@ -78,7 +78,7 @@ def decode_text(data: bytes) -> str:
 
 
 @contextlib.contextmanager
-def locked(name: str) -> Iterator[None]:
+def locked(name: str, seconds: float = LOCK_WAIT_SECONDS) -> Iterator[None]:
     """Keep other processes out of a short read-change-write. Blocks until they let go."""
     folder = paths.state_dir()
     try:
@@ -87,7 +87,7 @@ def locked(name: str) -> Iterator[None]:
     except OSError as error:
         raise cannot_write(folder, error) from error
     with open(descriptor, "rb") as lock:
-        give_up = time.monotonic() + LOCK_WAIT_SECONDS
+        give_up = time.monotonic() + seconds
         while True:
             try:
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -1,6 +1,9 @@
 """Ways in which agents end a turn. Written for these tests, and model-labelled."""
 
 DONE = [
+    "Found the cause: the token was expired.",
+    "The login bug, which could not be reproduced, is fixed.",
+    "Rolled back the migration as requested.",
     "Fixed the crash, but I left the old flag in place.",
     "Invalid dates are now rejected with a 422.",
     "Added validation: the form rejects empty names and blocks duplicate emails.",

@@ -92,6 +92,7 @@ OUTCOME = Phrases(f"""
 # In the same sentence, these make bad news an account of how things work or how they came about.
 EXPLANATION = Phrases("""
     is why; as soon as; issue|problem|cause|bug|reason was
+    found|identified the root? cause; as you? requested|asked
     in case; e.g; for example; so that; instead
     i have|did not .. committed|commit|pushed|touched|touch|changed|run|tested
 """)

@@ -192,7 +192,7 @@ RECOVERED = Phrases(f"""
     all|both the? #? tests|checks? are? pass|passed|passing|green; everything is? {_GOOD}
     {_WHOLE} {_BE}? now {_GOOD}; {_WHOLE} {_BE}? {_GOOD} now|again; all .. now {_GOOD}
     ^|,|and|but the? tests? now {_GOOD}; ^ fixed|resolved $|,|by|it|that
-    {_TROUBLE} {_BE} now? fixed|resolved|gone; should now work|pass|be
+    {_TROUBLE} {_BE} now? fixed|resolved|gone; should now work|pass|be; , {_BE} now? fixed $
 """)
 
 FINISHED = Phrases(f"""
