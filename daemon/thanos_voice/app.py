@@ -193,7 +193,8 @@ class Daemon:
         while True:
             now = self.now()
             unmute = self.mute.until(now)
-            due = list(filter(None, (self.agenda.next_tick(now), unmute and unmute.timestamp())))
+            moments = self.agenda.next_tick(now), unmute.timestamp() if unmute else None
+            due = [moment for moment in moments if moment is not None]
             wait = min(min(due) - now, BUSY_TICK_SECONDS) if due else IDLE_TICK_SECONDS
             with trio.move_on_after(max(wait, 0.001)):
                 await self._changed.wait()
