@@ -22,10 +22,17 @@ def peer_uid(connection: socket.socket) -> int:
     return int(struct.unpack_from("I", credentials, 4)[0])
 
 
+def peer_pid(connection: socket.socket) -> int | None:
+    """None on macOS, where we do not ask."""
+    if sys.platform == "darwin":
+        return None
+    credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
+    return int(struct.unpack_from("i", credentials)[0])
+
+
 def is_forwarded(connection: socket.socket) -> bool:
-    """Whether ssh made this connection for another machine. Only Linux tells."""
-    if sys.platform != "darwin":
-        pid = struct.unpack("i", connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 4))[0]
+    """Whether ssh made this connection for another machine."""
+    if pid := peer_pid(connection):
         with contextlib.suppress(OSError), open(f"/proc/{pid}/comm", "rb", buffering=0) as name:
             return name.read(16) == b"ssh\n"
     return False

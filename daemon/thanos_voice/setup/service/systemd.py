@@ -3,13 +3,13 @@
 import codecs
 import shutil
 import socket
-import struct
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
 from thanos_voice import paths
 from thanos_voice.errors import UserError
+from thanos_voice.peer import peer_pid
 from thanos_voice.setup.service.job import Job
 from thanos_voice.setup.service.manager import complaint, control, is_same_folder, refusal
 from thanos_voice.setup.service.unit_files import fill_template
@@ -133,8 +133,7 @@ def _listener(path: Path) -> int | None:
         connection.settimeout(CONNECT_SECONDS)
         if connection.connect_ex(str(path)):
             return None
-        credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
-        return int(struct.unpack_from("i", credentials)[0])
+        return peer_pid(connection)
 
 
 def _quoted(word: str) -> str:
