@@ -1,6 +1,7 @@
 import pytest
 
-from thanos_voice.words.excerpt import excerpt, request_detail
+from thanos_voice.words.excerpt import _QUESTION_END, excerpt, request_detail
+from thanos_voice.words.speakable import spoken
 
 LONG = "Moved the nightly billing export onto the new shared queue workers in every region we run"
 
@@ -153,3 +154,14 @@ def test_question(reply, line):
 )
 def test_request_detail(description, detail):
     assert request_detail(description) == detail
+
+
+@pytest.mark.parametrize("mark", "?:,(")
+def test_no_pattern_starts_afresh_at_each_mark_of_a_long_run(mark):
+    """Quadratic work on this much text would run into the suite's time limit."""
+    run = mark * 500_000
+    assert spoken(f"Fixed it {run}again").split()[:2] in (
+        ["Fixed", "it,"],
+        ["Fixed", f"it{mark}again"],
+    )
+    assert not _QUESTION_END.search(f"{run}again")

@@ -76,7 +76,7 @@ _UNDONE = deferred(r"\A(?:\[ \]|[❌✗⬜☐⏳])")
 # A gap that leaves a sentence limping, as one at its end or beside its own noun does not.
 _HOLE = deferred(rf"(?<!commit )(?<!key )(?<!token )(?<!\(){GAP}(?!\W*\Z)")
 _NAMES = deferred(r"[a-z][A-Z]|\w[_/]\w|\w\.[a-z]|[=<>{}]")
-_QUESTION_END = deferred(r"[?？؟]\W*\Z")
+_QUESTION_END = deferred(r"[?？؟][^\w?？؟]*\Z")
 _VERBS = frozenset(
     """add amend analyse analyze append apply archive audit back benchmark build bump change check
     clean clear clone close commit compare compile configure confirm connect convert copy count
