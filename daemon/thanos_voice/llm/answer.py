@@ -4,8 +4,9 @@ import re
 
 from thanos_voice.decide.judge import judge
 from thanos_voice.llm.errors import WriterError
-from thanos_voice.llm.languages import could_be_in, is_english
+from thanos_voice.llm.languages import could_be_in
 from thanos_voice.llm.prompt import RULES, TASKS, Brief
+from thanos_voice.words.language import is_english
 from thanos_voice.words.length import MAX_WORDS, count_words
 from thanos_voice.words.patterns import deferred
 from thanos_voice.words.prose import blocks

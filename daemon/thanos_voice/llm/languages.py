@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from thanos_voice.words.language import base_language, is_english, normalised
 from thanos_voice.words.patterns import deferred
 
 # Code → name and, unless it is Latin, the scripts as Unicode's character names begin.
@@ -23,19 +24,11 @@ _LANGUAGES = {
 _ENGLISH = deferred(r"\b(?:the|and|with|been|now|you|your|this|that|it's|were|from|done)\b")
 
 
-def normalised(language: str) -> str:
-    return language.strip().lower().replace("_", "-")
-
-
-def is_english(language: str) -> bool:
-    return _base(language) == "en"
-
-
 def language_name(language: str) -> str:
     code = re.sub(r"[^a-z0-9-]", "", normalised(language))[:24]
-    if _base(code) not in _LANGUAGES:
+    if base_language(code) not in _LANGUAGES:
         return f"the language whose code is {code}"
-    name = _LANGUAGES[_base(code)][0]
+    name = _LANGUAGES[base_language(code)][0]
     return f"{name} ({code})" if "-" in code else name
 
 
@@ -43,13 +36,9 @@ def could_be_in(language: str, line: str) -> bool:
     """False for the wrong script, and for English where another language was asked for."""
     if not is_english(language) and len(set(_ENGLISH.findall(line.lower()))) >= 2:
         return False
-    if _base(language) not in _LANGUAGES:
+    if base_language(language) not in _LANGUAGES:
         return True
-    scripts = _LANGUAGES[_base(language)][1]
+    scripts = _LANGUAGES[base_language(language)][1]
     letters = [unicodedata.name(c, "").startswith(scripts) for c in line if c.isalpha()]
     # Names from code stay in Latin letters in any language.
     return sum(letters) >= len(letters) * (0.8 if scripts == ("LATIN",) else 0.2)
-
-
-def _base(language: str) -> str:
-    return normalised(language).partition("-")[0]

@@ -12,10 +12,11 @@ import trio
 
 from thanos_voice import paths
 from thanos_voice.llm.errors import WriterError
-from thanos_voice.llm.languages import could_be_in, is_english, language_name, normalised
+from thanos_voice.llm.languages import could_be_in, language_name
 from thanos_voice.llm.prompt import chat_body
 from thanos_voice.llm.writer import Writer
 from thanos_voice.storage import decode_text, read_bounded, write_atomically
+from thanos_voice.words.language import is_english, normalised
 from thanos_voice.words.length import count_words
 from thanos_voice.words.patterns import deferred
 from thanos_voice.words.speakable import speakable

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from thanos_voice.settings.schema import Settings
 from thanos_voice.settings.voice import LANGUAGE_PATTERN
+from thanos_voice.words.language import is_english
 
 Value = str | bool | tuple[str, ...]
 
@@ -165,7 +166,7 @@ def _advice(
                 "cc-hooks obeys contextual_stop even when openrouter.enabled is off, so this "
                 "import does too. To send nothing, set enabled = false under [llm]."
             )
-    elif not settings.llm.enabled and str(chosen.get("voice.language", "en")).split("-")[0] != "en":
+    elif not settings.llm.enabled and not is_english(str(chosen.get("voice.language", "en"))):
         advice.append(
             "Templates stay in English until the LLM or your pack translates them: "
             "see `thanos-voice login openrouter`."

@@ -6,6 +6,7 @@ from thanos_voice.events import Kind, Preferences, Tier
 from thanos_voice.settings.schema import Settings
 from thanos_voice.settings.voice import CLOUD_ENGINES
 from thanos_voice.voices.voice import Voice
+from thanos_voice.words.language import is_english
 
 
 def may_use_llm(settings: Settings, preferences: Preferences, kind: Kind = "done") -> bool:
@@ -42,7 +43,3 @@ def on_this_machine(voice: Voice) -> Voice:
 
 def in_english(voice: Voice) -> Voice:
     return voice if is_english(voice.language) else replace(voice, language="en")
-
-
-def is_english(language: str) -> bool:
-    return language.lower().replace("_", "-").split("-")[0] == "en"

@@ -12,13 +12,7 @@ from thanos_voice.decide.backlog import Item
 from thanos_voice.events import Event, Kind, Preferences, Tier
 from thanos_voice.llm.prompt import Brief
 from thanos_voice.settings.schema import Settings
-from thanos_voice.speech.casting import (
-    in_english,
-    is_english,
-    may_use_llm,
-    private_voice,
-    template_voice,
-)
+from thanos_voice.speech.casting import in_english, may_use_llm, private_voice, template_voice
 from thanos_voice.speech.repertoire import (
     AGENTS,
     AND_MORE,
@@ -32,7 +26,7 @@ from thanos_voice.voices.studio import Studio
 from thanos_voice.voices.voice import Phrase, Voice
 from thanos_voice.words.choice import choose
 from thanos_voice.words.excerpt import excerpt, request_detail
-from thanos_voice.words.language import language_of
+from thanos_voice.words.language import is_english, language_of
 from thanos_voice.words.packs import TEMPLATE_KINDS, Template
 from thanos_voice.words.speakable import speakable, spoken_name
 from thanos_voice.words.topics import topic_of

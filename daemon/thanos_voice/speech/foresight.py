@@ -10,11 +10,12 @@ from thanos_voice.decide.sessions import PROJECT_ACTIVE_SECONDS
 from thanos_voice.events import Preferences, Tier
 from thanos_voice.llm.writer import Writer
 from thanos_voice.settings.schema import Settings
-from thanos_voice.speech.casting import is_english, may_use_llm
+from thanos_voice.speech.casting import may_use_llm
 from thanos_voice.speech.composer import Composer
 from thanos_voice.speech.repertoire import Repertoire
 from thanos_voice.voices.studio import Studio
 from thanos_voice.words.excerpt import excerpt
+from thanos_voice.words.language import is_english
 from thanos_voice.words.patterns import compile_all
 from thanos_voice.words.topics import topic_of
 

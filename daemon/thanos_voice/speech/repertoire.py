@@ -14,7 +14,6 @@ from thanos_voice.reports import Notice
 from thanos_voice.settings.schema import Settings
 from thanos_voice.speech.casting import (
     in_english,
-    is_english,
     may_use_llm,
     on_this_machine,
     private_voice,
@@ -23,6 +22,7 @@ from thanos_voice.speech.casting import (
 from thanos_voice.speech.pack_files import LoadedPack, load_pack
 from thanos_voice.voices.studio import Studio
 from thanos_voice.voices.voice import Phrase, Voice
+from thanos_voice.words.language import is_english
 from thanos_voice.words.packs import TEMPLATE_KINDS, UNUSABLE, Template
 from thanos_voice.words.speakable import spoken_name
 

@@ -17,6 +17,7 @@ from thanos_voice.voices.pipe import ElevenLabsRequest
 from thanos_voice.voices.polish import StreamPolisher
 from thanos_voice.voices.voice import Voice
 from thanos_voice.voices.worker import Worker
+from thanos_voice.words.language import base_language
 
 # An id goes into an address and a key into a header.
 VOICE_ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
@@ -159,5 +160,5 @@ class ElevenLabs(Engine):
 
 
 def _code(voice: Voice) -> str:
-    code = languages.family(voice.language)
+    code = base_language(voice.language)
     return {"nb": "no", "tl": "fil"}.get(code, code)

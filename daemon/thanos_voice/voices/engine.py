@@ -11,11 +11,12 @@ import msgspec
 from thanos_voice.keys import Keys
 from thanos_voice.settings.schema import Settings
 from thanos_voice.sound.clip import Clip, silence
-from thanos_voice.voices import character, languages
+from thanos_voice.voices import character
 from thanos_voice.voices.faults import EngineError, Fault, Pauses
 from thanos_voice.voices.polish import polish
 from thanos_voice.voices.script import bounded, pieces
 from thanos_voice.voices.voice import Voice
+from thanos_voice.words.language import base_language
 
 # Raise it when takes come to sound different. Every cached clip is then made, or bought, again.
 SOUND_VERSION = 1
@@ -74,7 +75,7 @@ class Engine(abc.ABC):
         name = self.voice_name(voice)
         if name is None:
             return []
-        recipe = (SOUND_VERSION, self.name, name, languages.family(voice.language), text)
+        recipe = (SOUND_VERSION, self.name, name, base_language(voice.language), text)
         return [
             hashlib.sha256(msgspec.json.encode((*recipe, style))).hexdigest()
             for style in self._styles(voice)

@@ -1,5 +1,7 @@
 """Which engine has a voice for which language."""
 
+from thanos_voice.words.language import base_language, normalised
+
 
 def _codes(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -57,15 +59,6 @@ GTTS = {
 } | {"he": "iw", "jv": "jw", "nb": "no", "zh": "zh-CN"}
 
 
-def tag(language: str) -> str:
-    """One spelling: "pt_BR" becomes "pt-br"."""
-    return language.strip().lower().replace("_", "-")
-
-
-def family(language: str) -> str:
-    return tag(language).partition("-")[0]
-
-
 def spellings(language: str) -> tuple[str, str]:
     """What to look a language up under, the more exact first."""
-    return tag(language), family(language)
+    return normalised(language), base_language(language)

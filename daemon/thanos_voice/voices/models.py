@@ -7,6 +7,7 @@ from pathlib import Path
 from thanos_voice import paths
 from thanos_voice.settings.voice import PiperSettings
 from thanos_voice.voices import languages
+from thanos_voice.words.language import normalised
 
 REPOSITORY = "rhasspy/piper-voices"
 _PUBLISHED_NAME = re.compile(r"(([a-z]{2,3})_[A-Z]{2})-(\w+)-(x_low|low|medium|high)")
@@ -16,7 +17,7 @@ def model_name(settings: PiperSettings, language: str) -> str | None:
     """`piper.voices`, else `piper.voice` if it speaks that language, else the built-in one."""
     published = _PUBLISHED_NAME.fullmatch(_bare(settings.voice))
     main = {published[2] if published else "en": settings.voice}
-    listed = {languages.tag(code): name for code, name in settings.voices.items()}
+    listed = {normalised(code): name for code, name in settings.voices.items()}
     for names in (listed, main, languages.PIPER_VOICES):
         for spelling in languages.spellings(language):
             if name := _bare(names.get(spelling, "")):

@@ -17,6 +17,7 @@ from thanos_voice.voices import languages
 from thanos_voice.voices.engine import Engine
 from thanos_voice.voices.faults import AWHILE_SECONDS, LASTING_SECONDS, EngineError, Fault
 from thanos_voice.voices.voice import Voice
+from thanos_voice.words.language import base_language, normalised
 
 TAKE_SECONDS = 10
 MAX_TAKE_BYTES = 8 << 20
@@ -54,10 +55,8 @@ class Espeak(_System):
 
     def _voice_name(self, voice: Voice) -> str | None:
         chosen = self.settings.system.voice
-        code = languages.family(chosen.partition("+")[0])
-        if chosen and languages.family(voice.language) == (
-            code if code in languages.ESPEAK else "en"
-        ):
+        code = base_language(chosen.partition("+")[0])
+        if chosen and base_language(voice.language) == (code if code in languages.ESPEAK else "en"):
             return f"espeak-ng {chosen}"
         for spelling in languages.spellings(voice.language):
             if spelling in languages.ESPEAK:
@@ -96,14 +95,14 @@ class Say(_System):
     def _voice_name(self, voice: Voice) -> str | None:
         """Says what was asked for, so that it is known without running `say`."""
         code = _apple_family(voice.language)
-        known = set(map(languages.family, self._installed.values())) or languages.SAY
+        known = set(map(base_language, self._installed.values())) or languages.SAY
         name = self.settings.system.voice
-        return f"say {languages.tag(voice.language)} {name}".strip() if code in known else None
+        return f"say {normalised(voice.language)} {name}".strip() if code in known else None
 
     async def _synthesize(self, text: str, voice: Voice) -> Clip:
         if not self._installed:
             listing = (await self._call(["say", "-v", "?"])).decode(errors="replace")
-            self._installed = {name: languages.tag(t) for name, t in _SAY_ROW.findall(listing)}
+            self._installed = {name: normalised(t) for name, t in _SAY_ROW.findall(listing)}
             self._forget_voices()
         name = self._pick(voice.language)
         try:
@@ -123,12 +122,12 @@ class Say(_System):
             short = name.partition(" (")[0]
             return (
                 self.settings.system.voice.lower() not in (name.lower(), short.lower()),
-                self._installed[name] != languages.tag(language),
+                self._installed[name] != normalised(language),
                 (*SAY_FAVOURITES, short).index(short),
             )
 
         code = _apple_family(language)
-        fitting = [name for name, tag in self._installed.items() if languages.family(tag) == code]
+        fitting = [name for name, tag in self._installed.items() if base_language(tag) == code]
         if not fitting:
             problem = f'macOS has no voice for the language "{language}".'
             fix = "Add one in System Settings, under Accessibility, then run `thanos-voice reload`."
@@ -137,5 +136,5 @@ class Say(_System):
 
 
 def _apple_family(language: str) -> str:
-    code = languages.family(language)
+    code = base_language(language)
     return "nb" if code == "no" else code

@@ -1,4 +1,4 @@
-"""Which language an excerpt is in, so that it is never read in another's voice."""
+"""Language codes, and which language an excerpt is in, so that the right voice reads it."""
 
 import re
 import unicodedata
@@ -37,8 +37,17 @@ _COMMON_WORDS = {
 }
 
 
-def base_language(tag: str) -> str:
-    return re.split(r"[-_]", tag.lower())[0]
+def normalised(language: str) -> str:
+    """One spelling: "pt_BR" becomes "pt-br"."""
+    return language.strip().lower().replace("_", "-")
+
+
+def base_language(language: str) -> str:
+    return normalised(language).partition("-")[0]
+
+
+def is_english(language: str) -> bool:
+    return base_language(language) == "en"
 
 
 def language_of(text: str, expected: str) -> str:

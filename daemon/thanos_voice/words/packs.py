@@ -9,6 +9,7 @@ from msgspec import Meta
 
 from thanos_voice.errors import UserError
 from thanos_voice.events import TIERS, Kind, Tier, Topic
+from thanos_voice.words.language import base_language, normalised
 from thanos_voice.words.plain import plain
 
 MAX_TEXT_CHARACTERS = 200
@@ -87,8 +88,8 @@ class Pack(_Strict, frozen=True):
                 yield from self.templates(kind, tier)
 
     def translations_into(self, language: str) -> dict[str, str]:
-        tag = language.lower().replace("_", "-")
-        return self.translations.get(tag.split("-")[0], {}) | self.translations.get(tag, {})
+        general = self.translations.get(base_language(language), {})
+        return general | self.translations.get(normalised(language), {})
 
 
 # In place of a pack that cannot be used: fresh lines, and neutral words for requests.

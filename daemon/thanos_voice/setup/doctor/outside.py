@@ -9,6 +9,7 @@ from thanos_voice import remote_control, wire
 from thanos_voice.errors import UserError
 from thanos_voice.keys import load_keys
 from thanos_voice.llm.endpoint import find_endpoint, host_of, is_openrouter
+from thanos_voice.llm.failures import LOG_IN
 from thanos_voice.llm.key_check import NOTHING_STORED, check_key
 from thanos_voice.readiness.check import check_source
 from thanos_voice.readiness.sources import not_set_up
@@ -18,7 +19,6 @@ from thanos_voice.setup.findings import Finding, from_text
 
 SOURCE_TITLES = {"oura": "Oura", "mcp": "The MCP server", "command": "The command"}
 SPARE_SECONDS = 35
-LOG_IN = "Run `thanos-voice login openrouter`."
 
 
 def check_readiness(settings: Settings, status: Status | None) -> Iterator[Finding]:
