@@ -70,7 +70,7 @@ def _questions(reply: Reply) -> Iterator[Choice]:
 # In this order, since the later ones are built on the worth of single lines.
 GROUPS: list[tuple[str, set[str], Callable[[Reply], Iterable[Choice]]]] = [
     ("done", {"done", "working"}, _lines),
-    ("done pair", {"done"}, _pairs),
+    ("done pair", {"done", "working"}, _pairs),
     ("question", {"question"}, _questions),
 ]
 

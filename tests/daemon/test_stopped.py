@@ -58,7 +58,8 @@ async def test_a_merged_line_keeps_it_apart_from_done():
     [
         (WAITING, WAITING),
         ("Done! Everything works. All 12 tests pass.", ""),
-        ("Fixed the parser. The build is still running.", "The build is still running."),
+        ("Fixed the parser. The build is still running.",) * 2,
+        ("2 of 5 agents complete.",) * 2,
         (
             "The schema is done, but the import is not.",
             "The schema is done, but the import is not.",

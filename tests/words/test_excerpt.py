@@ -4,8 +4,9 @@ import pytest
 
 from thanos_voice.news import Kind
 from thanos_voice.words.excerpt import excerpt, request_detail
+from thanos_voice.words.lines import count_names
 from thanos_voice.words.speakable import spoken
-from thanos_voice.words.statements import count_names, is_question
+from thanos_voice.words.statements import is_question
 
 LONG = "Moved the nightly billing export onto the new shared queue workers in every region we run"
 
@@ -155,7 +156,11 @@ def test_the_change_is_told_and_nothing_twice(reply, line):
         "You're absolutely right. I apologize for the mistake.",
         "Now on any full page load:\n\n```js\nreset()\n```",
         "Now, if you run:\n\n```sh\nmake\n```",
-        "The banner now reads:\n\n> Your trial has ended",
+        "The banner now reads:\n\n```html\n<b>{title}</b>\n```",
+        "Where `n` is the size of the page.",
+        "The fix is to remove `pager.py:40-52`.",
+        "The checksum is computed by:\n1. Sorting the rows\n2. Hashing them",
+        "Removed misleading `/// Random:` note.",
         "What I fixed:",
         "Removed from the plan:\n\n| a |\n|---|\n| b |",
         "The pattern now matches `<b>` and bare tags.",

@@ -10,6 +10,7 @@ from thanos_voice.words.patterns import deferred
 from thanos_voice.words.speakable import GAP, spoken
 
 MIN_CLAUSE_WORDS = 3
+MAX_PAUSE_COST = 0.35
 MAX_WHOLE_CLAUSE_COST = 1.1
 NEGATION = deferred(
     r"\b(?:not|no(?![,.])|never|none|nothing|neither|nor|cannot|unable|nicht|keine?n?|pas|não|non"
@@ -21,16 +22,18 @@ _CONTRAST_WORDS = (
     r"but|however|although|(?<!even )(?<!as )though|except|unfortunately"
     r"|aber|jedoch|pero|mais|mas|но"
 )
-CONTRAST = deferred(rf"\b(?:{_CONTRAST_WORDS})\b|但|不过|しかし|が、|하지만", re.IGNORECASE)
+CONTRAST = deferred(rf"\b(?<!-)(?:{_CONTRAST_WORDS})\b|但|不过|しかし|が、|하지만", re.IGNORECASE)
 _CONDITION = deferred(
     r"(?<!-)\b(?:unless|if|only|until|once|yet|(?<!while )still|apart from|aside from|other than"
     r"|assuming|provided|(?<!know )when|without|untested|unverified|partially|partly|failed"
     r"|failing|fails?|broken|as long as|in theory)\b(?!-)",
     re.IGNORECASE,
 )
+ONLY = deferred(r"\b(?:only|except|unless|if|when|instead|rather)\b", re.IGNORECASE)
 # What takes back a claim even from another clause.
 CAVEAT = deferred(
-    r"(?<![/-])\b(?:yet|(?<!while )still|untested|unverified|partially|partly|failed|failing|fails"
+    r"(?<![/-])(?<!nothing )\b(?:yet|(?<!while )(?<!and )still(?! (?:works?|pass|recov|avail))"
+    r"|untested|unverified|partially|partly|failed|failing|fails"
     r"|broken?|breaks|timed out|(?:was|were) skipped|worse|regressed|crashed"
     r"|(?:changed|put) \w+ back|reverted|rolled back|undid)\b"
     r"|\A(?:and )?(?:not|only|if|unless|once|assuming|provided)\b"
@@ -64,10 +67,11 @@ _JOINTS = [
         (rf", (?:and|then) |,? and (?=then |I |it |now |{_VERB}(?<=ed) )", 0.5, False),
         (r",? and (?=(?:also |now )?(?P<verb>[a-z]+s) (?:the|an?|all|it|[a-z]+s) )", 0.9, False),
         (r", (?=[a-z]+ed (?:the|an?|all|it|[a-z]+s) )", 0.6, False),
-        (r", (?=\S+ (?:\S+ )?(?:is|are) )", 1.0, False),
+        (r", (?=\S+ (?:\S+ )?(?:is|are) |(?:\S+ ){1,4}(?:now|no longer) |while )", 1.0, False),
+        (r", (?=plus |along with |as well as |just like |not just )", 0.6, False),
         (r" and (?=(?:the|an?|all|we) )", 1.1, False),
         (r", (?=with |including |such as |e\.g\.|like |[a-z]+ing )", 0.6, False),
-        (r",? (?=by \w+ing )", 0.8, True),
+        (r",? (?=by \w+ing |due to )", 0.8, True),
         (rf" (?=to {_VERB})", 1.3, True),
         (rf" (?=(?:that|which) (?:now |will |can )?{_VERB})", 1.2, True),
         (
@@ -84,7 +88,7 @@ _JOINTS = [
         ),
         (
             r" (?=(?:and|in|at|for|with|from|across|on|inside|under|during|between"
-            r"|within|against|through) )",
+            r"|within|against|through|alongside|along with|next to|plus) )",
             2,
             False,
         ),
@@ -103,7 +107,7 @@ _AWAITS_PHRASE = deferred(
     r"|(?:by|for|of|and|is|are|was|were|when|now) \w+ing"
     r"|is|are|ready|able|easy|easier|hard|harder|better|best|enough|safe|way|wants?|needs?"
     r"|like|up|out|back|set|how|\d+ ?(?:m?s|seconds|minutes|hours|days)"
-    r"|run|runs|lives?|works?|depends?|relies|looks?|point(?:s|ing)?|goes|comes|happens?|stays?|built)\Z"
+    r"|along|still|now|come|sitting|advise|run|runs|lives?|works?|depends?|relies|looks?|point(?:s|ing)?|goes|comes|happens?|stays?|built)\Z"
 )
 _NEXT_CLAUSE = deferred(
     r" (?:so|because|since|that|to (?:avoid|ensure|prevent)) |[;—]|, [a-z]+ing "
@@ -112,8 +116,11 @@ _MODAL = deferred(r"\b(?:is|are|was|were|be|can|could|would|might|may|should)\b|
 _DONE = deferred(r"\bbeen (?:\w+ly )?(?:updated|created|\w*generated|fixed)\Z")
 # In "the entries related to", the verb is still to come.
 _PARTICIPLE = deferred(r"(?<=[a-z]{2}s) [a-z]+ed(?= (?:to|in|on|by|with|for|from) )|\w+/\w+ed\b")
+# "It follows the contract defined | in the guide" ends before its participle.
+_DESCRIBED = deferred(r"(?<! is)(?<! are)(?<! was)(?<! be) (?:defined|described|followed|listed)\Z")
 # The verb of "whether the job" or of "anyone who can log in" is still to come.
 _UNFINISHED = deferred(r"\bwhether(?: \S+){0,4}\Z|(?:\A|, )(?:[Aa]ny|[Ee]very)one who [^,]*\Z")
+_STATUS = deferred(r"(?:Still )?(?:[Ww]aiting|Ready|[Rr]unning) |.* (?:running|in progress)\b")
 _ARROW_BEFORE_WORD = deferred(r" → (?=([a-z]+) \w)")
 _DASH = deferred(r" ?— ?| [-–] ")
 
@@ -191,7 +198,7 @@ def _is_true_without(start: str, rest: str, explains: bool, cost: float) -> bool
     if is_phrase and _MADE.match(last_clause.lstrip()):
         rest = _CIRCUMSTANCE.sub("", rest)
     if not explains:
-        if cost <= MAX_WHOLE_CLAUSE_COST and not NEGATION.search(rest):
+        if cost <= MAX_WHOLE_CLAUSE_COST and not NEGATION.search(rest.replace("no longer", "")):
             return not CAVEAT.search(rest)  # A condition in a later clause is that clause's own.
         return not qualifies(_NEXT_CLAUSE.split(rest)[0]) and not CAVEAT.search(rest)
     if rest.startswith(("because ", "since ")) and qualifies(start):
@@ -212,8 +219,11 @@ def _leaves_a_stub(start: str, rest: str) -> bool:
 
 def _as_whole(clause: str, joint: str, rest: str, cost: float) -> str:
     """The clause as a sentence, or "" if it limps."""
+    if cost > MAX_WHOLE_CLAUSE_COST and not rest.startswith("and "):
+        clause = _DESCRIBED.sub("", clause)
     core = _PARTICIPLE.sub("", clause) if cost > MAX_WHOLE_CLAUSE_COST else clause
-    if not grammar.has_verb(core) or not grammar.ends_well(clause) or clause.endswith(" only"):
+    is_stated = grammar.has_verb(core) or (cost < MAX_PAUSE_COST and _STATUS.match(core))
+    if not is_stated or not grammar.ends_well(clause) or clause.endswith(" only"):
         return ""
     if _UNFINISHED.search(clause):
         return ""

@@ -4,10 +4,9 @@ import re
 
 from thanos_voice.words.patterns import deferred
 from thanos_voice.words.prose import FENCE
+from thanos_voice.words.redact import REDACTED
 
-MAX_SEARCHED_CHARACTERS = 3000
-
-_HASH = r"[0-9a-f]{7,40}"
+_HASH = rf"(?:[0-9a-f]{{7,40}}|{re.escape(REDACTED)})"
 _TYPE = (
     r"(?:feat|fix|docs|chore|refactor|test|perf|ci|build|style|revert)(?:\([^()`\n]{1,40}\))?!?: "
 )
@@ -33,23 +32,33 @@ _BETWEEN = (
 _AFTER_COMMITTED = deferred(
     rf"(?m)(?:^|(?<=[.!] ))[^\w\n]{{0,8}}(?:Done\W{{1,3}})?(?:I(?:'ve| have)? )?"
     r"(?i:committed|(?:created|pushed) (?:the |a )?commit|commit (?:is |was )?(?:created|done)"
+    r"|commit successful"
     rf"|commit(?=\W{{1,8}}{_HASH}\b)|pushed)\b"
     rf"(?P<between>(?:{_BETWEEN}){{1,60}}?)(?<!\w){_TYPE}(?P<subject>[^`\"*\n]{{5,120}})[`\"*]*"
 )
+# True whether the commit was made or is only proposed.
+_MESSAGE = deferred(
+    r"(?m)^[-#* ]{0,9}(?:(?:[Pp]roposed )?[Cc]ommit(?: \d)?(?: message)?|Message)"
+    r"(?:\W{0,3}\([^()\n]{1,40}\))?[*:— \n]{1,12}"
+    rf"(?:(?P<fence>```\w{{0,9}}\n *)|[`\">] ?){_TYPE}"
+    r"(?P<subject>[^`\"\n]{5,120})(?(fence)(?s:.{0,2000}?)\n *```|[`\"]?)"
+)
+_LOG = deferred(rf"(?<=:\n)\n?```(?:text)?\n((?:{_HASH} [^`\n]{{5,120}}\n){{2,9}})```")
+_LOGGED = deferred(rf"(?m)^{_HASH} ")
 _TYPE_IN_TITLE = deferred(rf"(?:\A|(?<=[—:`] )|(?<=\d )){_TYPE}")
 
 
 def with_subject_first(reply: str) -> str:
     """The reply with "Committed: round the tax once" in place of a hash and a quoted subject."""
-    start, rest = reply[:MAX_SEARCHED_CHARACTERS], reply[MAX_SEARCHED_CHARACTERS:]
-    start = _IN_BLOCK.sub(r"Committed: \2.\1", start, 1)
-    start = _WITH_MESSAGE.sub(r"Committed: \1\n", start, 1)
-    found = _AFTER_COMMITTED.search(start)
-    if found and FENCE not in found["between"] and not start.count(FENCE, 0, found.start()) % 2:
-        claim = start[found.start() : found.end("between")]
+    reply = _IN_BLOCK.sub(r"Committed: \2.\1", reply, 1)
+    reply = _WITH_MESSAGE.sub(r"Committed: \1\n", reply, 1)
+    found = _AFTER_COMMITTED.search(reply)
+    if found and FENCE not in found["between"] and not reply.count(FENCE, 0, found.start()) % 2:
+        claim = reply[found.start() : found.end("between")]
         verb = "Pushed" if re.search(r"(?i)(?<![\w/`-])pushed\b", claim) else "Committed"
-        start = f"{start[: found.start()]}\n\n{verb}: {found['subject']}\n\n{start[found.end() :]}"
-    return start + rest
+        reply = f"{reply[: found.start()]}\n\n{verb}: {found['subject']}\n\n{reply[found.end() :]}"
+    reply = _MESSAGE.sub(r"\n\nCommit message: \g<subject>\n\n", reply, 1)
+    return _LOG.sub(lambda log: _LOGGED.sub("- ", log[1]), reply, 1)
 
 
 def without_types(prose: str) -> str:

@@ -4,15 +4,16 @@ from thanos_voice.events import Event, EventType
 from thanos_voice.news import Kind
 from thanos_voice.words import joining
 from thanos_voice.words.length import MAX_WORDS, count_words
+from thanos_voice.words.options import lacks_options
 from thanos_voice.words.outline import outline
 from thanos_voice.words.patterns import deferred
 from thanos_voice.words.prose import blocks
-from thanos_voice.words.questions import asked, lacks_options
+from thanos_voice.words.questions import asked
 from thanos_voice.words.ranking import Choice, Ranking, best_first
 from thanos_voice.words.redact import REDACTED, redact, redact_turn
 from thanos_voice.words.sentences import BLUNT_COST, abridge, sentences
 from thanos_voice.words.speakable import speakable, with_gaps
-from thanos_voice.words.statements import claims_success
+from thanos_voice.words.statements import claims_completion, claims_success, is_question
 
 __all__ = ["claims_success", "excerpt", "request_detail", "summary"]
 
@@ -21,7 +22,7 @@ MAX_DESCRIPTION_CHARACTERS = 300
 MAX_QUESTIONS = 3
 MIN_QUESTION_WORTH = 0.1
 GOOD_QUESTION_WORTH = 0.5
-MIN_WORTH = 0.3
+MIN_WORTH = 0.2
 # A second sentence has to earn the time that it takes.
 PAIR_COST = 0.05
 
@@ -61,8 +62,9 @@ def excerpt(reply: str, kind: Kind = "done", limit: int = MAX_WORDS) -> str:
     if kind in ("question", "permission"):
         return _question(ranking, limit)
     worthy = [choice for choice in statements(ranking, limit) if choice.worth >= MIN_WORTH]
-    if not worthy:
-        return ""
+    if not worthy:  # An offer such as "Want me to open a PR for the pager?" still tells something.
+        asks = asked(ranking.found, limit) if kind == "done" else []
+        return next((ask.line for ask in asks if is_question(ask.line) and ask.subjects > 1), "")
     best = worthy[0]
     if "checks" in best.traits:  # "All tests pass" is the news only where nothing else is.
         best = next((choice for choice in worthy if choice.traits.keys() & _CHANGES), best)
@@ -75,9 +77,10 @@ def excerpt(reply: str, kind: Kind = "done", limit: int = MAX_WORDS) -> str:
 def statements(ranking: Ranking, limit: int) -> list[Choice]:
     lines = ranking.best(limit)
     choices = [c._replace(line=joining.with_caveat(ranking, c, limit)) for c in lines]
-    if ranking.kind != "stopped":
-        pairs = joining.pairs(ranking, lines, limit)
-        choices += [pair._replace(worth=pair.worth - PAIR_COST) for pair in pairs]
+    pairs = joining.pairs(ranking, lines, limit)
+    choices += [pair._replace(worth=pair.worth - PAIR_COST) for pair in pairs]
+    if ranking.kind == "stopped":
+        choices = [choice for choice in choices if not claims_completion(choice.line)]
     return best_first([choice for choice in choices if choice.line])
 
 

@@ -6,32 +6,43 @@ import re
 from thanos_voice.words.patterns import deferred
 
 # What an agent does to a project.
-_CHANGES = """add address adjust align amend append apply archive audit backport build bump
-    centralize change clarify clean clear close combine commit complete configure connect
-    consolidate convert copy correct create cut decouple deduplicate delete deploy disable dispatch
-    document downgrade draft drop edit eliminate embed enable enhance establish expand expose extend
-    extract file finish fix fold format gate generate guard handle hardcode harden hide implement
+_CHANGES = """adapt add address adjust adopt align amend animate append apply archive audit backfill
+    backport build bump cap center centralize change cherry-pick clarify clean clear close collapse
+    combine commit complete configure connect consolidate convert copy correct create cut decouple
+    deduplicate defer delete demote deploy detach disable dispatch document downgrade draft drop
+    edit eliminate embed enable enhance establish expand expose extend extract file finalize finish
+    fix flatten flip fold format gate generate guard handle hardcode harden hide hoist implement
     improve increase inline insert install integrate introduce kill launch log lower make merge
-    migrate modify move normalize open optimize patch pin port post publish pull push put raise
-    rebase rebuild record redesign reduce refactor refine reframe regenerate register relax release
-    remove rename reorder reorganize repair rephrase replace reply reset resolve restart restore
-    restructure reuse revert revise reword rework rewrite roll rotate save schedule scope seed send
-    set ship shorten simplify soften speed split squash stage standardize start stop strip swap
-    switch sync tag tighten trigger trim turn tweak unify update upgrade upload wire wrap write"""
-_OTHERS = """accept affect agree allow analyze appear ask assume avoid become begin belong benefit
-    block break bring call capture carry catch cause check choose click come compare compile compute
-    confirm consume contain continue control count cover crash decide default define depend derive
-    describe detect determine differ display download emit end enforce ensure enter exclude execute
-    exist exit expect expire explain export fail fall fetch filter find finish fire fit flag flow
-    follow force get give go hang happen help hit hold identify ignore imply import include indicate
-    inherit investigate keep know lack land lead leave let like limit list live load look loop lose
-    map mark match mean miss need offer omit override parse pass paste persist pick point populate
-    prefer preserve prevent print proceed process produce propagate prove provide reach read receive
-    recognize recommend redirect reference reflect refresh refuse reject reload rely remain render
-    report reproduce require respect retry return review run satisfy say scan scroll search see seem
-    select serve share show sit skip solve sort sound spawn specify stay store succeed suggest
-    support survive take tell test think throw touch trace track treat try use validate verify wait
-    want warn watch win work"""
+    migrate modify move narrow normalize open optimize patch pin port post promote prune publish
+    pull push put raise reapply rearrange rebase rebuild record recreate redesign reduce refactor
+    refill refine reformat reframe regenerate register reinstall relax release remove rename reopen
+    reorder reorganize repair rephrase replace reply reposition reprioritize reset resize resolve
+    restart restore restructure restyle retire reuse revert revise rewire reword rework rewrite roll
+    rotate sanitize save scaffold schedule scope scrap seed send set ship shorten shrink simplify
+    soften speed split squash stage standardize start stop strengthen strip submit suppress swap
+    switch sync tag tidy tighten trigger trim tune turn tweak unblock undo unify uninstall unpin
+    update upgrade upload widen wire wrap write"""
+_OTHERS = """abort accept activate affect aggregate agree allow analyze appear ask assert assess
+    assume attach authenticate avoid become begin behave belong benefit bind block break bring
+    bypass call capture carry catch categorize cause check choose click clobber collide come compare
+    compile compose compute confirm confuse consider construct consume contain continue control
+    corrupt count cover crash decide default define delegate depend derive describe detect determine
+    diagnose differ disappear discover display distinguish diverge download emit encode
+    end enforce ensure enter enumerate evaluate examine exceed exclude execute exercise exist exit
+    expect expire explain explore export fail fall feel fetch fill filter find finish fire fit flag
+    flow focus follow force gather get give go grab guarantee hang happen help hit hold identify
+    ignore imply import include indicate inherit initialize inject inspect interact interfere
+    investigate invoke involve isolate iterate keep know lack land lead leak leave let like limit
+    list live load locate look loop lose maintain map mark match matter mean mention mirror miss
+    navigate need notice notify observe occur offer omit overlap override overwrite parse pass paste
+    pause perform persist pick point pollute populate prefer prepare preserve prevent print
+    prioritize proceed process produce propagate propose prove provide reach read receive recognize
+    recommend recover redirect reference reflect refresh refuse regress reject reload rely remain
+    remember render report reproduce require rerun respect respond resume retain retry return reveal
+    review run satisfy say scan scroll search see seem select serve settle share shift show simulate
+    sit skip solve sort sound spawn specify stay stick store succeed suggest summarize support
+    survive synthesize take tell test think throw tolerate touch trace track treat trust try
+    understand use validate vary verify wait walk want warn watch win work"""
 _IRREGULAR = dict(
     pair.split(":")
     for pair in """built:build rebuilt:rebuild wrote:write written:write rewrote:rewrite
@@ -97,6 +108,7 @@ DANGLING = deferred(
     r"|(?<!signed )(?<!logged )(?<!is )(?<!are )(?:in|on)|had|which|so|it's|its|their|your|my|both"
     r"|that|also|will|would|can|could|should|into|than|when|because|I|we|me|want|needs?|how|due"
     r"|each|every|either|if|includes?|via|whether|where|what|while|between|like|such|then|just"
+    r"|under|across|along|featuring|particularly|AND|OR"
     r"|about|using|including|especially|specifically|namely|\w+'(?:ve|ll|re))\Z"
 )
 # A verb that is nothing without its object.
@@ -113,7 +125,7 @@ _THAT_THING = deferred(r" (?:to \w+|in|of|on|for|with|from) that ")
 OPENS_DEPENDENT = deferred(
     r"(?:(?:now|so|and|but),? )?(?:if|when|whenever|once|after|before|although|while|since|because"
     r"|even though|with|without|despite|given|based|according|as|to|for|in|on|from|unless|by"
-    r"|instead of|combined with|depending)\b",
+    r"|instead of|combined with|depending)\b(?!-)",
     re.IGNORECASE,
 )
 
@@ -143,7 +155,11 @@ def has_verb(text: str) -> bool:
     """Whether it states something, and does not only name it."""
     words = [word for word in words_of(text) if verb_of(word) or not word.endswith("ly")]
     for index, word in enumerate(words):
-        if word in AUXILIARIES or word.endswith(("n't", "'ve", "'re", "'ll", "'m", "'d")):
+        if (
+            word in AUXILIARIES
+            or (index and word == "successful")
+            or word.endswith(("n't", "'ve", "'re", "'ll", "'m", "'d"))
+        ):
             return True
         before, after = words[index - 1] if index else "", "".join(words[index + 1 : index + 2])
         if before in PREPOSITIONS or (before in DETERMINERS and before not in _PRONOUNS):
@@ -153,6 +169,11 @@ def has_verb(text: str) -> bool:
         is_placed = after in _ARTICLES or before == "now"
         if index and is_placed and re.fullmatch(r"[a-z]{2,}[^su']s", word):
             return True  # A verb that is in no list, as in "The page outlines the steps".
+        follows_subject = before == "now" or (
+            before.endswith("s") and before not in _FUNCTION_WORDS
+        )
+        if index > 1 and follows_subject and after in _ARTICLES and word not in _FUNCTION_WORDS:
+            return True
         if not verb_of(word) or word.endswith("ing"):
             continue
         is_plural = before.endswith("s") or before in _SUBJECTS
@@ -171,6 +192,8 @@ def lacks_main_clause(text: str) -> bool:
     if not (opening := OPENS_DEPENDENT.match(text)):
         return False
     rest = text[opening.end() :]
+    if opening[0].lower() in ("on", "in", "for") and re.search(r" (?:now|is|are) \w", rest):
+        return bool(_SUBORDINATE.search(rest.partition(" now ")[0]))  # "On a phone it is hidden."
     main = re.search(r"[,:;] | (?=(?:I|we|you|it|they)\b)", rest[2:])
     return not (main and has_verb(rest[main.end() + 2 :]))
 
@@ -186,6 +209,8 @@ def ends_well(text: str) -> bool:
         return False
     before, last = words[-2:]
     is_noun = before in DETERMINERS - _PRONOUNS or before in PREPOSITIONS - {"to"}
+    if before == "and" and "".join(words[-4:-3]) in _ARTICLES:
+        return True  # "For your review and merge".
     if not is_noun and verb_of(last) in _TRANSITIVE and not is_past(last):
         return False
     is_passive = is_past(last) and (
@@ -205,14 +230,15 @@ def ends_well(text: str) -> bool:
     is_pair = {"either", "both"} & set(words[1:][-4:]) and not (is_past(last) or last[-1] == "s")
     if is_pair and not {"or", "and"} & set(words[-3:]):
         return False
-    if "from" in words[-4:] and verb_of(words[words.index("from") - 1]) in ("go", "change"):
+    is_halfway = "from" in words[-4:] and "to" not in words[-3:]
+    if is_halfway and verb_of(words[words.index("from") - 1]) in ("go", "change"):
         return False
     if lacks_main_clause(text):
         return False
     *others, clause = _SUBORDINATE.split(_THAT_THING.sub(" the ", text))
     if len(others) > 1 and not others[-1].strip() and not has_verb(clause.partition(", ")[2]):
         return False  # "Because when it runs" still owes what happens then.
-    return not others or has_verb(f"it {clause}")
+    return not others or has_verb(f"it {clause}") or bool(re.match(r" \w+ing \w", clause))
 
 
 def subjects(text: str) -> list[str]:

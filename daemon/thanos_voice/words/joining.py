@@ -7,24 +7,29 @@ from collections.abc import Iterator
 from thanos_voice.words import grammar, traits
 from thanos_voice.words.clauses import CONTRAST, NEGATION
 from thanos_voice.words.length import count_words
-from thanos_voice.words.outline import Sentence, cue
-from thanos_voice.words.questions import POINTS_BACK, Ask, plan_before
+from thanos_voice.words.lines import line_of
+from thanos_voice.words.options import plan_before
+from thanos_voice.words.outline import Sentence
+from thanos_voice.words.patterns import cue
+from thanos_voice.words.questions import POINTS_BACK, Ask
 from thanos_voice.words.ranking import Choice, Ranking, best_first, scored
-from thanos_voice.words.sentences import BLUNT_COST, abridge
+from thanos_voice.words.sentences import BLUNT_COST, abridge, clipped
 from thanos_voice.words.statements import (
     LEANS_BACK,
     PROPOSAL,
     WAY_OUT,
+    claims_completion,
     claims_success,
+    is_question,
     is_routine,
     is_talk,
     is_title,
-    line_of,
 )
 from thanos_voice.words.traits import Traits
 
 MIN_LEAD_WORDS = 3
-MIN_SECOND_WORDS = 8
+MIN_SECOND_WORDS = 6
+MAX_GAP = 3
 MAX_SHORTENED = 2
 OUTER_BLOCKS = 3
 MIN_BARE_QUESTION_WORDS = 5
@@ -32,6 +37,9 @@ MIN_BARE_QUESTION_WORDS = 5
 _STILL_FAILS = cue(
     r"(?:however|but|unfortunately),? .{0,60}\b(?:fail(?:ing|ures?|s)?|errors|broken)\b"
 )
+_NEWS = frozenset("change commit state passive finding checks changes conclusion".split())
+_MEANS_LAST_NAMED = cue(r"\b(?:it|them|all (?:three|four|five)|number \d)\b")
+_AWAITED = cue(r"\b(?:\w*waiting|running|in progress|pending|remain\w*|still|yet|standing by)\b")
 _WHERE = cue(r"the \w+ (?:is|are|lives?) in \S+\Z")  # Not worth the listener's time.
 _SECTION = cue(r"(?:design\W+)?(?:section|gate) \d")
 
@@ -66,8 +74,8 @@ def pairs(ranking: Ranking, choices: list[Choice], limit: int) -> Iterator[Choic
     couples = itertools.chain(itertools.combinations(whole, 2), _shortened(ranking, whole, limit))
     for best, other in couples:
         first, second = sorted((best, other), key=lambda choice: choice.place)
-        line, gap = f"{first.line} {second.line}", second.place - first.place
-        if not gap or count_words(line) > limit or _repeats(first.line, second.line):
+        line, gap = clipped(f"{first.line} {second.line}", limit), second.place - first.place
+        if not gap or not line or _repeats(first.line, second.line):
             continue
         if found[first.place].role == found[second.place].role == "heading":
             continue  # One of several sections would pass for the whole.
@@ -78,9 +86,10 @@ def pairs(ranking: Ranking, choices: list[Choice], limit: int) -> Iterator[Choic
             continue
         if is_routine(other.line) and not (best.traits["short"] or is_routine(best.line)):
             continue  # "All tests pass" is worth nobody's time beside real news.
-        is_next = gap == 1 and found[first.place].block == found[second.place].block
-        if not (is_next or _tells_little(best) or (gap == 1 and _tells_little(other))):
-            continue  # Two full statements from different places can seem to be about one thing.
+        if gap > MAX_GAP and not (_tells_little(first) and _is_news_anywhere(second)):
+            continue  # Two statements from different places can seem to be about one thing.
+        if ranking.kind == "stopped" and _hides_what_is_left(first.line, second.line):
+            continue
         if _WHERE.match(second.line) and grammar.subjects(first.line):
             continue
         measured: Traits = {
@@ -93,10 +102,14 @@ def pairs(ranking: Ranking, choices: list[Choice], limit: int) -> Iterator[Choic
             "words": count_words(line) / 8,
             "adds to little": bool(best.traits["short"]) and other.worth > 0,
             "routine": is_routine(other.line),
+            "both": best.worth * other.worth,
+            "clipped": len(line) <= len(first.line) + len(second.line),
             **traits.prefixed("first", first.traits),
             **traits.prefixed("second", second.traits),
         }
-        yield scored(f"{ranking.kind} pair", line, first.place, measured)
+        yield scored(
+            "failed pair" if ranking.kind == "failed" else "done pair", line, first.place, measured
+        )
 
 
 def _shortened(ranking: Ranking, lines: list[Choice], limit: int) -> Iterator[list[Choice]]:
@@ -132,6 +145,9 @@ def questions(ranking: Ranking, ask: Ask, leads: list[Choice], limit: int) -> It
             continue
         if ask.names_options and (_is_list(lead) or found[lead.place].role == "item"):
             continue
+        is_far = ask.place - lead.place > MAX_GAP and "no setting" in lead.traits
+        if is_far and _MEANS_LAST_NAMED.search(ask.line) and not lead.traits["proposal"]:
+            continue
         if LEANS_BACK.match(lead.line) or _caveat_of(found[: ask.place], lead):
             continue
         measured: Traits = {
@@ -142,17 +158,18 @@ def questions(ranking: Ranking, ask: Ask, leads: list[Choice], limit: int) -> It
             "gap": math.log(ask.place - lead.place),
             **traits.prefixed("lead", lead.traits),
         }
-        if count_words(line := f"{lead.line} {ask.line}") <= limit:
+        if line := clipped(f"{lead.line} {ask.line}", limit):
             yield scored("question", line, ask.place, own | measured)
 
 
 def in_place_of_question(found: list[Sentence], choices: list[Choice]) -> Iterator[Choice]:
     """A template has said that there is a question. The reply's point tells what about."""
+    is_asked = is_question(found[-1].text) if found else False
     for choice in choices:
         # The middle of such a reply lays out plans and options, which would pass for facts.
         block = found[choice.place].block
         is_inside = OUTER_BLOCKS <= block <= found[-1].block - OUTER_BLOCKS
-        is_news = choice.traits["setback"] or not choice.traits["few"]
+        is_news = choice.traits["setback"] or not choice.traits["few"] or is_asked
         if choice.traits["proposal"] or (is_news and not is_inside and not is_talk(choice.line)):
             measured: Traits = {"base": 1, "no question": 1, "no question, worth": choice.worth}
             measured |= traits.prefixed("no question", choice.traits)
@@ -172,6 +189,7 @@ def leads(ranking: Ranking, ask: Ask, limit: int) -> list[Choice]:
     if plan := plan_before(found, ask.place, room):
         choices.append(Choice(0, plan, ask.place - 1, {"steps": 1}))
     above = [(at, s) for at, s in enumerate(found[: ask.place]) if s.setting != "lesson"]
+    above = [(at, s) for at, s in above if not is_question(s.text)]
     titles = [
         at for at, s in above if is_title(s) or (s.role == "heading" and _SECTION.match(s.text))
     ]
@@ -187,6 +205,18 @@ def leads(ranking: Ranking, ask: Ask, limit: int) -> list[Choice]:
             measured: Traits = {"its title" if is_heading else "its proposal": 1, "cut": cost}
             choices.append(Choice(0, line[:1].upper() + line[1:], place, measured))
     return choices
+
+
+def _hides_what_is_left(one: str, other: str) -> bool:
+    """Of a turn that has only stopped, "It is done" needs what is still awaited beside it."""
+    return any(
+        claims_completion(a) and not _AWAITED.search(b) for a, b in ((one, other), (other, one))
+    )
+
+
+def _is_news_anywhere(choice: Choice) -> bool:
+    """The middle of a reply also holds plans, scenarios and quotations."""
+    return not _NEWS.isdisjoint(choice.traits) or bool(_AWAITED.search(choice.line))
 
 
 def _tells_little(choice: Choice) -> bool:

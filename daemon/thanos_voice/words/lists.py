@@ -3,7 +3,8 @@
 import itertools
 
 from thanos_voice.words import grammar
-from thanos_voice.words.outline import Sentence, cue
+from thanos_voice.words.outline import Sentence
+from thanos_voice.words.patterns import cue
 from thanos_voice.words.sentences import BLUNT_COST, abridge
 from thanos_voice.words.speakable import GAP, WITHHELD
 
@@ -13,11 +14,13 @@ _USUAL_TITLES = frozenset(
     """added bug cause created details edits findings modified note notes overview root status
     testing validation""".split()
 )
-_NUMBER = cue(
-    rf"\A(?:(?:{GAP}|(?:#|(?:change|fix|issue|bug|problem|part|phase|task|commit) #?)\d+)"
-    r"(?::| [—–-]) )+"
+_NUMBER = cue(rf"\A(?:(?:{GAP}|(?:[a-z]{{3,9}} )?#?\d+[a-z]?(?:-\d+)?)(?::| [—–-]) )+")
+_FILE_LABEL = cue(
+    r"\A[\w./-]{1,120}\.[a-z]{1,5}(?::[\d-]+)?(?: \([^()]{1,30}\))?(?::| [—–-]) (?=\S)"
 )
-_STOPS_SHORT = cue(r" (?:to(?: use| include| add)?|now \w+s|with|for|by|the|(?:is|are) now)\Z")
+_STOPS_SHORT = cue(
+    r" (?:to(?: use| include| add)?|now \w+s|with|for|by|the|that|from|(?:is|are) now)\Z"
+)
 _NAME_END = cue(r" ?[—(]| [-–] |[:;,] |[.?:,]\Z")
 
 
@@ -57,7 +60,7 @@ def _look(title: Sentence) -> tuple[bool, bool]:
 
 def item_name(item: Sentence) -> str:
     text = _NUMBER.sub("", item.text.removeprefix(item.lead_in).strip())
-    name = _NAME_END.split(text, maxsplit=1)[0]
+    name = _NAME_END.split(_FILE_LABEL.sub("", text), maxsplit=1)[0]
     if GAP in name or WITHHELD in name or name.lower().startswith(("e.g", "i.e")):
         return ""
     line, cost = abridge(name, MAX_NAME_WORDS)

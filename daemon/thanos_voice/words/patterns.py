@@ -24,6 +24,10 @@ def deferred(source: str, flags: int = 0) -> re.Pattern[str]:
     return cast(re.Pattern[str], _Deferred(source, flags))
 
 
+def cue(pattern: str) -> re.Pattern[str]:
+    return deferred(pattern, re.IGNORECASE)
+
+
 def compile_all() -> None:
     while _uncompiled:
         _uncompiled.pop().search("")

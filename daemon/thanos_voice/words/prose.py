@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from thanos_voice.words.patterns import deferred
@@ -32,6 +32,7 @@ _ENGINE_MARKUP = deferred(r"\[\[[^\[\]\n]{0,200}\]\]")
 # Codex ends a reply with these, for its own application to read.
 _DIRECTIVE = deferred(r"(?m)^::[a-z-]{1,40}\{.{0,400}\}$")
 _TAG = deferred(r"</?[A-Za-z][\w:-]{0,30}(?:\s[^<>]{0,200})?/?>|<[!?|][^<>]{0,200}>")
+_COMPONENT = deferred(r"\A<([A-Z]\w{1,40})(?: ?/)?>\Z")
 _ERROR_BODY = deferred(r' ?\{".{0,200}?"message": ?"((?:[^"\\\n]|\\.){1,300})"[^\n]*\}')
 _OWN_LINE = deferred(r"[|•‣▪✅❌✓✗⚠]|(?:\d{1,2}|[A-D])[.)] |[A-Z][\w ]{1,25}: ")
 
@@ -44,20 +45,28 @@ class Block(NamedTuple):
     bold: str = ""  # The start of `text`, if that is in bold.
 
 
-def blocks(markdown: str, first: int = HEAD_CHARACTERS, last: int = TAIL_CHARACTERS) -> list[Block]:
-    """Of a long text, only so many of the first and last characters are read."""
+def blocks(
+    markdown: str,
+    first: int = HEAD_CHARACTERS,
+    last: int = TAIL_CHARACTERS,
+    rewritten: Callable[[str], str] = str,
+) -> list[Block]:
+    """Of a long text, only so many of the first and last characters are read.
+
+    Its start is `rewritten` once it has been redacted.
+    """
     if len(markdown) <= SHORT_CHARACTERS and "pass" not in markdown.lower():
         # Redaction would break this markup up. It waits if that could hide word of a password.
         markdown = _without_markup(markdown)
     head, tail = redacted_ends(markdown, first, last)
     if not tail:
-        return list(_parse(head))
+        return list(_parse(rewritten(head)))
     # Half a sentence may say the opposite of the whole, so each end stops at a full one.
     head = head[: max(map(head.rfind, ("\n", ". ", "。"))) + 1]
     tail = "".join(re.split(r"\n|\. |。", tail, maxsplit=1)[1:])
     if markdown.count(FENCE, 0, -last) % 2:
         tail = f"{FENCE}\n{tail}"
-    return [*_parse(head), *_parse(tail)]
+    return [*_parse(rewritten(head)), *_parse(tail)]
 
 
 def every_block(redacted: str) -> list[Block]:
@@ -94,7 +103,8 @@ def _parse(redacted: str, *, is_whole: bool = False) -> Iterator[Block]:
         elif token.type in ("fence", "code_block", "table_open"):
             follows_code = True
         elif token.type == "inline" and previous.type in ("heading_open", "paragraph_open"):
-            for line in _lines(token.children or []):
+            bold = token.content.split("**")[1] if token.content.startswith("**") else ""
+            for line in _lines(token.children or [], bold):
                 text = " ".join(_TAG.sub(" ", line).split()).replace(" -- ", " — ")
                 if previous.type == "heading_open":
                     found.append(Block("heading", text))
@@ -102,7 +112,6 @@ def _parse(redacted: str, *, is_whole: bool = False) -> Iterator[Block]:
                     found.append(Block("quote", text))
                 elif not text.startswith("|"):
                     role: Literal["item", "paragraph"] = "item" if item_depth else "paragraph"
-                    bold = token.content.split("**")[1] if token.content.startswith("**") else ""
                     found.append(Block(role, text, item_depth, follows_code, bold))
                 follows_code = follows_code and item_depth > 0
     if not is_whole:
@@ -115,7 +124,7 @@ def _parse(redacted: str, *, is_whole: bool = False) -> Iterator[Block]:
             yield block._replace(text=text, bold=block.bold * text.startswith(block.bold))
 
 
-def _lines(tokens: Sequence["Token"]) -> list[str]:
+def _lines(tokens: Sequence["Token"], bold: str) -> list[str]:
     """A paragraph's text. A line break stays one unless it only wraps a sentence."""
     parts: list[str] = []
     struck = 0
@@ -127,14 +136,15 @@ def _lines(tokens: Sequence["Token"]) -> list[str]:
         elif token.type == "text":
             parts.append(token.content.replace("`", "").replace("\n", " "))
         elif token.type == "code_inline":
-            parts.append(f"`{token.content.replace('`', '')}`")
+            code = _COMPONENT.sub(r"\1", token.content.replace("`", ""))
+            parts.append(f"`{code}`")
         elif token.type in ("softbreak", "hardbreak"):
             parts.append("\n")
     first, *others = "".join(parts).split("\n")
     lines = [first]
     for previous, line in zip([first, *others], others, strict=False):
         is_full = len(previous) >= WRAPPED_LINE_CHARACTERS and not previous.endswith(":")
-        is_wrapped = is_full or not line[:1].isupper()
+        is_wrapped = line[:1].islower() if previous == bold else is_full or not line[:1].isupper()
         if is_wrapped and not _OWN_LINE.match(line):
             lines[-1] += f" {line}"
         else:

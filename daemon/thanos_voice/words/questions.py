@@ -7,19 +7,28 @@ from typing import NamedTuple
 from thanos_voice.words import grammar
 from thanos_voice.words.language import looks_english
 from thanos_voice.words.length import count_words
-from thanos_voice.words.lists import item_name, list_beside
-from thanos_voice.words.outline import Sentence, cue, in_lower_case
-from thanos_voice.words.sentences import BLUNT_COST, abridge, without_asides
-from thanos_voice.words.speakable import WITHHELD
-from thanos_voice.words.statements import count_names, is_question
+from thanos_voice.words.lines import count_names
+from thanos_voice.words.options import as_one_question, lacks_options, question_with_options
+from thanos_voice.words.outline import Sentence
+from thanos_voice.words.patterns import cue
+from thanos_voice.words.sentences import (
+    BLUNT_COST,
+    MAX_DROPPED_ARTICLES,
+    abridge,
+    clipped,
+    without_asides,
+)
+from thanos_voice.words.statements import is_question
 
 MAX_ASKS = 6
-MAX_OPTIONS = 5
 MAX_BRIEF_WORDS = 7
+MAX_BARE_WORDS = 4
+CLIPPING_COST = 0.5
 
 _REQUEST = cue(
-    r"\b(?:please|let me know|tell me|I(?:'ll)? need|your call|waiting (?:for|on) you|over to you"
-    r"|(?<!means )you(?:'ll)? (?:need|have) to|once you|when you (?:give|say)|say the word"
+    r"\b(?:please|let me know|tell me|I(?:'ll)? need|your call|waiting (?:for|on) your?|over to you"
+    r"|(?<!means )you(?:'ll)? (?:need|have) to|once you"
+    r"|when(?:ever)? you (?:give|say|approve)|say the word"
     r"|if you (?:paste|share|send)|still need|your (?:approval|go-ahead|decision))\b|请|請"
 )
 _ORDER = cue(
@@ -36,37 +45,42 @@ _OFFER = cue(r"\A(?:want|would you like|do you want|should I|shall I|can I)\b")
 _OPENS_LIST = cue(
     r"\A(?:for [^,:]{1,40}, )?(?:would|do|should|shall|can|could|are|want) [^:?]{1,80}:\Z"
 )
-_OFFER_OF_LIST = cue(r"\A(?:(?:would you like|do you want|want) me to|shall I)\b")
-_GIVES_REASONS = cue(r"\b(?:because|why|reason\w*|rationale|pros|cons|benefits|recommend\w*)\b")
-_NAMES_OPTIONS = cue(r"\b(?:options|approaches|paths|ways|we could)\b")
-_CHOICE = cue(
-    r"\b(?:which|prefer\w*|your (?:call|pick|choice)|how (?:would|do|should)"
-    r"|what would you like to do|reply with the (?:option )?number)\b"
-)
-_ASKS_FOR_SEVERAL = cue(r"\bwhich ones\b|\b(?:have|did) you (?!prefer|want|mean|in mind)")
 _ADDRESSES = cue(r"\b(?:I|me|we|you|your|should|which)\b")
-_GO_AHEAD = cue(r"\b(?:proceed|go ahead|implement\w*|start)\b")
 POINTS_BACK = cue(
     r"\b(?:it|them|(?:this|that|these|those)(?! (?!(?:and|or|now|to|for|in|via|as|look)\b)\w))\b"
 )
 # What a long request can do without.
-_POLITE = cue(r"\A(?:would you like|do you want) me to ")
+_POLITE = cue(r"\A(?:would you like|do you want) (?=(?:me )?to )")
 _PREAMBLE = cue(rf"\A(?:[^:?—]{{0,90}}(?::| —|,)|and|so) (?={_QUESTION_WORD} )")
+_TO_CONFIRM = cue(r"\A(?:just )?to (?:confirm|be sure|clarify)(?:[:,]| —) ")
 _CONDITION = cue(r"\b(?:if|when|once|unless|after|for)\b")
 _AFTERWORD = cue(
     r"(?<=\w\w)(?:,? (?:and|then|or) let me know|,? and I(?:'ll| will| can)| before (?:I|we) "
     r"|,? so (?:that )?(?:I|we) can| when you (?:get a chance|can|are ready)| — I(?:'ll)? )"
 )
-_ALTERNATIVE = cue(rf",? (?:— )?or (?={_QUESTION_WORD}\b)|, or (?=\S+ \S+ \S)")
+_ALTERNATIVE = cue(rf",? (?:— )?or (?={_QUESTION_WORD}\b)|, (?:and/)?or (?=\S+ \S+ \S)")
 _MORE_TO_DO = cue(
     r",? and (?:then |also )?(?=(?:when|ensure|update|add|make|verify|check|fix|create|open|run)\b)"
 )
+_PURPOSE = cue(
+    r"(?<=\w\w)(?<! me)(?<!want)(?<!like),? "
+    r"(?:so (?:you|the|it|that)|to (?:see|record|make sure|ensure|avoid|confirm|verify)|e\.g\.)"
+)
+_MAY_I_PROCEED = cue(
+    r"(?:(?:would you like|do you want|want) (?:me )?to|(?:shall|should) I|ready to) "
+    r"(?:proceed|go ahead(?! and)|implement (?:it|this)"
+    r"|(?:apply|make) (?:this|these|the) (?:fix|change))"
+    r"(?!.* or (?!.*\b(?:adjust|refine|something else|change)))"
+)
+_ASKS_FOR_CHANGES = cue(r"\b(?:adjust|refine|tweak|change|reorder|anything|different\w*|missing)\b")
 # Every question has these, so they name no subject.
 _ASKING_WORDS = frozenset(
     """ahead call choice closest continue direction feel go-ahead match plan ready recommendation
     shall sound thinking thought adjust anything basis sense preference instead different choose
     pick decide look approve confirm clarify tell section edit tweak adjustment reply number
-    mind envisioning picture coverage framework distinction path analysis seeing framing""".split()
+    mind envisioning picture coverage framework distinction path analysis seeing framing
+    concern scenario capture reasoning track mental model explore further tackle later dig deeper
+    scope order happy revision granularity correctly""".split()
 )
 
 
@@ -85,10 +99,11 @@ def asked(found: list[Sentence], limit: int) -> list[Ask]:
 
 
 def _asks(found: list[Sentence], limit: int) -> Iterator[Ask]:
-    opener = next((at for at, s in enumerate(found) if _OPENS_LIST.match(s.text)), None)
-    if opener is not None and (offer := _offer(found, opener, limit)):
+    openers = (at for at, s in enumerate(found) if _OPENS_LIST.match(_as_question(s.text)))
+    opener = next(openers, None)
+    if opener is not None and (offer := as_one_question(found, opener, limit)):
         yield Ask(11.5, offer, opener, min(3, len(_subjects(offer))), names_options=True)
-    places = [place for place, sentence in enumerate(found) if _is_ask(sentence)]
+    places = [place for place in range(len(found)) if _is_ask(found, place)]
     if any(is_question(sentence.text) for sentence in found):  # Its list is a plan, not orders.
         places = [at for at in places if found[at].role != "item" or is_question(found[at].text)]
     places.sort(key=lambda place: is_question(found[place].text))
@@ -105,7 +120,7 @@ def _asks(found: list[Sentence], limit: int) -> Iterator[Ask]:
         worth -= 0.4 * count_names(sentence.text, line) ** 2
         subjects = min(3, len(_subjects(line))) if looks_english(line) else 3
         points_back = bool(POINTS_BACK.search(line))
-        if lacks_options(line) and (choice := _with_options(found, place, line, limit)):
+        if lacks_options(line) and (choice := question_with_options(found, place, line, limit)):
             named = min(3, len(_subjects(choice)))
             yield Ask(worth + 1 + 0.3 * subjects, choice, place, named, names_options=True)
             if not subjects:
@@ -115,41 +130,41 @@ def _asks(found: list[Sentence], limit: int) -> Iterator[Ask]:
         else:
             yield Ask(worth + 0.5, line, place, subjects, lacks_subject=True)
         # It says so little that the room is better spent on its subject.
-        is_wordy = subjects < 2 and count_words(line) > MAX_BRIEF_WORDS
-        if is_wordy and (brief := _shortened(_as_question(sentence.text), MAX_BRIEF_WORDS)[0]):
+        brief = _brief(sentence.text, line) if subjects < 2 else ""
+        if brief and count_words(brief) < count_words(line):
             yield Ask(worth + 0.4, brief, place, len(_subjects(brief)), lacks_subject=True)
 
 
-def lacks_options(line: str) -> bool:
-    return bool(_CHOICE.search(line)) and " or " not in line
+def _brief(text: str, line: str) -> str:
+    if _MAY_I_PROCEED.match(line) and count_words(line) > MAX_BARE_WORDS:
+        return "Shall I proceed?"
+    first, *alternative = _ALTERNATIVE.split(line, maxsplit=1)
+    if alternative and is_question(line) and _ASKS_FOR_CHANGES.search(alternative[0]):
+        text = f"{first}?"
+    return _shortened(_as_question(text), MAX_BRIEF_WORDS)[0]
 
 
-def plan_before(found: list[Sentence], question: int, limit: int) -> str:
-    """The steps listed just above a question such as "Shall I proceed?"."""
-    text = found[question].text
-    if not _GO_AHEAD.search(text) or lacks_options(text) or "option" in text.lower():
-        return ""
-    items = list_beside(found, question, -1)
-    steps = [in_lower_case(item_name(item)) for item in items]
-    if any(item.is_labelled for item in items):
-        return ""
-    for count in range(len(steps), 0, -1):
-        line = f"Plan: {', '.join(steps[:count])}{', and more' * (count < len(steps))}."
-        is_steps = all(" " in step and step.split()[0] in grammar.VERBS for step in steps[:count])
-        if is_steps and count_words(line) <= limit:
-            return line
-    return ""
-
-
-def _is_ask(sentence: Sentence) -> bool:
-    text = sentence.text
+def _is_ask(found: list[Sentence], place: int) -> bool:
+    sentence, text = found[place], found[place].text
     if sentence.is_part or sentence.lead_in or sentence.role == "quote" or text[-1] in '"”':
         return False
-    if sentence.role == "heading" and not sentence.is_labelled and is_question(text):
-        return bool(_ADDRESSES.search(text)) or not looks_english(text)  # Or its section answers.
+    if sentence.is_labelled and sentence.setting == "plan" and not is_question(text):
+        return False  # One option of several.
+    is_title = sentence.role == "heading" and not sentence.is_labelled
+    if is_question(text) and (is_title or _is_answered(found, place)):
+        return bool(_ADDRESSES.search(text)) or not looks_english(text)  # Or it is rhetorical.
     is_own = sentence.role == "paragraph" or not sentence.setting
     is_order = is_own and not sentence.is_labelled and _ORDER.match(text)
     return bool(is_question(_as_question(text)) or _REQUEST.search(text) or is_order)
+
+
+def _is_answered(found: list[Sentence], place: int) -> bool:
+    """Whether its writer goes on to answer it."""
+    question = found[place]
+    rest = (s.text for s in found[place + 1 :] if s.block == question.block and not s.is_part)
+    answer = next(rest, "")
+    is_statement = grammar.has_verb(answer) and not is_question(answer)
+    return is_statement and not _ADDRESSES.search(answer) and " or " not in question.text
 
 
 def _as_question(text: str) -> str:
@@ -175,6 +190,10 @@ def _shortened(text: str, limit: int) -> tuple[str, float]:
     choices = []
     for wording, loss in _wordings(re.sub(r"\A(?:And|But|So)[,:]? ", "", without_asides(text))):
         line, cost = abridge(wording, limit)
+        if cost or not line:
+            longer, longer_cost = abridge(wording, limit + MAX_DROPPED_ARTICLES)
+            if not longer_cost and (whole := clipped(longer, limit)):
+                line, cost = whole, CLIPPING_COST
         loses_choice = is_question(wording) and " or " in wording and " or " not in line
         if cost < BLUNT_COST and not loses_choice and _still_asks(line, wording, cost):
             choices.append((cost + loss, line[:1].upper() + line[1:]))
@@ -190,7 +209,8 @@ def _wordings(text: str) -> Iterator[tuple[str, float]]:
     end = "?" if is_question(text) else "."
     if (preamble := _PREAMBLE.match(text)) and not _CONDITION.search(preamble[0]):
         text = text[preamble.end() :]
-    text = _POLITE.sub("Want me to ", text)
+    text = _TO_CONFIRM.sub("", text)
+    text = _POLITE.sub("Want ", text)
     if afterword := _AFTERWORD.search(text):
         text = text[: afterword.start()] + end
     yield text, 0.2
@@ -202,6 +222,8 @@ def _wordings(text: str) -> Iterator[tuple[str, float]]:
         yield text[: joint.start()] + (", or something else?" if is_open else end), 1
     elif joint := _MORE_TO_DO.search(text):
         yield text[: joint.start()] + (", and more?" if _OFFER.match(text) else end), 1
+    elif end == "?" and (joint := _PURPOSE.search(text)):
+        yield text[: joint.start()] + end, 1.2
 
 
 def _still_asks(line: str, wording: str, cost: float) -> bool:
@@ -213,64 +235,3 @@ def _still_asks(line: str, wording: str, cost: float) -> bool:
     if wording.endswith(":") and not cost and not grammar.ends_well(body):
         return False
     return bool(_REQUEST.search(line) or _ORDER.match(line)) and not grammar.lacks_main_clause(body)
-
-
-def _offer(found: list[Sentence], place: int, limit: int) -> str:
-    """The list under "Should I:" or "Are you looking for:", as one question."""
-    if _as_question(found[place].text) != found[place].text:
-        return ""
-    text = found[place].text
-    opening, cost = abridge(
-        _OFFER_OF_LIST.sub("Should I", text[:-1].removesuffix(" either")), limit
-    )
-    names = [in_lower_case(item_name(item)) for item in list_beside(found, place, 1)]
-    if cost or not opening or WITHHELD in text or not names or not names[0]:
-        return ""
-    opening = opening[:-1]
-    takes_verb = bool(re.search(r"\b(?:I|we|you|to)\Z", opening))
-    opening += "" if takes_verb or grammar.DANGLING.search(opening) else ":"
-    if text.endswith(" you:") or any(name.startswith("and ") for name in names):
-        endings = [", and more"]  # These are steps, not alternatives.
-    else:
-        endings = [f", or {'do ' * takes_verb}something else"]
-        others = [endings[0][5:] if name == "something else" else name for name in names[1:]]
-        endings[:0] = ["".join(f", or {name}" for name in others)] * all(others)
-    lines = (f"{opening} {names[0]}{ending}?" for ending in endings)
-    return next((line for line in lines if count_words(line) <= limit), "")
-
-
-def _with_options(found: list[Sentence], place: int, line: str, limit: int) -> str:
-    """A question such as "Which approach?" with the names of the options beside it."""
-    if _ASKS_FOR_SEVERAL.search(found[place].text):
-        return ""
-    options = _options(found, place)
-    if "how " in line.lower() and not any(s.setting == "plan" for s in options):
-        return ""  # A numbered list before "How shall I go on?" may as well hold findings.
-    if not 2 <= len(options) <= MAX_OPTIONS:
-        return ""
-    names = [item_name(option) for option in options]
-    if all(name.lower() in grammar.VERBS for name in names):
-        return ""  # "Keep or drop?" does not say what.
-    for *others, last in (names, [*names[:2], "another"])[: len(names) - 1]:
-        listed = f"{', '.join(others)}{',' * (len(others) > 1)} or {last}?"
-        is_clear = all([*others, last]) and len({*others, last}) > len(others)
-        for opening in (line[:-1], "Which one") if is_question(line) else ("Which one",):
-            if is_clear and count_words(choice := f"{opening}: {listed}") <= limit:
-                return choice
-    return ""
-
-
-def _options(found: list[Sentence], question: int) -> list[Sentence]:
-    """Those with labels such as "B)", or the list beside the question or under "Options:"."""
-    labelled = [s for s in found if s.is_labelled and not s.is_part]
-    if options := [s for s in labelled if s.setting == "plan" or s.depth == 0]:
-        return options
-    if options := list_beside(found, question, 1):
-        return options
-    if (options := list_beside(found, question, -1)) and options[0].setting == "plan":
-        above = found[: found.index(options[0])][-1:]
-        if not any(_GIVES_REASONS.search(sentence.text) for sentence in above):
-            return options
-    places = [at for at, s in enumerate(found[:question]) if _NAMES_OPTIONS.search(s.text[-40:])]
-    lists = (list_beside(found, at, 1) for at in places[::-1] if found[at].text.endswith(":"))
-    return next(filter(None, lists), [])

@@ -9,12 +9,12 @@ from thanos_voice.words import traits
 from thanos_voice.words.outline import Sentence
 from thanos_voice.words.statements import is_eligible
 from thanos_voice.words.traits import Traits
-from thanos_voice.words.wordings import opens_list, wordings
+from thanos_voice.words.wordings import announces_work, opens_list, wordings
 
 WEIGHTS_FILE = "weights.tsv"
 # Shortening is the costly step, so only the most promising sentences get a line.
 MAX_SENTENCES = 12
-MAX_LINES = 6
+MAX_LINES = 9
 
 # Setbacks are too scarce to fit, and what marks a good report of work would mislead there.
 _SETBACK_WEIGHTS: Traits = {
@@ -75,7 +75,9 @@ class Ranking:
         hopes = [
             self._scored("", place, traits.content(s.text, s))
             for place, s in enumerate(found)
-            if is_eligible(s, kind, is_alone=len(found) == 1) or opens_list(found, place)
+            if is_eligible(s, kind, is_alone=len(found) == 1)
+            or opens_list(found, place)
+            or announces_work(s)
         ]
         self.places = [hope.place for hope in best_first(hopes)]
 

@@ -6,9 +6,9 @@ from thanos_voice.words import grammar
 from thanos_voice.words.clauses import (
     CAVEAT,
     CONTRAST,
-    MAX_WHOLE_CLAUSE_COST,
     MIN_CLAUSE_WORDS,
     NEGATION,
+    ONLY,
     REMOVAL,
     SWEEPING,
     TWO_PART,
@@ -16,13 +16,15 @@ from thanos_voice.words.clauses import (
     qualifies,
     said,
 )
+from thanos_voice.words.gaps import mended
 from thanos_voice.words.language import looks_english
-from thanos_voice.words.length import MAX_WORDS, count_words, limit_words
+from thanos_voice.words.length import count_words, limit_words
 from thanos_voice.words.patterns import deferred
-from thanos_voice.words.speakable import GAP, WITHHELD, ended
+from thanos_voice.words.speakable import GAP, ended
 
 MAX_SENTENCE_CHARACTERS = 600
 BLUNT_COST = 4.0
+MAX_DROPPED_ARTICLES = 3
 
 _BOUNDARY = deferred(
     r"(?<=[.!?؟।])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\betc\.)(?<!\.\.)"
@@ -41,8 +43,10 @@ _SCENE_SETTING = deferred(
 )
 # What a sentence that is too long can lose from its middle.
 _PADDING = deferred(
-    r"(?<!not)(?<!n't)(?<!\ban) (?:successfully|actually|really|simply|basically|genuinely"
-    r"|absolutely|comprehensive(?= [^aeiou]))(?= [a-z])"
+    r"(?<!not)(?<!n't)(?<!\ban)(?<!longer) "
+    r"(?:successfully|actually|really|simply|basically|genuinely"
+    r"|(?:correctly|explicitly|properly)(?= [a-z]+(?:s|ed) )"
+    r"|comprehensive(?= [^aeiou]))(?= [a-z])"
 )
 _IN_FILE = deferred(
     r"(?<=[a-z])(?<! is)(?<! are)(?<! was) in [\w./-]{1,80}\.[a-z]{1,4}"
@@ -58,34 +62,16 @@ _BECAUSE = deferred(
 _LOCATION = deferred(r"(?<=[a-z])(?<! is)(?<! are)(?<! was) at [\w./-]{1,80}\.[a-z]{1,4}:\d[\d-]*")
 _BEFORE_LIST = deferred(
     r"(?:,? (?:including|especially|specifically|such as|implementing|covering|that(?: [a-z]+s)?"
-    r"|which includes?)|(?<!ed) (?:with|as|from)):\Z"
+    r"|which includes?|featuring|particularly|across|under)|(?<!ed) (?:with|as|from)):\Z"
 )
 _REPORTS = deferred(r"\b(?:is|was|so|\w+s|note|ensure) that:\Z")
-# "Changed it from A to B" is still true, and whole, without A and B.
-_SPARE = (
-    r"(?<! is)(?<! are)(?<! was)(?<!points)(?<!refers)(?<! goes)(?<!lives)"
-    r"(?<!iated)(?<!gated)(?<!based)(?<!trying)"
-    r"(?:(?: (?:to|from|with|as|using|via|in|at|for|on)|:| —)"
-    r" (?:commit )?\"?{0}\"?){{1,3}}(?=[.!?:]?\Z|[;,]? and (?:then )?[a-z]+ed |[;—]| —|, with{1})"
-)
-_SPARE_SECRET = deferred(_SPARE.format(WITHHELD, ""))
-_SPARE_GAP = deferred(
-    _SPARE.format(GAP, r"|[,:] | (?:on|to|in|with|and) ")
-    + rf"|(?:(?<=\b[Cc]ommit)|(?<=\bjob)|(?<=\brun)|(?<=ommitted)|(?<=ushed)|(?<=\bsession)) {GAP}"
-)
-# "The `a > b` check" is still "the check".
-_NAMED_GAP = deferred(
-    rf"(?:(?<=\b[Tt]he)|(?<= a)|(?<= new)|(?<= existing)|(?<= old)) {GAP}"
-    r"(?= (?:[a-z]{5,} ){0,2}(?:function|method|call"
-    r"|check|condition|case|item|prefix|prop|flag|field|option|parameter|command|line|block|rule"
-    r"|pattern|import|guard|tag|error|type|script|endpoint|route|statement|separator|element"
-    r"|attribute|header|query|class|component|wrapper|directive|expression|loop)s?\b)"
-)
-_REVERTED = deferred(rf"(?<=\b[Rr]everted) {GAP}(?= and |\.\Z)")
 # In "when there is no file but a branch", the "but" belongs to the condition.
 _OPEN_CONDITION = deferred(r" (?:when|if|unless|where) [^,;—]{0,200}\Z")
-_HOLES = deferred(rf"{GAP}(?:\W{{0,3}}{GAP})*")
-_ONLY = deferred(r"\b(?:only|except|unless|if|when|instead|rather)\b", re.IGNORECASE)
+# Without these a line is clipped, but says the same.
+_ARTICLE = deferred(
+    r"(?<=[a-z,:;])(?<! is)(?<! was)(?<!'s)(?<!ly) the"
+    r"(?= (?!same|other|most|least|first|last|next|only|way|rest|one|two|end)\w)"
+)
 
 
 def sentences(prose: str) -> list[str]:
@@ -105,15 +91,12 @@ def abridge(sentence: str, limit: int) -> tuple[str, float]:
     sentence = _ANNOUNCED.sub(r"\1: ", _LOCATION.sub("", without_asides(sentence)))
     if not (TWO_PART.search(sentence) or qualifies(sentence) or _REPORTS.search(sentence)):
         sentence = _BEFORE_LIST.sub(":", sentence)
-    if WITHHELD in sentence and not (sentence := _without_secrets(sentence)):
+    if not (sentence := mended(sentence)):
         return "", 0
-    if GAP in sentence:
-        sentence = _REVERTED.sub(" a change", _NAMED_GAP.sub("", sentence))
-        sentence = _SPARE_GAP.sub(_without_gap, sentence)
     whole = said(sentence)
     if count_words(whole) > limit:
         sentence = _BECAUSE.sub("The cause: ", _PADDING.sub("", sentence))
-        if not any(cue.search(sentence) for cue in (NEGATION, SWEEPING, REMOVAL, _ONLY)):
+        if not any(cue.search(sentence) for cue in (NEGATION, SWEEPING, REMOVAL, ONLY)):
             sentence = _IN_FILE.sub("", sentence)
         whole = said(sentence)
     if GAP not in sentence and count_words(whole) <= limit:
@@ -134,17 +117,22 @@ def abridge(sentence: str, limit: int) -> tuple[str, float]:
     return ended(start and start.rstrip(",") + ending), BLUNT_COST
 
 
+def clipped(line: str, limit: int) -> str:
+    """The line within `limit` at the cost of a few "the", the last ones first, or else ""."""
+    excess = count_words(line) - limit
+    if excess <= 0:
+        return line
+    articles = list(_ARTICLE.finditer(line)) if excess <= MAX_DROPPED_ARTICLES else []
+    if len(articles) < excess:
+        return ""
+    for article in articles[::-1][:excess]:
+        line = line[: article.start()] + line[article.end() :]
+    return line
+
+
 def without_asides(sentence: str) -> str:
     sentence = _OPTION_LETTER.sub(lambda letter: letter[1].upper(), sentence)
     return _ASIDE.sub(lambda aside: aside[0] if _matters(aside) else "", sentence)
-
-
-def with_holes_named(sentence: str) -> str:
-    """For reading in full, where a sentence that has lost a part cannot just be passed over."""
-    if not looks_english(sentence):
-        return sentence
-    mended = _SPARE_GAP.sub(_without_gap, sentence)
-    return _HOLES.sub("(left out)", mended) if any(map(str.isalpha, mended)) else mended
 
 
 def _matters(found: re.Match[str]) -> bool:
@@ -155,31 +143,6 @@ def _matters(found: re.Match[str]) -> bool:
     if count_words(aside) <= MIN_CLAUSE_WORDS + 1:
         return qualifies(aside)
     return bool(CONTRAST.search(aside) or CAVEAT.search(aside.lstrip(" (—")))
-
-
-def _without_gap(found: re.Match[str]) -> str:
-    start = found.string[: found.start()]
-    is_needed = any(cue.search(start) for cue in (NEGATION, _ONLY, TWO_PART))
-    if found[0].startswith((" with", " for", " from")):
-        is_needed = is_needed or bool(SWEEPING.search(start) or REMOVAL.search(start))
-    if found[0].startswith(" to") and " from " in start:
-        is_needed = True
-    return found[0] if is_needed else ""
-
-
-def _without_secrets(sentence: str) -> str:
-    """The sentence without its secrets, or else its first clause, or "" if neither is whole."""
-    start, _, rest = sentence.partition(WITHHELD)
-    if NEGATION.search(start) or _ONLY.search(sentence):
-        return ""  # "No test fails in A" is not "No test fails".
-    mended = _SPARE_SECRET.sub("", sentence)
-    if WITHHELD not in mended:
-        is_whole = not grammar.DANGLING.search(mended.rstrip(".!?"))
-        return mended if is_whole and count_words(mended) >= MIN_CLAUSE_WORDS else ""
-    if qualifies(rest) or sentence.endswith("?"):
-        return ""
-    cuts = sorted(clauses(start, MAX_WORDS))
-    return cuts[0][1] if cuts and cuts[0][0] <= MAX_WHOLE_CLAUSE_COST else ""
 
 
 def _around_contrast(sentence: str, at: int, limit: int) -> tuple[str, float]:

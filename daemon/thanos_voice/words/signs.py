@@ -106,6 +106,7 @@ _ENGLISH = [
         (rf"↑ ?{_AMOUNT}", " up "),
         (rf"↓ ?{_AMOUNT}", " down "),
         (r"§ ?(?=\d)", "section "),
+        (r"(#\d{1,6}) ?[-–] ?#(?=\d)", r"\1 to "),
         (r"\b((?i:PR|issue|task|story|ticket|item|step|bug|option|number)s? )#(?=\d)", r"\1"),
         (r"\b(PR|[Dd]iscussion):? (?:PR )?#(?=\d)", r"\1 "),
         (r"(?<!\w)#(?=\d)", "number "),

@@ -31,8 +31,16 @@ _SIMPLE_CODE = deferred(
     r"[\w\s./\\:@#~+,'*-]+|(?:[\w.-]{1,40} ?)?(?:[<>]=?|[=!]=|[≤≥]) ?v?\d[\w.]*"
     r"|-?\$[\d.,]{2,}|[\d.]+%"
 )
-# A date, a rate or a remote branch: "ahead of origin/main" is not "ahead of main".
-_NO_PATH = deferred(r"\d|(?:origin|upstream)/\w+\Z")
+# A date, a rate, a style or a remote branch: "ahead of origin/main" is not "ahead of main".
+_NO_PATH = deferred(r"\d|(?:[a-z]+:)?[a-z]+-[\w-]+/\d+\Z|(?:origin|upstream)/\w+\Z")
+# What "Added `limit: int = 5`" adds is `limit`.
+_DECLARATION = deferred(
+    r"(?:\{ ?|pub |const |let )?([A-Za-z][\w-]{2,60})\??(?:: | ?= ?(?!=)| \[\])\S"
+)
+_BEFORE_DECLARATION = deferred(r"\b(?:[Aa]dd(?:ed|s)|gained|[Nn]ew)(?: an?| the)? \Z")
+_BEFORE_REMOVED = deferred(r"(?i)\b(?:remov|delet|dropp?|revert)\w* \Z")
+_TYPES = frozenset("bool boolean int number str string float u8 u32 u64 usize".split())
+_VARIABLE = deferred(r"\A\$(?=[A-Z][A-Z_\d]{2,}\Z)|(?<=\w)(?:\.\*|/\.\.\.)\Z")
 _CONDITION = deferred(r"[\w.-]+ ?[<>=!]")
 _NOUN = deferred(r" (?!is|was|as|has)[a-z]+s (?:are|were|now|get)\b")
 _FLAG = deferred(r"--[a-z][\w-]+")
@@ -67,7 +75,7 @@ _NAME_JOINT = deferred(
 )
 _BRANDS = deferred(
     r"Git(?:Hub|Lab)|(?:Java|Type)Script|(?:Postgre|My)SQL|SQLite|(?:mac|i)OS|iP(?:hone|ad)"
-    r"|OAuth2?|Open(?:AI|API|SSH|SSL)|GraphQL|YouTube|LinkedIn|jQuery|NaN|[a-z]?[A-Z]{2,}s?|IPv[46]"
+    r"|iCloud|[A-Z]{2}flow|OAuth2?|Open(?:AI|API|SSH|SSL)|GraphQL|YouTube|LinkedIn|jQuery|NaN|[a-z]?[A-Z]{2,}s?|IPv[46]"
 )
 # Such as "CloudFront". A voice says it well, and the board shows it as it is known.
 _PROPER_NAME = deferred(r"[A-Z][a-z]+[A-Z](?:[a-z]+|[A-Z]*)")
@@ -152,11 +160,20 @@ def _kept_sign(found: re.Match[str]) -> str:
 def _inline_code(found: re.Match[str]) -> str:
     if WITHHELD in found[1]:
         return WITHHELD
+    before = found.string[max(0, found.start() - 20) : found.start()]
+    if _BEFORE_DECLARATION.search(before) and (declared := _DECLARATION.match(found[1])):
+        is_setting = len(found[1].split()) == 2 and _SIMPLE_CODE.fullmatch(found[1])
+        if not is_setting or found[1].split()[1] in _TYPES:
+            return declared[1]
     code = _ARGUMENTS.sub("", _ARGUMENTS.sub("", found[1]))
     if not found[1].endswith((code, "()")) and found.string.startswith(" instead", found.end()):
         return GAP  # Its arguments may be all that differs.
-    code = re.sub(r'\A"([\w -]+)"\Z', r"\1", code)
+    code = re.sub(r'\A"([\w -]+)"\Z', r"\1", _VARIABLE.sub("", code))
     code = _FILE_BEFORE_NAME.sub("", code).replace(": ", " ")  # It would pass for a label.
+    if code.endswith((":", " .")) or "..." in code:
+        return GAP  # It would end the sentence.
+    if _LINE_NUMBER.search(code) and _BEFORE_REMOVED.search(before):
+        return GAP  # Without the numbers of its lines, it would be the whole file.
     is_simple = _SIMPLE_CODE.fullmatch(code) and code.strip() and not code.startswith("\\")
     if not is_simple or len(code.split()) > MAX_CODE_WORDS or _COMMAND_OR_SUM.search(code):
         return GAP
@@ -170,7 +187,6 @@ def _inline_code(found: re.Match[str]) -> str:
         return _UNSPEAKABLE.sub(GAP, _last_part(code))
     if _NO_PATH.match(code):
         return _UNSPEAKABLE.sub(GAP, code)
-    before = found.string[max(0, found.start() - 20) : found.start()]
     if _BRANCH_BEFORE.search(before) or _BRANCH_AFTER.match(found.string, found.end()):
         code = code.replace("/", " ")  # Its last part alone may be another branch's name.
     return _PATH.sub(lambda path: _last_part(path[0]), _UNSPEAKABLE.sub(GAP, code))

@@ -6,13 +6,8 @@ from thanos_voice.news import Kind
 from thanos_voice.words import grammar
 from thanos_voice.words.clauses import CONTRAST, NEGATION
 from thanos_voice.words.language import looks_english
-from thanos_voice.words.length import count_words
-from thanos_voice.words.outline import Sentence, cue
-from thanos_voice.words.patterns import deferred
-from thanos_voice.words.sentences import BLUNT_COST, abridge
-
-MAX_NAMES = 3
-MIN_CAPTION_WORDS = 5
+from thanos_voice.words.outline import Sentence
+from thanos_voice.words.patterns import cue, deferred
 
 _SIGNPOST = cue(
     r"\A\W*(?:(?:now|first|so),? )?(?:here(?:'s| is| are)|let me|let's|below|in summary"
@@ -26,12 +21,14 @@ _OF_THE_WORK = cue(
 _CHAT = cue(
     r"\A\W*(?:(?:now |ah,? )?I (?:now )?(?:can )?(?:see|understand|have|found|get) (?:now\b|it\b|"
     r"(?:the|a|what\S*|your?) ?(?:\w+ ){0,2}(?:issues?|problems?|picture|code|culprit|cause|bug|on"
-    r"|mean|point|happening|concern|understanding|context|need)\W*\Z)"
+    r"|mean|point|gap|happening|concern|understanding|context|need)\W*\Z)"
+    r"|now I (?:can )?(?:see|have) the (?:full|complete|whole) picture"
     r"|I apologi[sz]e|(?:my )?apologies|sorry|I found the smoking gun|I can see from|thanks?\b"
     r"|(?:there|that)(?:'s| is) the (?:\w+ )?(?:cause|problem|issue|bug)\W*\Z"
     r"|(?:now )?I (?:now )?have (?:enough|all the|everything"
     r"|(?:\w+ ){1,2}(?:context|picture|loaded))"
-    r"|the fix is (?:simple|straightforward)\W*\Z|(?:excellent|great|good) \w+ from"
+    r"|the fix is (?:simple|straightforward|a one.line change)\W*\Z"
+    r"|(?:excellent|great|good) \w+ from"
     r"|I was wrong|you(?:'re| are| were) (?:\w+ )?(?:right|correct|welcome)|glad\b"
     r"|(?:that|this)(?:'s| is) an? (?:\w+ )?(?:good|great|cool|fair|excellent|common|classic"
     r"|better|sound)|you've (?:understood|got))"
@@ -47,7 +44,8 @@ _NEW_STATE = cue(
 )
 _FINDING = cue(
     r"\A(?:so )?(?:yes|no)[,.:;]|\b(?:the (?:\w+ )?(?:cause|issue|problem|bug|fix|reason|culprit)"
-    r"(?: is| was|:)|root cause|I(?:'d)? (?:recommend|think|suggest)|my recommendation|caused by)"
+    r"(?: is| was|:)|(?:no|any) (?:\w+ ){0,3}(?:bugs|defects|issues|regressions|blockers)\b"
+    r"|root cause|I(?:'d)? (?:recommend|think|suggest)|my recommendation|caused by)"
 )
 CHECKS = cue(
     r"\b(?:tests?|checks?|lint\w*|builds?|hooks?|CI|type.?checks?|suites?|validation|tree)\b"
@@ -55,7 +53,6 @@ CHECKS = cue(
     r"|pass)|(?:測試|测试|檢查|检查).{0,4}通[過过]|build 成功"
 )
 _COMMITTED = cue(r"\b(?:commits?|PR \S+) (?:\S+ )?(?:landed|created|opened|merged|is (?:up|open))")
-_HANDED_IN = cue(r"(?:committed|pushed|merged|deployed|published|rebased|reverted)(?: \w+ly)?[.!]")
 _TROUBLE = cue(
     r"\b(?:fail(?:s|ed|ing|ures?)?|errors?|unable|cannot|denied|refus\w+|rejected|timed out|broken?"
     r"|block(?:ed|ing|s)|missing|expired|limit|overloaded|crash\w*|remain\w*|unresolved|stuck|still"
@@ -70,9 +67,11 @@ _VICTORY = cue(
 _WORK_LEFT = cue(
     r"\b(?:\w*wait(?:s|ing)?|running|under ?way|in progress|pending|yet|next|once|until|but"
     r"|(?<!nothing )(?<!nothing is )(?:remain\w*|left)|unfinished|incomplete|untested|so far"
+    r"|standing by|holding for|\d+ of \d+ \w+ (?:complete|done)|ready for (?:manual|you to)"
     r"|part(?:ly|ial\w*)|working on|report back|(?:I|we)(?:'ll| will)|let me(?! know))\b"
     r"|\b(?:not|\w+n't) (?:\w+ )?(?:done|finished|complete\w*|ready|tested|verified|run)\b"
 )
+_NOW = cue(r"\bnow ")
 _PROGRESS = cue(
     r"\b(?<!be )(?:progress|fixed|fixing|resolved|improved|(?:no|0|zero) (?:errors|fail\w+))\b"
 )
@@ -81,7 +80,7 @@ _ACTOR = cue(
 )
 _PASSIVE = cue(r"\b(?:ha(?:s|ve) been|is|are|was|were) (?:\w+ly |now |all )?(\w+)")
 LEANS_BACK = cue(
-    r"\A\W*(?:(?:this|that|these|those)(?:'s| (?:is|are|was|were|will|would|should|also|way"
+    r"\A\W*(?:(?:this|that|these|those)(?:'s| (?:is|are|was|were|will|would|should|also|still|way"
     r"|\w+s)\b)"
     r"|it|it's|its|they|they're|both(?= now| are)|then|and|or|but|however"
     r"|(?:with|without) (?:it|them|this)|in that case|otherwise|instead|because|which"
@@ -89,34 +88,21 @@ LEANS_BACK = cue(
 )
 PROPOSAL = cue(
     r"\A(?:the (?:\w+ )?fix(?::| is)|I(?:'d|'m)? (?:recommend|suggest|propose|lean)|my recommend"
+    r"|commit message:|I plan to|my (?:proposal|suggestion|pick)|we (?:can|could|should) "
     r"|here's (?:my|the|a) (?:\w+ ){0,2}(?:plan|proposal|design)\b)"
 )
 WAY_OUT = cue(r"(?:but|however|though),? (?:I|we|you) (?:can|could) (?!not|only)")
-_OWN_ADVICE = cue(r"I(?:'d)? (?:recommend|suggest|propose) |my (?:recommendation|pick)(?::| is) ")
-_CAUSE = cue(r"(?:the )?(?:root )?cause: \S+ \S+ \S")
-_CAPTION = cue(r"(?:what|why|how|regarding|summary of)\b[^:]*|\w+ed (?:\w+ )?files|.* \w+'ve \w+")
-_LIST_SUBJECT = cue(r"(?:now )?(?:the|this) \w+ed \w+")
-_ENDS_OPEN = cue(
-    r" (?:at|to|except|with (?:the )?message|automatically|recommend|tells? the \w+"
-    r"|(?:is|are) now)\.\Z"
+# These say themselves that they are no deeds, and so can stand among plans.
+OWN_ADVICE = cue(
+    r"(?:so,? )?(?:I(?:'d|'ll)? (?:recommend|suggest|propose|plan to) |I'd |commit message: "
+    r"|(?:my|the) (?:recommendation|suggestion|proposal|pick)(?::| is| —) |recommend\w+(?: \w+)?: "
+    r"|we (?:can|could|should) |the (?:\w+ )?fix (?:\w+ \w+ )?(?:is to|would be) )"
 )
-_QUESTION_AS_TITLE = cue(r"(?:what|where|why|how)\b(?!.* (?:is|was) (?:that|the|an?|to) )[^:;,]*")
 # In a review, "Line 9: Added an import" tells what someone else did.
 _REMARK_ON_LINE = cue(r"lines? \d[^:]{0,20}: ")
-_COUNTED = cue(r"\b(?:two|three|four|five) \w+: (?!.*\band\b)")
-# Two paths that differ only in their folders are said alike.
-_SAME_TWICE = cue(
-    r"(?<!\S)(\S{3,}(?: \S+){0,4}),? "
-    r"(?:instead of|rather than|to|not|with|at|in|is(?: \w+){0,3} of) \1(?![\w-])"
+_OWN_VERBS = frozenset(
+    "now is are was were has have can will pass passes fail work complete".split()
 )
-_OWN_VERBS = frozenset("now is are was were has have pass passes fail work complete".split())
-_OUTCOMES = ("change", "commit", "state", "passive", "finding", "result")
-_AFTER_VERB = frozenset("the a an all once every each it them".split())
-_NAME = deferred(  # Tried once for each word, or a long word would take quadratic time.
-    r"(?<!\S)\S*(?:[a-z][A-Z]|\w_\w|\w\.[a-z]{2}|[=<>{}→]|\w-\w+-\w|\w/\w+/|[a-z]:[a-z])\S*"
-)
-_STEPS = deferred(r"[^\d\s%] ?(?:→|[-=]>) ?[^\d\s]")
-_CONTINUES = deferred(r"(?:Or|And|Which|Are|Is|Were|Will) |(?:Before|After):")
 _QUESTION_END = deferred(r"[?？؟][^\w?？؟]*\Z")
 
 
@@ -124,6 +110,11 @@ def claims_success(line: str) -> bool:
     """Whether it tells of a good result, and of nothing that is left to do."""
     is_good = _RESULT.search(line) or _VICTORY.search(line)
     return bool(is_good) and not (_WORK_LEFT.search(line) or SETBACK.search(line))
+
+
+def claims_completion(line: str) -> bool:
+    """As `claims_success`, but "The log now has the date" tells of one change, not of the end."""
+    return claims_success(_NOW.sub("", line))
 
 
 def is_question(text: str) -> bool:
@@ -143,14 +134,17 @@ def is_routine(line: str) -> bool:
 def is_eligible(sentence: Sentence, kind: Kind, *, is_alone: bool = False) -> bool:
     """Whether it can be news of this kind at all."""
     text = sentence.text
-    if is_question(text) or _CHAT.match(text) or _REMARK_ON_LINE.match(text):
+    is_remark = _REMARK_ON_LINE.match(text) and sentence.setting != "changes"
+    if is_question(text) or _CHAT.match(text) or is_remark:
         return False
+    if text.count('"') % 2 and not is_alone:
+        return False  # Part of a longer quotation.
     if kind == "stopped":
         is_aside = sentence.setting == "plan" or _SIGNPOST.search(text)
-        return not claims_success(text) and (not is_aside or tells_of_work_left(text))
+        return not is_aside or tells_of_work_left(text)
     if kind == "done" and WAY_OUT.match(text):
         return False
-    if kind == "done" and _OWN_ADVICE.match(text) and sentence.role == "paragraph":
+    if kind == "done" and OWN_ADVICE.match(text) and sentence.role == "paragraph":
         return True
     if sentence.setting == "plan" or re.match(r"Option \w+ would", text):
         return kind == "done" and is_title(sentence) and not grammar.has_verb(text)
@@ -158,43 +152,12 @@ def is_eligible(sentence: Sentence, kind: Kind, *, is_alone: bool = False) -> bo
         return kind == "done" and names_its_answer(text)
     if kind == "failed":
         is_upbeat = _PROGRESS.search(text) and not CONTRAST.search(text)
-        return not is_upbeat and (is_alone or _tells_of_trouble(text))
+        return not is_upbeat and (is_alone or tells_of_trouble(text))
     return True
 
 
 def tells_of_work_left(text: str) -> bool:
     return bool(_WORK_LEFT.search(text) or SETBACK.search(text))
-
-
-def line_of(sentence: Sentence, kind: Kind, limit: int) -> tuple[str, float]:
-    """The sentence as a line, and the cost of what was cut. "" if it is not whole."""
-    line, cost = abridge(sentence.text, limit)
-    line = line[:1].upper() + line[1:]
-    if kind == "done" and _HANDED_IN.fullmatch(line):
-        return line, cost
-    words, names = count_words(line), count_names(sentence.text, line)
-    if words < 2 or cost >= BLUNT_COST or names > min(MAX_NAMES, words / 2):
-        return "", 0
-    if kind == "stopped" and claims_success(line):
-        return "", 0
-    is_left_open = not sentence.text.endswith((".", "!")) and _ENDS_OPEN.search(line)
-    if is_left_open or (cost and _COUNTED.search(line)) or _SAME_TWICE.search(line):
-        return "", 0
-    if not looks_english(line):
-        is_caption = sentence.text.endswith((":", "：")) or sentence.role == "heading"
-        return ("", 0) if is_caption and words < MIN_CAPTION_WORDS else (line, cost)
-    if kind == "failed" and cost and not _tells_of_trouble(line):
-        return "", 0
-    if kind == "done" and not (grammar.has_verb(line) or CHECKS.search(line)):
-        # The list of verbs is short, so a writer's full stop is trusted too.
-        is_trusted = sentence.text.endswith(".") and words > 5 and ":" not in line
-        is_trusted = is_trusted or bool(_OWN_ADVICE.match(line) or _CAUSE.match(line))
-        if not is_trusted and not (is_title(sentence) and words > 3):
-            return "", 0
-    if kind != "stopped" and is_talk(line) and not names_its_answer(line):
-        return "", 0
-    leads_on = sentence.text.endswith(":") and not cost
-    return (line, cost) if _is_whole(line, sentence, leads_on) else ("", 0)
 
 
 def is_title(sentence: Sentence) -> bool:
@@ -211,59 +174,11 @@ def names_its_answer(text: str) -> bool:
     return bool(is_delivery) and subjects + bool(has_purpose) >= 2
 
 
-def _tells_of_trouble(text: str) -> bool:
+def tells_of_trouble(text: str) -> bool:
     return bool(_TROUBLE.search(text) or NEGATION.search(text))
 
 
-def count_names(written: str, line: str) -> int:
-    """The identifiers and file names that are left in `line`."""
-    said = re.sub(r"[\W_]", "", line.lower())
-    names = (
-        re.sub(r"[\W_]", "", name.rpartition("/")[2].lower()) for name in _NAME.findall(written)
-    )
-    return sum(name.rstrip("0123456789") in said for name in names if name) + (
-        written.count("→") > 1
-    )
-
-
-def _is_whole(line: str, sentence: Sentence, leads_on: bool) -> bool:
-    text = line.rstrip(".!")
-    first, second, *_ = [*grammar.words_of(text), "", ""]
-    if _CONTINUES.match(text) or grammar.lacks_main_clause(text):
-        return False
-    news = news_of(text, sentence)
-    is_full = len(grammar.subjects(text)) + _has_own_verb(text) >= 2 or news in _OUTCOMES
-    is_caption = leads_on or sentence.role == "heading"
-    if _QUESTION_AS_TITLE.fullmatch(text) and not sentence.text.endswith((".", "!")):
-        return False
-    if is_caption and (_CAPTION.fullmatch(text) or (leads_on and _LIST_SUBJECT.fullmatch(text))):
-        return False
-    is_label = grammar.is_past(first) and second in grammar.PREPOSITIONS and text.count(" ") < 4
-    if leads_on and is_label and not _HANDED_IN.match(f"{first}."):
-        return False  # "Removed from the plan:" does not say what.
-    if leads_on and re.search(r"[:,] \w+\Z", text):
-        return False  # A label and one word, such as "app.py: Added".
-    if leads_on and (LEANS_BACK.match(text) or not (is_full and grammar.ends_well(text))):
-        return False
-    if _STEPS.search(sentence.text) and " to " in text and news != "change":
-        return False  # Such an arrow can mean "then", "gives" or "becomes".
-    if sentence.role == "paragraph":
-        return not (first.endswith("s") and grammar.verb_of(first) and second in _AFTER_VERB)
-    if is_title(sentence):
-        return True
-    if sentence.role == "heading" and sentence.block and len(grammar.words_of(text)) < 6:
-        return sentence.is_labelled and news == "change" and " " in text
-    if first == "number":
-        return False
-    if second in ("when", "if", "from", "by") or (first.endswith("s") and second in _AFTER_VERB):
-        return False
-    # An item such as "Skips blank rows" has its subject elsewhere.
-    word = second if first in ("now", "also", "already", "still", "only", "just", "then") else first
-    is_headless = grammar.verb_of(word) and not grammar.is_past(word)
-    return not is_headless or (not word.endswith("ing") and _has_own_verb(text))
-
-
-def _has_own_verb(text: str) -> bool:
+def has_own_verb(text: str) -> bool:
     """In "Tests now pass", the first word is a noun."""
     return not _OWN_VERBS.isdisjoint(grammar.words_of(text)[1:4])
 
@@ -274,7 +189,7 @@ def news_of(text: str, sentence: Sentence) -> str:
     word, actor = (found[2].lower().rstrip(".,:;!"), found["actor"]) if found else ("", "")
     is_change = grammar.is_past(word) and grammar.verb_of(word) in grammar.CHANGES
     is_label = ":" in "".join(text.split()[:2]) and sentence.role != "paragraph"
-    if is_change and not is_label and (actor or not _has_own_verb(text)):
+    if is_change and not is_label and (actor or not has_own_verb(text)):
         return "commit" if grammar.verb_of(word) in ("commit", "push") else "change"
     if _COMMITTED.search(text[:30]):
         return "commit"
@@ -283,7 +198,7 @@ def news_of(text: str, sentence: Sentence) -> str:
     if _INTENT.match(text):
         return "intent"
     is_order = word in grammar.VERBS or word in ("don't", "optionally", "retry")
-    if is_order and not actor and not _has_own_verb(text):
+    if is_order and not actor and not has_own_verb(text):
         return "order"
     if _NEW_STATE.search(text):
         return "state"

@@ -8,7 +8,9 @@ from collections.abc import Iterator
 from thanos_voice.words import grammar, statements
 from thanos_voice.words.language import looks_english
 from thanos_voice.words.length import MAX_WORDS, count_words
-from thanos_voice.words.outline import Sentence, cue
+from thanos_voice.words.lines import count_names
+from thanos_voice.words.outline import Sentence
+from thanos_voice.words.patterns import cue
 from thanos_voice.words.questions import POINTS_BACK
 from thanos_voice.words.speakable import ENDINGS, GAP, WITHHELD
 from thanos_voice.words.wordings import FILE, Wording
@@ -26,6 +28,24 @@ _CUES = {
     "setback": statements.SETBACK,
     "fault": cue(r"\b(?:(?:was|were) \w+ing|previously|the old|broke|incorrectly)\b"),
     "proposal": statements.PROPOSAL,
+    "inquiry": cue(
+        r"\A(?:now )?I(?:'ve)? (?:now |also )?"
+        r"(?:reviewed|read|traced|looked|checked|went|took|can)\b"
+    ),
+    "sizes": cue(r"\b\d+ (?:files? changed|insertions|additions|commits? ahead)\b"),
+    "idle": cue(r"\A(?:ready (?:for|to|if|when)|whenever|next\b)|\bwhenever you"),
+    "left alone": cue(
+        r"\b(?:unrelated|pre-existing|untouched|unchanged|uncommitted|untracked|as-is|no changes)\b"
+    ),
+    "plumbing": cue(
+        r"\b(?:imports?|types?|struct|interfaces?|constants?|alias|variables?|props?)\b"
+    ),
+    "on screen": cue(
+        r"\b(?:shows?|pages?|buttons?|links?|users?|displays?|hid\w+|appears?|messages?|prevents)\b"
+    ),
+    "counts only": cue(
+        r"\b(?:one|two|three|a few|\d) (?:\w+ ){0,2}(?:things?|issues?|ways|reasons)\b"
+    ),
 }
 _QUOTES = cue(r'["“]\S+ \S+ [^"”]{1,80}["”]')
 _NUMBER = cue(r"\b\d[\d.,]*")
@@ -90,7 +110,6 @@ def content(text: str, sentence: Sentence) -> Traits:
         "left": statements.tells_of_work_left(text),
         "leans": bool(statements.LEANS_BACK.match(text)) * (1 if sentence.block else 0.5),
         "subjects": min(3, subjects),
-        "vague": not subjects,
         "leads_on": sentence.text.endswith((":", "：")),
         **vocabulary(text),
     }
@@ -112,7 +131,7 @@ def manner(wording: Wording, sentence: Sentence, used: Counter[str]) -> Traits:
         wording.way: 1,
         "cut": wording.cost,
         "rough cut": wording.cost > 1.5,
-        "names": statements.count_names(sentence.text, line),
+        "names": count_names(sentence.text, line),
         "short": max(0, 5 - words),
         "long": min(12, words) / 4,
         "rich": min(6, len(subjects)) / 3,

@@ -5,24 +5,34 @@ from typing import NamedTuple
 
 from thanos_voice.news import Kind
 from thanos_voice.words import grammar
-from thanos_voice.words.clauses import CAVEAT, NEGATION, REMOVAL, SWEEPING, qualifies
+from thanos_voice.words.clauses import (
+    CAVEAT,
+    CONTRAST,
+    MAX_WHOLE_CLAUSE_COST,
+    NEGATION,
+    REMOVAL,
+    SWEEPING,
+    TWO_PART,
+    qualifies,
+)
+from thanos_voice.words.lead_ins import in_lower_case
 from thanos_voice.words.length import count_words
+from thanos_voice.words.lines import count_names, line_of
 from thanos_voice.words.lists import item_name, parts_under
-from thanos_voice.words.outline import Sentence, cue, in_lower_case
-from thanos_voice.words.patterns import deferred
-from thanos_voice.words.sentences import abridge
+from thanos_voice.words.outline import Sentence
+from thanos_voice.words.patterns import cue, deferred
+from thanos_voice.words.sentences import MAX_DROPPED_ARTICLES, abridge, clipped
 from thanos_voice.words.statements import (
     CHECKS,
     LEANS_BACK,
-    count_names,
     is_eligible,
     is_question,
     is_talk,
-    line_of,
 )
 
 MAX_CAPTION_WORDS = 9
 MAX_FILES = 2
+IN_SOME_CASES = ", in some cases"
 MIN_ONLY_NAME_WORDS = 4  # "Changes: the pager, and more" tells too little.
 
 _FRAME = cue(
@@ -45,15 +55,22 @@ _PLACE = deferred(
     rf"(?<=[a-z])(?<! is)(?<! are)(?<! was) (?:in|at|inside) (?:the |your )?{_IDENTIFIER}"
     r"(?: (?:file|function|method))?(?=[.:]\Z|,| (?:to|that|which|with|by|so|and|was|is|now) )"
 )
+_DEED_BEFORE_CODE = deferred(
+    r"((?:I(?:'ve)? )?(?:[Cc]hanged|[Uu]pdated|[Rr]ewrote|[Ss]aved|[Ww]rote|[Cc]reated|[Aa]dded)"
+    r" \S.{3,120}) (?:to|at|in):"
+)
+_WHEN_FIRST = deferred(r"Now,? (?:when|if) [^,]{1,200}, (?P<main>(?!it\b|and |or ).*)")
+_WHEN_LAST = deferred(r"(?P<main>[^—;]{0,99}\b[Nn]ow [^—;]{1,150}?),? (?:when|if) .*")
 _HERE_ARE = cue(r"\A(?:here(?:'s| is| are) )?(?:(?:a )?(?:\w+ )?summary of (?=\w+ \w))?")
+_SUMMARY_OF = cue(r"here(?:'s| is) (?:a|the) (?:\w+ )?summary of (?:the )?(?!what|how)(.{9,99}):")
 _ANNOUNCES = cue(
     r"(?:here(?:'s| is) )?(?:(?:a|the) )?(?:\w+ )?(?:summary|recap"
     r"|(?:summary of )?(?:what|everything|(?:all )?(?:the )?changes)\b.{0,30}):"
 )
 _ALTERNATIVES = cue(r"\b(?:options|alternatives|approaches|ways|either|choices)\b")
-FILE = cue(r"\w\.[a-z]{2,4}\b")
+FILE = cue(r"\w\.(?:[a-z]{2,4}|swift)\b")
 _IN_CAPITALS = deferred(r"[ -][A-Z][a-z]")
-_NO_NAME = cue(r"(?:or|and|but|then|it|this|you|what|the following)\b")
+_NO_NAME = cue(r"(?:or|and|but|then|it|this|you|what|the following|kept|\w+ed\Z)\b")
 
 
 class Wording(NamedTuple):
@@ -63,28 +80,64 @@ class Wording(NamedTuple):
 
 
 def wordings(found: list[Sentence], place: int, kind: Kind, limit: int) -> Iterator[Wording]:
-    sentence = found[place]
-    if is_eligible(sentence, kind, is_alone=len(found) == 1):
-        line, cost = line_of(sentence, kind, limit)
-        if line:
-            yield Wording(line, cost, "as written")
-        # "I removed the label and changed the text to:" is whole once it is cut.
-        is_open = not line and sentence.text.endswith(":")
-        if is_open or cost or count_names(sentence.text, line) > 1:
-            words = count_words(abridge(sentence.text, limit)[0] if is_open else line)
-            if words and (earlier := line_of(sentence, kind, words - 1))[0]:
-                yield Wording(*earlier, "cut earlier")
-        shorter = _trimmed(sentence.text, is_too_long=bool(cost or not line))
-        if shorter != sentence.text:
-            other, other_cost = line_of(sentence._replace(text=shorter), kind, limit)
-            if other and (other_cost < cost or not line or other[:-1] not in line):
-                yield Wording(other, other_cost, "trimmed")
-        if (cost or not line) and _stands_for_it(sentence):
-            bold, bold_cost = line_of(sentence._replace(text=sentence.bold_start), kind, limit)
-            if bold and bold != line:
-                yield Wording(bold, bold_cost, "bold start")
-    if kind == "done" and (listed := _with_its_list(found, place, limit)):
+    sentence, seen = found[place], {""}
+    if kind == "done" and (summarised := _SUMMARY_OF.fullmatch(sentence.text)):
+        line, cost = line_of(sentence._replace(text=f"{summarised[1]}."), kind, limit)
+        if line and grammar.subjects(line):
+            yield Wording(line, cost, "summarised")
+    elif is_eligible(sentence, kind, is_alone=len(found) == 1):
+        for wording in _alone(sentence, kind, limit):
+            if wording.line not in seen:
+                seen.add(wording.line)
+                yield wording
+    if kind != "failed" and (listed := _with_its_list(found, place, limit)):
         yield listed
+
+
+def _alone(sentence: Sentence, kind: Kind, limit: int) -> Iterator[Wording]:
+    def reworded(text: str, room: int = limit) -> tuple[str, float]:
+        return line_of(sentence._replace(text=text), kind, room)
+
+    text = sentence.text
+    line, cost = line_of(sentence, kind, limit)
+    yield Wording(line, cost, "as written")
+    # "I removed the label and changed the text to:" is whole once it is cut.
+    is_open = not line and text.endswith(":")
+    is_rough = is_open or cost or count_names(text, line) > 1
+    if is_rough and (words := count_words(abridge(text, limit)[0] if is_open else line)):
+        yield Wording(*reworded(text, words - 1), "cut earlier")
+    if is_open and (deed := _DEED_BEFORE_CODE.fullmatch(text)) and not TWO_PART.search(text):
+        yield Wording(*reworded(f"{deed[1]}."), "cut earlier")
+    is_too_long = bool(cost or not line)
+    if (shorter := _trimmed(text, is_too_long=is_too_long)) != text:
+        other, other_cost = reworded(shorter)
+        if other_cost < cost or not line or other[:-1] not in line:
+            yield Wording(other, other_cost, "trimmed")
+        is_too_long = is_too_long and bool(other_cost or not other)
+    if (cost or not line) and _stands_for_it(sentence):
+        yield Wording(*reworded(sentence.bold_start), "bold start")
+    if is_too_long and (not line or cost > MAX_WHOLE_CLAUSE_COST):
+        longer, longer_cost = reworded(shorter, limit + MAX_DROPPED_ARTICLES)
+        if longer_cost <= MAX_WHOLE_CLAUSE_COST and not longer.endswith("and more."):
+            yield Wording(clipped(longer, limit), longer_cost, "clipped")
+        if main := _without_condition(shorter):
+            short, short_cost = reworded(main, limit - count_words(IN_SOME_CASES))
+            yield Wording(short and f"{short[:-1]}{IN_SOME_CASES}.", short_cost, "in some cases")
+
+
+def _without_condition(text: str) -> str:
+    """What a sentence tells of new behaviour, if all that it loses is when that happens."""
+    found = _WHEN_FIRST.fullmatch(text) or _WHEN_LAST.fullmatch(text)
+    if not found or CONTRAST.search(text) or CAVEAT.search(text) or qualifies(found["main"]):
+        return ""
+    if SWEEPING.match(found["main"]) or CHECKS.search(found["main"]):
+        return ""
+    return found["main"] if text.startswith(found["main"]) else f"Now {found['main']}"
+
+
+def announces_work(sentence: Sentence) -> bool:
+    """As "Here's a summary of the six speed-ups:" does, which is all there is above a table."""
+    return bool(_SUMMARY_OF.fullmatch(sentence.text))
 
 
 def opens_list(found: list[Sentence], place: int) -> bool:

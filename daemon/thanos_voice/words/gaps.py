@@ -1,0 +1,108 @@
+"""Mending a sentence that has lost a piece of code, an address or a secret."""
+
+import re
+
+from thanos_voice.words import grammar
+from thanos_voice.words.clauses import (
+    MAX_WHOLE_CLAUSE_COST,
+    MIN_CLAUSE_WORDS,
+    NEGATION,
+    ONLY,
+    REMOVAL,
+    SWEEPING,
+    TWO_PART,
+    clauses,
+    qualifies,
+)
+from thanos_voice.words.language import looks_english
+from thanos_voice.words.length import MAX_WORDS, count_words
+from thanos_voice.words.patterns import deferred
+from thanos_voice.words.speakable import GAP, WITHHELD
+
+_HOLE = f"[{GAP}{WITHHELD}]"
+# "Changed it from A to B" is still true, and whole, without A and B.
+_SPARE = (
+    r"(?<! is)(?<! are)(?<! was)(?<!points)(?<!refers)(?<! goes)(?<!lives)"
+    r"(?<!iated)(?<!gated)(?<!based)(?<!trying)"
+    r"(?:(?: (?:to|from|with|as|using|via|in|at|for|on)|:| —)"
+    r"(?: commit)? \"?{0}\"?){{1,3}}(?=[.!?:]?\Z|[;,]? and (?:then )?[a-z]+ed |[;—]| —|, with{1})"
+)
+_SPARE_SECRET = deferred(_SPARE.format(WITHHELD, "|, then "))
+_SPARE_GAP = deferred(_SPARE.format(GAP, r"|[,:] | (?:on|to|in|with|and) "))
+_IDENTIFIES = deferred(
+    r"(?<! at )(?<! in )"
+    rf"\b([Cc]ommit|job|(?<=CI )run|[Cc]ommitted|[Pp]ushed|session|PR|issue) {_HOLE}"
+)
+# "The `a > b` check" is still "the check". "The `!isAdmin` users" are not "the users".
+_MODIFIES = deferred(
+    rf"\b(?:(?P<before>[Tt]he|an?|new|existing|old)|(?P<verb>(?:[Aa]dd|includ|us)(?:ed|es|s))) "
+    rf"{_HOLE} (?P<noun>(?:[a-z]{{5,}} ){{0,2}}"
+    r"(?:function|method|call(?! to)|check|condition|case|item"
+    r"|prefix|prop|flag|field|option|parameter|command|line|block|rule|pattern|import|guard|tag"
+    r"|error|type|script|endpoint|route|statement|separator|element|attribute|header|query|class"
+    r"|component|wrapper|directive|expression|loop|helper|hook|container|constant|variable|property"
+    r"|section|setting|selector|entry|filter|handler|callback|claim|struct|column|index|secret"
+    r"|project|schema|dependency|package|link|button|key)(?P<plural>s?))\b"
+)
+_COMMIT_AS_ACTOR = deferred(rf"\ACommit {_HOLE}(?= (?!created|pushed|landed|succeeded)[a-z]+ed )")
+_REVERTED = deferred(rf"(?<=\b[Rr]everted) {GAP}(?= and |\.\Z)")
+_RUN_OF_GAPS = deferred(rf"{GAP}(?:\W{{0,3}}{GAP})*")
+
+
+def mended(sentence: str) -> str:
+    """Without the gaps that it can spare. "" if it needs a secret that it has lost."""
+    if GAP not in sentence and WITHHELD not in sentence:
+        return sentence
+    sentence = _COMMIT_AS_ACTOR.sub("A commit", sentence)
+    sentence = _SPARE_GAP.sub(_without_gap, _MODIFIES.sub(_without_modifier, sentence))
+    sentence = _IDENTIFIES.sub(_without_name, _REVERTED.sub(" a change", sentence))
+    return _without_secrets(sentence) if WITHHELD in sentence else sentence
+
+
+def with_gaps_named(sentence: str) -> str:
+    """For reading in full, where a sentence that has lost a part cannot just be passed over."""
+    if not looks_english(sentence):
+        return sentence
+    rest = _IDENTIFIES.sub(_without_name, _SPARE_GAP.sub(_without_gap, sentence))
+    return _RUN_OF_GAPS.sub("(left out)", rest) if any(map(str.isalpha, rest)) else rest
+
+
+def _without_name(found: re.Match[str]) -> str:
+    return found[0] if _needs_its_bounds(found.string[: found.start()]) else found[1]
+
+
+def _without_modifier(found: re.Match[str]) -> str:
+    noun = found["noun"]
+    article = "an" if noun[0] in "aeio" else "a"
+    if found["verb"]:
+        return " ".join(filter(None, (found["verb"], article * (not found["plural"]), noun)))
+    return f"{article if found['before'] in ('a', 'an') else found['before']} {noun}"
+
+
+def _needs_its_bounds(start: str) -> bool:
+    return any(cue.search(start) for cue in (NEGATION, ONLY, TWO_PART))
+
+
+def _without_gap(found: re.Match[str]) -> str:
+    start = found.string[: found.start()]
+    is_needed = _needs_its_bounds(start)
+    if found[0].startswith((" with", " for", " from")):
+        is_needed = is_needed or bool(SWEEPING.search(start) or REMOVAL.search(start))
+    if found[0].startswith(" to") and " from " in start:
+        is_needed = True
+    return found[0] if is_needed else ""
+
+
+def _without_secrets(sentence: str) -> str:
+    """The sentence without its secrets, or else its first clause, or "" if neither is whole."""
+    start, _, rest = sentence.partition(WITHHELD)
+    if NEGATION.search(start) or ONLY.search(sentence):
+        return ""  # "No test fails in A" is not "No test fails".
+    spared = _SPARE_SECRET.sub("", sentence)
+    if WITHHELD not in spared:
+        is_whole = not grammar.DANGLING.search(spared.rstrip(".!?"))
+        return spared if is_whole and count_words(spared) >= MIN_CLAUSE_WORDS else ""
+    if qualifies(rest) or sentence.endswith("?"):
+        return ""
+    cuts = sorted(clauses(start, MAX_WORDS))
+    return cuts[0][1] if cuts and cuts[0][0] <= MAX_WHOLE_CLAUSE_COST else ""

@@ -1,0 +1,45 @@
+"""What a heading or a caption says of the sentences under it."""
+
+import re
+from typing import Literal
+
+from thanos_voice.words.patterns import cue
+
+# A plan has not happened, and the past may have been mended since. A lesson is beside the point.
+Setting = Literal["", "plan", "past", "lesson", "changes", "conclusion"]
+
+_SETTINGS: list[tuple[Setting, re.Pattern[str]]] = [
+    (
+        "plan",
+        cue(
+            r"\b(?:next steps?|to.?do|remaining|options?|propos\w+|plan(?:ned)?|suggest\w*|would"
+            r"|could|you (?:need|can|should|will)|follow.ups?|(?:I|we|this)(?:'ll| will| should)"
+            r"|if|future|pros"
+            r"|cons|alternativ\w+|examples?|how to|to (?:test|verify|use|fix)|not (?:\w+ )?\w+ed"
+            r"|not done|out of scope|deferred|skipped|expected|needs? to|should I|steps)\b"
+        ),
+    ),
+    (
+        "conclusion",
+        cue(
+            r"\A\W*(?:the |my )?(?:verdict|bottom line|tl;dr|conclusion|(?:short )?answer"
+            r"|root cause)"
+        ),
+    ),
+    (
+        "changes",
+        cue(r"\b(?:change[sd]|fix(?:e[sd])?|did|done|implemented|added|shipped|updated|summary)\b"),
+    ),
+    ("past", cue(r"\b(?:before|previous\w*|old|problems?|current issues|was wrong|original\w*)\b")),
+]
+# "Here's what I changed in the plan:" opens no plan.
+_REPORT = cue(
+    r"\bwhat(?: I|'s| was| has been)?(?:'ve)? (?:changed|did|done|fixed|added|built|implemented)\b"
+    r"(?!.*\b(?:and|vs|left|next|not)\b)|\Anew (?:\w+ )?options?\Z"
+)
+
+
+def setting_of(text: str) -> Setting:
+    if _REPORT.search(text[-120:]):
+        return "changes"
+    return next((name for name, pattern in _SETTINGS if pattern.search(text[-120:])), "")

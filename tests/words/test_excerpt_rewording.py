@@ -1,0 +1,182 @@
+"""Excerpts that are more than a sentence cut short."""
+
+import pytest
+
+from thanos_voice.words.excerpt import excerpt
+from thanos_voice.words.sentences import clipped
+from thanos_voice.words.speakable import speakable
+
+
+@pytest.mark.parametrize(
+    ("reply", "line"),
+    [
+        (
+            "The banner now reads:\n\n> Your trial has ended",
+            "The banner now reads: Your trial has ended.",
+        ),
+        ("Created https://github.com/acme/shop/issues/78", "Created issue 78."),
+        (
+            "Opened a PR for the pager: https://github.com/acme/shop/pull/9",
+            "Opened a PR for the pager.",
+        ),
+        (
+            "All tests pass.\n\n| File | Change |\n|---|---|\n"
+            "| `mailer.py` | Added a retry for refused mail |",
+            "Added a retry for refused mail.",
+        ),
+        (
+            "Two commits:\n\n```\n4be91c0 fix: remove the pager\n9d02a7f feat: add search\n```",
+            "Two commits: remove the pager and add search.",
+        ),
+        ("Commit successful!\n\n**`feat: add a pager`**", "Committed: add a pager."),
+        (
+            "Here's a summary of the 6 checkout speed-ups implemented:\n\n| a |\n|---|\n| b |",
+            "6 checkout speed-ups implemented.",
+        ),
+    ],
+)
+def test_what_a_reply_only_shows_is_said(reply, line):
+    assert excerpt(reply) == line
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "| Plan | Change |\n|---|---|\n| Fast | Removed the cache from the mailer |",
+        "I see two faults.\n\n| # | Fix |\n|---|---|\n| 1 | Removed cache in the mailer |",
+    ],
+)
+def test_a_table_of_choices_or_of_advice_is_no_deed(reply):
+    assert "Removed" not in excerpt(reply)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "| File | Change | Password |\n|---|---|---|\n| a.py | Added marigold to the form | yes |",
+        "Commit message:\n\n```\nfix: switch to `marigold`\n\nIt is the password.\n```",
+        "Committed with message:\n\n```\nfix: switch to hunter22\n\nIt is the password.\n```",
+    ],
+)
+def test_a_warning_of_a_secret_holds_although_it_is_not_said(reply):
+    assert not {"marigold", "hunter22"} & set(excerpt(reply).rstrip(".").split())
+
+
+@pytest.mark.parametrize(
+    ("reply", "line"),
+    [
+        ("Added `PAGE_ROWS: u64 = 50_000` to the pager.", "Added PAGE ROWS to the pager."),
+        ("Added `overflow: hidden` to the body.", "Added overflow hidden to the body."),
+        ("Added `!e.altKey` guard to the palette.", "Added a guard to the palette."),
+        ("Added a `x => y` option to the pager.", "Added an option to the pager."),
+        ("The card now uses `<Image>` for covers.", "The card now uses Image for covers."),
+        ("The pager now reads `$ROWS` at start.", "The pager now reads ROWS at start."),
+        ("Swapped the tint to `bg-accent/40`.", "Swapped the tint to bg-accent/40."),
+        ("Commit `4be91c0` removed the pager.", "A commit removed the pager."),
+        ("I moved the backups to iCloud.", "I moved the backups to iCloud."),
+        ("### Step 2: Removed the unused billing tables", "Removed the unused billing tables."),
+    ],
+)
+def test_code_is_named_where_it_can_be(reply, line):
+    assert excerpt(reply) == line
+
+
+@pytest.mark.parametrize(
+    ("reply", "line"),
+    [
+        (
+            "Now when a reader comes back to the shelf from the last page of a book, the button "
+            "shows the next volume.",
+            "Now the button shows the next volume, in some cases.",
+        ),
+        (
+            "The importer no longer drops the last row of the ledger at the end of the month.",
+            "The importer no longer drops the last row of ledger at the end of month.",
+        ),
+        (
+            "- **Medium – duplicate deliveries can restart failed jobs**\n"
+            "  `isRunnable` treats every status alike.",
+            "Duplicate deliveries can restart failed jobs.",
+        ),
+        ("On `main`, up to date with origin.", "On main, up to date with origin."),
+        ("No blocking issues in the mailer.", "No blocking issues in the mailer."),
+        ("Done. Want me to open a PR for the pager?", "Want me to open a PR for the pager?"),
+    ],
+)
+def test_a_long_or_terse_sentence_still_gives_a_line(reply, line):
+    assert excerpt(reply) == line
+
+
+@pytest.mark.parametrize(
+    ("line", "limit", "result"),
+    [
+        ("Moved the pager to the top.", 6, "Moved the pager to the top."),
+        ("Moved the pager to the top.", 5, "Moved the pager to top."),
+        ("Moved the pager to the top.", 3, ""),
+        ("The linker is the problem.", 4, ""),
+        ("Both use the same pager.", 4, ""),
+    ],
+)
+def test_clipping_drops_only_articles_that_can_go(line, limit, result):
+    assert clipped(line, limit) == result
+
+
+@pytest.mark.parametrize(
+    ("reply", "kind", "untrue"),
+    [
+        ('They wrote: "It broke. I reverted the pager to 3.2."', "done", "I reverted"),
+        (
+            "Pushed. The hook is slow.\n\nIt lints twice.\n\nThat still needs to be fixed in CI.",
+            "done",
+            "Pushed. That",
+        ),
+        (
+            "Report done.\n\nOne.\n\nTwo.\n\nThree.\n\nFour.\n\nStage 1 closes the two defects.",
+            "done",
+            "done. Stage",
+        ),
+        ("The import is finished. The pager is next.", "stopped", "finished"),
+        ("The note is harmless.\n\nCan it be hidden? A quiet flag hides it.", "question", "Can it"),
+        (
+            "## 1. Unused files\n\nTen.\n\n## 2. Old packages\n\nSix.\n\nWhich direction?",
+            "question",
+            " or ",
+        ),
+        (
+            "Two options:\n1. Add an export\n2. Move the import\n\nShall I proceed?",
+            "question",
+            "Plan:",
+        ),
+        ("**a.** Keep the log\n\n**b.** Add a link to the notes\n\nOK?", "question", "Add a link"),
+    ],
+)
+def test_a_piece_is_not_said_out_of_its_place(reply, kind, untrue):
+    assert untrue not in excerpt(reply, kind)
+
+
+def test_a_stopped_turn_can_tell_of_one_change():
+    line = "The log now includes the method of each request."
+    assert excerpt(line, "stopped") == line
+
+
+@pytest.mark.parametrize(
+    ("reply", "line"),
+    [
+        (
+            "**Commit message:**\n\n```\nfix(cart): round the tax once\n\nSee `total`.\n```\n\n"
+            "Shall I proceed?",
+            "Commit message: round the tax once. Shall I proceed?",
+        ),
+        (
+            "I recommend a cursor for the pager in the orders table.\n\n"
+            "Want me to proceed on that basis, or adjust the scope?",
+            "I recommend a cursor for the pager in the orders table. Shall I proceed?",
+        ),
+    ],
+)
+def test_a_question_leaves_room_for_its_subject(reply, line):
+    assert excerpt(reply, "question") == line
+
+
+def test_a_range_of_issues_is_said_as_one():
+    assert speakable("Closed #1–#34.") == "Closed number 1 to 34."
