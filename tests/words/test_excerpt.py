@@ -156,7 +156,7 @@ def test_the_change_is_told_and_nothing_twice(reply, line):
         "You're absolutely right. I apologize for the mistake.",
         "Now on any full page load:\n\n```js\nreset()\n```",
         "Now, if you run:\n\n```sh\nmake\n```",
-        "The banner now reads:\n\n```html\n<b>{title}</b>\n```",
+        "The banner now reads:\n\n> Your trial has ended",
         "Where `n` is the size of the page.",
         "The fix is to remove `pager.py:40-52`.",
         "The checksum is computed by:\n1. Sorting the rows\n2. Hashing them",
@@ -296,7 +296,7 @@ def test_question(reply, line):
         ("Committed. The one before was:\n\n```\n4be91c0 fix: drop the cart\n```", "Committed."),
         (
             "Both bugs are fixed:\n\n- Added a timeout to the mail sender",
-            "Both bugs are fixed. Added a timeout to the mail sender.",
+            "Both bugs are fixed: added a timeout to the mail sender.",
         ),
         ("Both invoices are up:\n\n| a |\n|---|\n| b |", "Both invoices are up."),
         ("## Release 2.4 complete\n\n| a |\n|---|\n| b |", "Release 2.4 complete."),

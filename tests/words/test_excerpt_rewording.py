@@ -1,5 +1,7 @@
 """Excerpts that are more than a sentence cut short."""
 
+import re
+
 import pytest
 
 from thanos_voice.words.excerpt import excerpt
@@ -10,10 +12,6 @@ from thanos_voice.words.speakable import speakable
 @pytest.mark.parametrize(
     ("reply", "line"),
     [
-        (
-            "The banner now reads:\n\n> Your trial has ended",
-            "The banner now reads: Your trial has ended.",
-        ),
         ("Created https://github.com/acme/shop/issues/78", "Created issue 78."),
         (
             "Opened a PR for the pager: https://github.com/acme/shop/pull/9",
@@ -56,10 +54,12 @@ def test_a_table_of_choices_or_of_advice_is_no_deed(reply):
         "| File | Change | Password |\n|---|---|---|\n| a.py | Added marigold to the form | yes |",
         "Commit message:\n\n```\nfix: switch to `marigold`\n\nIt is the password.\n```",
         "Committed with message:\n\n```\nfix: switch to hunter22\n\nIt is the password.\n```",
+        "The token file now reads:\n\n```\nMarigold\n```",
+        "Created two logins:\n\n```\n4be91c0 admin marigold\n9d02a7f guest hunter22\n```",
     ],
 )
 def test_a_warning_of_a_secret_holds_although_it_is_not_said(reply):
-    assert not {"marigold", "hunter22"} & set(excerpt(reply).rstrip(".").split())
+    assert not {"marigold", "hunter22"} & set(excerpt(reply).lower().rstrip(".").split())
 
 
 @pytest.mark.parametrize(
@@ -180,3 +180,98 @@ def test_a_question_leaves_room_for_its_subject(reply, line):
 
 def test_a_range_of_issues_is_said_as_one():
     assert speakable("Closed #1–#34.") == "Closed number 1 to 34."
+
+
+@pytest.mark.parametrize(
+    ("reply", "untrue"),
+    [
+        ("Added `backups = false` to the staging database.", "Added backups to"),
+        ("Added `{ retry: false }` to the mailer.", "Added retry to"),
+        (
+            "| Step | Change | Result |\n|---|---|---|\n| 1 | Deployed the API | Failed |",
+            "Deployed",
+        ),
+        ("All fixed.\n\n| # | Description |\n|---|---|\n| 1 | The cart crashes |", "crashes"),
+        ("| Commit | Message | Up? |\n|---|---|---|\n| a | Fixed the tax | no |", "Fixed"),
+        ("I reverted these.\n\n| File | Change |\n|---|---|\n| a | Added a retry |", "Added"),
+        ("Deleted `build.*` from the repo.", "Deleted build"),
+        ("The crash happens on `user == null && x`.", "happens."),
+        ("- High CPU alerts are now disabled.", "^CPU"),
+        (
+            "I did not pick these:\n\n```\n4be91c0 fix: Fixed the tax\n9d02a7f fix: Added it\n```",
+            "Fixed the tax",
+        ),
+        ("Missing:\n\n- Input validation on the upload form", "^Input"),
+        ("Deleted the `tmp_*` projects from the account.", "the projects"),
+        (
+            "You can now merge the branch when the security team has signed off on the new "
+            "model of upload permissions.",
+            "some cases",
+        ),
+        (
+            "The dashboard now shows when each of the customer's scheduled invoices was last sent "
+            "to their billing contact address.",
+            "some cases",
+        ),
+        (
+            "I upgraded the payment library to version 5 across the services, and refunds no "
+            "longer work on Safari.",
+            "services.",
+        ),
+        ("Fixed the pager. I looked at the mailer too. No changes needed.", "pager. No"),
+        ("Committed as `4be91c0`: revert: add the dark mode", "Committed: add"),
+        ("**Commit message:** `fix: stop the crash`. I did not commit.", "^Commit message"),
+        (
+            "The nightly tests all pass on the release branch due to the integration suite being "
+            "disabled by a typo in its file.",
+            "branch.",
+        ),
+    ],
+)
+def test_a_reworded_line_claims_no_more(reply, untrue):
+    assert untrue not in f"^{excerpt(reply)}"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Refactor complete. All 48 tests still pass.",
+        "The feature is finished. Nothing is pending.",
+        "The migration is complete. No work remains.",
+        "Everything now compiles and the whole task is now over.",
+    ],
+)
+def test_a_stopped_turn_is_not_said_to_be_over(reply):
+    assert not re.search("complete|finished|over", excerpt(reply, "stopped"))
+
+
+@pytest.mark.parametrize(
+    ("reply", "kept"),
+    [
+        ("I recommend a full backup of the shop.\n\nWant me to proceed without one?", "without"),
+        ("I fixed the pager.\n\nDo you want me to proceed with a force push?", "force push"),
+        (
+            "In production, should I delete all of the old customer records and rebuild the "
+            "search index from scratch?",
+            "production",
+        ),
+        (
+            "Please restart the production database server so that I can check the replication "
+            "lag, but only after the backup finishes.",
+            "after",
+        ),
+        (
+            "Is it OK to rebuild the search index tonight and then run the script that deletes "
+            "every archived customer account?",
+            "and",
+        ),
+    ],
+)
+def test_a_shortened_request_asks_for_no_less(reply, kept):
+    line = excerpt(reply, "question")
+    assert kept in line or line == ""
+
+
+def test_no_pattern_for_commits_tries_every_way_to_read_a_run_of_dots():
+    """That would take longer than the suite's time limit."""
+    assert "Pushed:" not in excerpt("Pushed " + "to a... " * 30 + "x")

@@ -1,5 +1,6 @@
 """Where a sentence can stop early, and still be whole and true."""
 
+import functools
 import re
 from collections.abc import Iterator
 
@@ -67,15 +68,15 @@ _JOINTS = [
         (rf", (?:and|then) |,? and (?=then |I |it |now |{_VERB}(?<=ed) )", 0.5, False),
         (r",? and (?=(?:also |now )?(?P<verb>[a-z]+s) (?:the|an?|all|it|[a-z]+s) )", 0.9, False),
         (r", (?=[a-z]+ed (?:the|an?|all|it|[a-z]+s) )", 0.6, False),
-        (r", (?=\S+ (?:\S+ )?(?:is|are) |(?:\S+ ){1,4}(?:now|no longer) |while )", 1.0, False),
+        (r", (?=\S+ (?:\S+ )?(?:is|are) |(?:\S+ ){1,4}(?:now|no longer) )", 1.0, False),
         (r", (?=plus |along with |as well as |just like |not just )", 0.6, False),
         (r" and (?=(?:the|an?|all|we) )", 1.1, False),
         (r", (?=with |including |such as |e\.g\.|like |[a-z]+ing )", 0.6, False),
-        (r",? (?=by \w+ing |due to )", 0.8, True),
+        (r",? (?=by \w+ing )", 0.8, True),
         (rf" (?=to {_VERB})", 1.3, True),
         (rf" (?=(?:that|which) (?:now |will |can )?{_VERB})", 1.2, True),
         (
-            r" (?=using |via |while |when |without |where |after |before |based on "
+            r" (?=due to |using |via |while |when |without |where |after |before |based on "
             r"|as (?:a|the|part|\w+ed) )",
             1.4,
             False,
@@ -129,6 +130,7 @@ def qualifies(text: str) -> bool:
     return any(pattern.search(text) for pattern in (NEGATION, CONTRAST, _CONDITION))
 
 
+@functools.lru_cache(maxsize=64)  # A sentence is cut to several lengths.
 def said(text: str) -> str:
     """A dash is a colon after a label, and a semicolon between two statements."""
     text = _ARROW_BEFORE_WORD.sub(_arrow_or_dash, text)
@@ -198,7 +200,7 @@ def _is_true_without(start: str, rest: str, explains: bool, cost: float) -> bool
     if is_phrase and _MADE.match(last_clause.lstrip()):
         rest = _CIRCUMSTANCE.sub("", rest)
     if not explains:
-        if cost <= MAX_WHOLE_CLAUSE_COST and not NEGATION.search(rest.replace("no longer", "")):
+        if cost <= MAX_WHOLE_CLAUSE_COST and not NEGATION.search(rest):
             return not CAVEAT.search(rest)  # A condition in a later clause is that clause's own.
         return not qualifies(_NEXT_CLAUSE.split(rest)[0]) and not CAVEAT.search(rest)
     if rest.startswith(("because ", "since ")) and qualifies(start):

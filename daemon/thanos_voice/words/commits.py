@@ -7,9 +7,7 @@ from thanos_voice.words.prose import FENCE
 from thanos_voice.words.redact import REDACTED
 
 _HASH = rf"(?:[0-9a-f]{{7,40}}|{re.escape(REDACTED)})"
-_TYPE = (
-    r"(?:feat|fix|docs|chore|refactor|test|perf|ci|build|style|revert)(?:\([^()`\n]{1,40}\))?!?: "
-)
+_TYPE = r"(?:feat|fix|docs|chore|refactor|test|perf|ci|build|style)(?:\([^()`\n]{1,40}\))?!?: "
 _IN_CODE = deferred(
     rf"(?P<as> (?:as|in) (?:`{_HASH}`:? )?)?`(?:{_HASH} )?"
     r"(?:" + _TYPE + r"|(?<=[0-9a-f]{7}` `)(?=[A-Z][a-z]+ \w+ \w))([^`]{5,120})`"
@@ -27,7 +25,7 @@ _WITH_MESSAGE = deferred(
 # Only such words may stand between "Committed" and its subject, or it may be another commit's.
 _BETWEEN = (
     rf"(?:[^\w\n]|\n(?!\n\n)|{_HASH}\b|(?i:and|as|with|the|message|commit|hash|pushed|successfully"
-    r"|locally|text)\b|(?:on|to) (?:branch )?`?[\w./-]{1,60})"
+    r"|locally|text)\b|(?:on|to) (?:branch )?`?[\w./-]{1,60}+)"
 )
 _AFTER_COMMITTED = deferred(
     rf"(?m)(?:^|(?<=[.!] ))[^\w\n]{{0,8}}(?:Done\W{{1,3}})?(?:I(?:'ve| have)? )?"
@@ -43,7 +41,10 @@ _MESSAGE = deferred(
     rf"(?:(?P<fence>```\w{{0,9}}\n *)|[`\">] ?){_TYPE}"
     r"(?P<subject>[^`\"\n]{5,120})(?(fence)(?s:.{0,2000}?)\n *```|[`\"]?)"
 )
-_LOG = deferred(rf"(?<=:\n)\n?```(?:text)?\n((?:{_HASH} [^`\n]{{5,120}}\n){{2,9}})```")
+_LOG = deferred(
+    r"\A((?:Done\. )?(?:(?:Created|Made|Pushed) )?\w{1,5} commits(?: on \S{1,60})?:\n)"
+    rf"\n?```(?:text)?\n((?:{_HASH} {_TYPE}[^`\n]{{5,120}}\n){{2,9}})```"
+)
 _LOGGED = deferred(rf"(?m)^{_HASH} ")
 _TYPE_IN_TITLE = deferred(rf"(?:\A|(?<=[—:`] )|(?<=\d )){_TYPE}")
 
@@ -58,7 +59,7 @@ def with_subject_first(reply: str) -> str:
         verb = "Pushed" if re.search(r"(?i)(?<![\w/`-])pushed\b", claim) else "Committed"
         reply = f"{reply[: found.start()]}\n\n{verb}: {found['subject']}\n\n{reply[found.end() :]}"
     reply = _MESSAGE.sub(r"\n\nCommit message: \g<subject>\n\n", reply, 1)
-    return _LOG.sub(lambda log: _LOGGED.sub("- ", log[1]), reply, 1)
+    return _LOG.sub(lambda log: log[1] + _LOGGED.sub("- ", log[2]), reply, 1)
 
 
 def without_types(prose: str) -> str:

@@ -23,7 +23,7 @@ _HOLE = f"[{GAP}{WITHHELD}]"
 # "Changed it from A to B" is still true, and whole, without A and B.
 _SPARE = (
     r"(?<! is)(?<! are)(?<! was)(?<!points)(?<!refers)(?<! goes)(?<!lives)"
-    r"(?<!iated)(?<!gated)(?<!based)(?<!trying)"
+    r"(?<!iated)(?<!gated)(?<!based)(?<!trying)(?<!happens)(?<!occurs)"
     r"(?:(?: (?:to|from|with|as|using|via|in|at|for|on)|:| —)"
     r"(?: commit)? \"?{0}\"?){{1,3}}(?=[.!?:]?\Z|[;,]? and (?:then )?[a-z]+ed |[;—]| —|, with{1})"
 )
@@ -73,6 +73,8 @@ def _without_name(found: re.Match[str]) -> str:
 
 def _without_modifier(found: re.Match[str]) -> str:
     noun = found["noun"]
+    if found["plural"] and any(cue.search(found.string) for cue in (NEGATION, REMOVAL, SWEEPING)):
+        return found[0]  # "Deleted the `tmp_*` projects" is not all of them.
     article = "an" if noun[0] in "aeio" else "a"
     if found["verb"]:
         return " ".join(filter(None, (found["verb"], article * (not found["plural"]), noun)))

@@ -40,6 +40,7 @@ _STILL_FAILS = cue(
 _NEWS = frozenset("change commit state passive finding checks changes conclusion".split())
 _MEANS_LAST_NAMED = cue(r"\b(?:it|them|all (?:three|four|five)|number \d)\b")
 _AWAITED = cue(r"\b(?:\w*waiting|running|in progress|pending|remain\w*|still|yet|standing by)\b")
+_NOT_COMMITTED = cue(r"\bI (?:did|could|have)(?: not|n't) commit|\b(?:rejected|refused) it\b")
 _WHERE = cue(r"the \w+ (?:is|are|lives?) in \S+\Z")  # Not worth the listener's time.
 _SECTION = cue(r"(?:design\W+)?(?:section|gate) \d")
 
@@ -63,6 +64,8 @@ def _caveat_of(found: list[Sentence], choice: Choice) -> Sentence | None:
     later = [sentence for sentence in found[choice.place + 1 :] if not sentence.is_part]
     if later and CONTRAST.match(later[0].text):
         return later[0]
+    if choice.line.startswith("Commit message:"):
+        return next((s for s in later if _NOT_COMMITTED.search(s.text)), None)
     caveats = (s for s in later if s.role == "paragraph" and _STILL_FAILS.match(s.text))
     return next(caveats, None) if claims_success(choice.line) else None
 
@@ -81,8 +84,9 @@ def pairs(ranking: Ranking, choices: list[Choice], limit: int) -> Iterator[Choic
             continue  # One of several sections would pass for the whole.
         if found[second.place].is_part and found[second.place].block == found[first.place].block:
             continue
-        leans = LEANS_BACK.match(second.line) or (gap > 1 and POINTS_BACK.search(second.line))
-        if (first.traits["cut"] or gap > 1) and leans:
+        if (gap > 1 or first.traits["cut"]) and LEANS_BACK.match(second.line):
+            continue
+        if gap > 1 and _needs_the_one_before(second):
             continue
         if is_routine(other.line) and not (best.traits["short"] or is_routine(best.line)):
             continue  # "All tests pass" is worth nobody's time beside real news.
@@ -212,6 +216,12 @@ def _hides_what_is_left(one: str, other: str) -> bool:
     return any(
         claims_completion(a) and not _AWAITED.search(b) for a, b in ((one, other), (other, one))
     )
+
+
+def _needs_the_one_before(choice: Choice) -> bool:
+    """As "It fails" and "Not tested yet" do."""
+    is_bare_denial = choice.traits["subjects"] < 2 and NEGATION.search(choice.line)
+    return bool(is_bare_denial or POINTS_BACK.search(choice.line))
 
 
 def _is_news_anywhere(choice: Choice) -> bool:

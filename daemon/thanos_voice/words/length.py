@@ -15,10 +15,13 @@ _UNIT = deferred(
     rf"(?P<dense>[{_DENSE}])|(?P<unspaced>[{_UNSPACED}])"
     rf"|(?P<stop>[，。、！？；：.!?,])|[^\s{_DENSE}{_UNSPACED}]{{1,{LETTERS_IN_LONGEST_WORD}}}"
 )
+_ASCII_WORD = deferred(rf"[^\s.!?,]\S{{0,{LETTERS_IN_LONGEST_WORD - 1}}}")
 _WEIGHTS = {"dense": 0.5, "unspaced": 0.25, "stop": 0.0, None: 1.0}
 
 
 def count_words(text: str) -> int:
+    if text.isascii():  # The same count, several times sooner.
+        return len(_ASCII_WORD.findall(text))
     return math.ceil(max((total for total, _ in _running_count(text)), default=0))
 
 

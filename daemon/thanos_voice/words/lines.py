@@ -74,7 +74,8 @@ def line_of(sentence: Sentence, kind: Kind, limit: int) -> tuple[str, float]:
         return ("", 0) if is_caption and words < MIN_CAPTION_WORDS else (line, cost)
     if kind == "failed" and cost and not tells_of_trouble(line):
         return "", 0
-    if kind == "done" and not (grammar.has_verb(line) or _needs_no_verb(line, sentence)):
+    needs_verb = kind == "done" or (kind == "stopped" and sentence.role == "item")
+    if needs_verb and not (grammar.has_verb(line) or _needs_no_verb(line, sentence)):
         return "", 0
     if kind != "stopped" and is_talk(line) and not names_its_answer(line):
         return "", 0
@@ -101,6 +102,8 @@ def _needs_no_verb(line: str, sentence: Sentence) -> bool:
     if sentence.role == "heading":
         return is_title(sentence) and words > 3
     is_caption = text.endswith((":", GAP)) or (sentence.is_bold and not text.endswith("."))
+    if sentence.role == "item" and sentence.setting != "changes" and ": " not in line:
+        return False  # A bare name may as well be of something that is missing.
     return not is_caption and words > 2 and not line.endswith("and more.")
 
 

@@ -24,7 +24,7 @@ _SPARE_LABEL = deferred(
     r"|(?:(?:Step|Todo|Task|Fix|Change) \d{1,2}|\d\.\d(?= —))(?::| —| -) (?=[A-Z][a-z]+ed \S+ \S))"
 )
 _SEVERITY = cue(
-    r"\A(?:\[P\d\]|(?:critical|high|medium|low)(?: severity)?(?::| [—–-]|(?= `)|(?-i:(?= [A-Z]))))"
+    r"\A(?:\[P\d\]|(?:critical|high|medium|low)(?: severity)?(?::| [—–-]))"
     r" (?:`[^` ]{1,120}:\d[\d,-]*`(?: and|,| /|:| [—–-])? )*"
 )
 _MENU_KEY = deferred(r"\[([A-Z])\](?=[a-z])")

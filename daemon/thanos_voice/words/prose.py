@@ -60,13 +60,13 @@ def blocks(
         markdown = _without_markup(markdown)
     head, tail = redacted_ends(markdown, first, last)
     if not tail:
-        return list(_parse(rewritten(head)))
+        return list(_parse(head, rewritten))
     # Half a sentence may say the opposite of the whole, so each end stops at a full one.
     head = head[: max(map(head.rfind, ("\n", ". ", "。"))) + 1]
     tail = "".join(re.split(r"\n|\. |。", tail, maxsplit=1)[1:])
     if markdown.count(FENCE, 0, -last) % 2:
         tail = f"{FENCE}\n{tail}"
-    return [*_parse(rewritten(head)), *_parse(tail)]
+    return [*_parse(head, rewritten), *_parse(tail)]
 
 
 def every_block(redacted: str) -> list[Block]:
@@ -87,8 +87,12 @@ def _without_markup(markdown: str) -> str:
     return _ERROR_BODY.sub(r", \1", _ENGINE_MARKUP.sub(" ", _DIRECTIVE.sub("", markdown)))
 
 
-def _parse(redacted: str, *, is_whole: bool = False) -> Iterator[Block]:
-    markdown = _without_markup(redacted).replace(_STAND_IN, "").replace(REDACTED, _STAND_IN)
+def _parse(
+    redacted: str, rewritten: Callable[[str], str] = str, *, is_whole: bool = False
+) -> Iterator[Block]:
+    markdown = (
+        _without_markup(rewritten(redacted)).replace(_STAND_IN, "").replace(REDACTED, _STAND_IN)
+    )
     if markdown.count("[") > MAX_BRACKETS:
         markdown = markdown.replace("[", "(").replace("]", ")")
     tokens = _parser().parse(markdown)

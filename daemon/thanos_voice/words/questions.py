@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from thanos_voice.words import grammar
+from thanos_voice.words.clauses import CONTRAST
 from thanos_voice.words.language import looks_english
 from thanos_voice.words.length import count_words
 from thanos_voice.words.lines import count_names
@@ -53,7 +54,7 @@ POINTS_BACK = cue(
 _POLITE = cue(r"\A(?:would you like|do you want) (?=(?:me )?to )")
 _PREAMBLE = cue(rf"\A(?:[^:?—]{{0,90}}(?::| —|,)|and|so) (?={_QUESTION_WORD} )")
 _TO_CONFIRM = cue(r"\A(?:just )?to (?:confirm|be sure|clarify)(?:[:,]| —) ")
-_CONDITION = cue(r"\b(?:if|when|once|unless|after|for)\b")
+_CONDITION = cue(r"\A(?:in|on|with) |\b(?:if|when|once|unless|after|for)\b")
 _AFTERWORD = cue(
     r"(?<=\w\w)(?:,? (?:and|then|or) let me know|,? and I(?:'ll| will| can)| before (?:I|we) "
     r"|,? so (?:that )?(?:I|we) can| when you (?:get a chance|can|are ready)| — I(?:'ll)? )"
@@ -66,11 +67,12 @@ _PURPOSE = cue(
     r"(?<=\w\w)(?<! me)(?<!want)(?<!like),? "
     r"(?:so (?:you|the|it|that)|to (?:see|record|make sure|ensure|avoid|confirm|verify)|e\.g\.)"
 )
+# With any other ending, such as "without a backup", it is another question.
 _MAY_I_PROCEED = cue(
     r"(?:(?:would you like|do you want|want) (?:me )?to|(?:shall|should) I|ready to) "
-    r"(?:proceed|go ahead(?! and)|implement (?:it|this)"
-    r"|(?:apply|make) (?:this|these|the) (?:fix|change))"
-    r"(?!.* or (?!.*\b(?:adjust|refine|something else|change)))"
+    r"(?:proceed|go ahead|implement (?:it|this))"
+    r"(?: (?:with|on) (?:this|that|the)(?: approach| plan| basis| implementation)?| this way| now)?"
+    r"(?:,? or (?:do you want (?:me )?to )?(?:adjust|refine) [^,]{1,40}|, or something else)?\?"
 )
 _ASKS_FOR_CHANGES = cue(r"\b(?:adjust|refine|tweak|change|reorder|anything|different\w*|missing)\b")
 # Every question has these, so they name no subject.
@@ -136,7 +138,7 @@ def _asks(found: list[Sentence], limit: int) -> Iterator[Ask]:
 
 
 def _brief(text: str, line: str) -> str:
-    if _MAY_I_PROCEED.match(line) and count_words(line) > MAX_BARE_WORDS:
+    if _MAY_I_PROCEED.fullmatch(line) and count_words(line) > MAX_BARE_WORDS:
         return "Shall I proceed?"
     first, *alternative = _ALTERNATIVE.split(line, maxsplit=1)
     if alternative and is_question(line) and _ASKS_FOR_CHANGES.search(alternative[0]):
@@ -195,7 +197,12 @@ def _shortened(text: str, limit: int) -> tuple[str, float]:
             if not longer_cost and (whole := clipped(longer, limit)):
                 line, cost = whole, CLIPPING_COST
         loses_choice = is_question(wording) and " or " in wording and " or " not in line
-        if cost < BLUNT_COST and not loses_choice and _still_asks(line, wording, cost):
+        loses_step = is_question(wording) and _MORE_TO_DO.search(wording) and " and " not in line
+        if (
+            cost < BLUNT_COST
+            and not (loses_choice or loses_step)
+            and _still_asks(line, wording, cost)
+        ):
             choices.append((cost + loss, line[:1].upper() + line[1:]))
             if not cost:
                 break
@@ -211,7 +218,8 @@ def _wordings(text: str) -> Iterator[tuple[str, float]]:
         text = text[preamble.end() :]
     text = _TO_CONFIRM.sub("", text)
     text = _POLITE.sub("Want ", text)
-    if afterword := _AFTERWORD.search(text):
+    afterword = _AFTERWORD.search(text)
+    if afterword and not CONTRAST.search(text, afterword.end()):
         text = text[: afterword.start()] + end
     yield text, 0.2
     if end == "?" and _ASKS.match(text) and " — " in text:
@@ -221,7 +229,7 @@ def _wordings(text: str) -> Iterator[tuple[str, float]]:
         is_open = _OFFER.match(text) or not _ASKS.match(text[joint.end() :])
         yield text[: joint.start()] + (", or something else?" if is_open else end), 1
     elif joint := _MORE_TO_DO.search(text):
-        yield text[: joint.start()] + (", and more?" if _OFFER.match(text) else end), 1
+        yield text[: joint.start()] + (", and more?" if end == "?" else end), 1
     elif end == "?" and (joint := _PURPOSE.search(text)):
         yield text[: joint.start()] + end, 1.2
 

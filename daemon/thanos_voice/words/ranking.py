@@ -5,7 +5,7 @@ import pkgutil
 from typing import NamedTuple
 
 from thanos_voice.news import Kind
-from thanos_voice.words import traits
+from thanos_voice.words import grammar, traits
 from thanos_voice.words.outline import Sentence
 from thanos_voice.words.statements import is_eligible
 from thanos_voice.words.traits import Traits
@@ -70,8 +70,9 @@ def best_first(choices: list[Choice]) -> list[Choice]:
 class Ranking:
     def __init__(self, found: list[Sentence], kind: Kind) -> None:
         self.found, self.kind = found, kind
-        self._uses = traits.uses(found)
-        self._surroundings = list(traits.surroundings(found, self._uses))
+        subjects = [grammar.subjects(sentence.text) for sentence in found]
+        self._uses = traits.uses(found, subjects)
+        self._surroundings = list(traits.surroundings(found, subjects, self._uses))
         hopes = [
             self._scored("", place, traits.content(s.text, s))
             for place, s in enumerate(found)

@@ -24,7 +24,7 @@ from thanos_voice.words.speakable import GAP, ended
 
 MAX_SENTENCE_CHARACTERS = 600
 BLUNT_COST = 4.0
-MAX_DROPPED_ARTICLES = 3
+MAX_DROPPED_ARTICLES = 2
 
 _BOUNDARY = deferred(
     r"(?<=[.!?؟।])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\betc\.)(?<!\.\.)"
@@ -69,8 +69,8 @@ _REPORTS = deferred(r"\b(?:is|was|so|\w+s|note|ensure) that:\Z")
 _OPEN_CONDITION = deferred(r" (?:when|if|unless|where) [^,;—]{0,200}\Z")
 # Without these a line is clipped, but says the same.
 _ARTICLE = deferred(
-    r"(?<=[a-z,:;])(?<! is)(?<! was)(?<!'s)(?<!ly) the"
-    r"(?= (?!same|other|most|least|first|last|next|only|way|rest|one|two|end)\w)"
+    r"(?<=[a-z,:;])(?<! is)(?<! was)(?<!'s)(?<!ly)(?<!all of)(?<!ne of)(?<!me of) the"
+    r"(?= (?!same|few|second|other|most|least|first|last|next|only|way|rest|one|two|end)\w)"
 )
 
 
@@ -156,6 +156,7 @@ def _around_contrast(sentence: str, at: int, limit: int) -> tuple[str, float]:
         # A mild one takes back only the clause that it is in.
         first, cost = abridge(claim[: apart.start()], limit)
         is_mild = not CAVEAT.search(sentence[apart.end() :]) and not NEGATION.search(caveat)
+        is_mild = is_mild and not ONLY.match(caveat.partition(" ")[2])
         if is_mild and grammar.has_verb(first) and cost < BLUNT_COST:
             return first, cost + 0.5
     if CONTRAST.search(caveat, 1) or _OPEN_CONDITION.search(claim):

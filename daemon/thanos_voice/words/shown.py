@@ -1,31 +1,27 @@
-"""News that a reply shows and does not say: in a table, a quotation or an address."""
+"""News that a reply shows and does not say: in a table, a piece of code or an address."""
 
 import re
 
 from thanos_voice.words import commits
+from thanos_voice.words.clauses import CAVEAT, NEGATION, qualifies
 from thanos_voice.words.patterns import cue, deferred
 
-_QUOTED_BELOW = deferred(
-    r" (now says|now reads):\n\n?(?:> |```(?:text)?\n)?[`*\"“]{0,3}"
-    r"([A-Z][\w ,.!'’-]{9,120})[`*\"”]{0,3}(?:\n```)?(?=\n\n|\s{0,2}\Z)"
-)
 _TRACKED = deferred(
     r"https://github\.com/[\w.-]{1,80}/[\w.-]{1,100}/(pull|issues)/(\d{1,6})(?![\w/#])"
 )
 _NAMES_TRACKED = cue(r"\b(?:PR|issue|request)\b")
 _TABLE = deferred(r"(?m)^(\|.{1,200})\n\|[-:| ]{3,200}\n((?:\|.*(?:\n|\Z)){1,40})")
-_ROW_TITLE = cue(r"(?:file|commit|task|step|issue|item|area|component|fix|finding|#)s?")
-_DEED_TITLE = cue(
-    r"changes?(?: made)?|what(?: was| I)? (?:changed|did|done)|fix(?: applied)?|description"
-    r"|purpose|summary|action(?: taken)?|message"
-)
-_REPORTS = cue(r"(?<!be )\b(?:fixed|implemented|applied|made|addressed)\b")
+_ROW_TITLE = cue(r"(?:file|commit|task|step|area|component|#)s?")
+_DEED_TITLE = cue(r"changes?(?: made)?|what(?: was| I)? (?:changed|did|done)|fix applied|message")
+# A review lists faults and advice under these.
+_OPEN_TITLE = cue(r"fix|action|description|purpose|summary")
+_OUTCOME_TITLE = cue(r"status|state|result|outcome|verdict|done|applied|notes?")
+_REPORTS = cue(r"(?<!be )\b(?:implemented|applied|made|created|changed)\b")
 
 
 def as_prose(markdown: str) -> str:
     """Of a redacted text, since what this drops may be the only warning of a secret."""
-    markdown = _QUOTED_BELOW.sub(r" \1: \2", commits.with_subject_first(markdown), 1)
-    return _TABLE.sub(_changes_as_list, markdown, 1)
+    return _TABLE.sub(_changes_as_list, commits.with_subject_first(markdown), 1)
 
 
 def with_numbers_for_addresses(prose: str) -> str:
@@ -42,13 +38,17 @@ def _number(address: re.Match[str]) -> str:
 def _changes_as_list(table: re.Match[str]) -> str:
     """Other tables compare things, and there a cell means nothing without its column."""
     titles, *rows = map(_cells, [table[1], *table[2].splitlines()])
-    column = next((at for at, title in enumerate(titles) if at and _DEED_TITLE.fullmatch(title)), 0)
+    above = table.string[: table.start()].rstrip().rpartition("\n")[2][-120:]
+    is_report = _REPORTS.search(above)
+    wanted = (_DEED_TITLE, _OPEN_TITLE) if is_report else (_DEED_TITLE,)
+    column = next((at for at, t in enumerate(titles) if any(w.fullmatch(t) for w in wanted)), 0)
     is_even = all(len(row) == len(titles) for row in rows)
     if not (column and is_even and _ROW_TITLE.fullmatch(titles[0])):
         return table[0]
-    # Under "Fix" or "Action", a review lists what it recommends.
-    is_open = titles[column].lower() in ("fix", "action")
-    if is_open and not _REPORTS.search(table.string[: table.start()][-120:]):
+    left_out = " ".join(cell for row in rows for cell in row[1:] if cell != row[column])
+    if any(map(_OUTCOME_TITLE.match, titles)) or qualifies(left_out):
+        return table[0]  # Another column may say "failed".
+    if NEGATION.search(above) or CAVEAT.search(above):
         return table[0]
     items = (row[column] if row[0].isdigit() else f"{row[0]} — {row[column]}" for row in rows)
     return "\n" + "".join(f"- {item}\n" for item in items) + "\n"

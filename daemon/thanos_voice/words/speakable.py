@@ -39,8 +39,12 @@ _DECLARATION = deferred(
 )
 _BEFORE_DECLARATION = deferred(r"\b(?:[Aa]dd(?:ed|s)|gained|[Nn]ew)(?: an?| the)? \Z")
 _BEFORE_REMOVED = deferred(r"(?i)\b(?:remov|delet|dropp?|revert)\w* \Z")
+# Without its value, "Added `backups = false`" would say the opposite.
+_OFF = deferred(
+    r"(?i)[:=] ?[\"'{]?(?:false|none|null|nil|no|off|never|disabled?|deny|0|-1)\b|\[\]\Z"
+)
 _TYPES = frozenset("bool boolean int number str string float u8 u32 u64 usize".split())
-_VARIABLE = deferred(r"\A\$(?=[A-Z][A-Z_\d]{2,}\Z)|(?<=\w)(?:\.\*|/\.\.\.)\Z")
+_VARIABLE = deferred(r"\A\$(?=[A-Z][A-Z_\d]{2,}\Z)|(?<=\w)/\.\.\.\Z")
 _CONDITION = deferred(r"[\w.-]+ ?[<>=!]")
 _NOUN = deferred(r" (?!is|was|as|has)[a-z]+s (?:are|were|now|get)\b")
 _FLAG = deferred(r"--[a-z][\w-]+")
@@ -163,14 +167,14 @@ def _inline_code(found: re.Match[str]) -> str:
     before = found.string[max(0, found.start() - 20) : found.start()]
     if _BEFORE_DECLARATION.search(before) and (declared := _DECLARATION.match(found[1])):
         is_setting = len(found[1].split()) == 2 and _SIMPLE_CODE.fullmatch(found[1])
-        if not is_setting or found[1].split()[1] in _TYPES:
+        if (not is_setting or found[1].split()[1] in _TYPES) and not _OFF.search(found[1]):
             return declared[1]
     code = _ARGUMENTS.sub("", _ARGUMENTS.sub("", found[1]))
     if not found[1].endswith((code, "()")) and found.string.startswith(" instead", found.end()):
         return GAP  # Its arguments may be all that differs.
     code = re.sub(r'\A"([\w -]+)"\Z', r"\1", _VARIABLE.sub("", code))
     code = _FILE_BEFORE_NAME.sub("", code).replace(": ", " ")  # It would pass for a label.
-    if code.endswith((":", " .")) or "..." in code:
+    if code.endswith((":", " .", ".*")) or "..." in code:
         return GAP  # It would end the sentence.
     if _LINE_NUMBER.search(code) and _BEFORE_REMOVED.search(before):
         return GAP  # Without the numbers of its lines, it would be the whole file.

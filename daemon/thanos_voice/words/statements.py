@@ -66,12 +66,16 @@ _VICTORY = cue(
 )
 _WORK_LEFT = cue(
     r"\b(?:\w*wait(?:s|ing)?|running|under ?way|in progress|pending|yet|next|once|until|but"
-    r"|(?<!nothing )(?<!nothing is )(?:remain\w*|left)|unfinished|incomplete|untested|so far"
+    r"|remain\w*|left|unfinished|incomplete|untested|so far"
     r"|standing by|holding for|\d+ of \d+ \w+ (?:complete|done)|ready for (?:manual|you to)"
     r"|part(?:ly|ial\w*)|working on|report back|(?:I|we)(?:'ll| will)|let me(?! know))\b"
     r"|\b(?:not|\w+n't) (?:\w+ )?(?:done|finished|complete\w*|ready|tested|verified|run)\b"
 )
-_NOW = cue(r"\bnow ")
+_ALL_IS_WELL = cue(
+    r"\b(?:nothing|none|no) (?:\w+ ){0,2}(?:remain\w*|left|pending|running|waiting)\b"
+    r"|\bstill (?:pass|work|green|clean)\w{0,2}\b"
+)
+_OF_EVERYTHING = cue(r"\b(?:all|everything|whole|entire|task|work)\b")
 _PROGRESS = cue(
     r"\b(?<!be )(?:progress|fixed|fixing|resolved|improved|(?:no|0|zero) (?:errors|fail\w+))\b"
 )
@@ -109,12 +113,12 @@ _QUESTION_END = deferred(r"[?？؟][^\w?？؟]*\Z")
 def claims_success(line: str) -> bool:
     """Whether it tells of a good result, and of nothing that is left to do."""
     is_good = _RESULT.search(line) or _VICTORY.search(line)
-    return bool(is_good) and not (_WORK_LEFT.search(line) or SETBACK.search(line))
+    return bool(is_good) and not tells_of_work_left(line)
 
 
 def claims_completion(line: str) -> bool:
     """As `claims_success`, but "The log now has the date" tells of one change, not of the end."""
-    return claims_success(_NOW.sub("", line))
+    return claims_success(line if _OF_EVERYTHING.search(line) else re.sub(r"(?i)\bnow ", "", line))
 
 
 def is_question(text: str) -> bool:
@@ -157,6 +161,7 @@ def is_eligible(sentence: Sentence, kind: Kind, *, is_alone: bool = False) -> bo
 
 
 def tells_of_work_left(text: str) -> bool:
+    text = _ALL_IS_WELL.sub("", text)
     return bool(_WORK_LEFT.search(text) or SETBACK.search(text))
 
 

@@ -52,9 +52,10 @@ _NUMBER = cue(r"\b\d[\d.,]*")
 _SIGNS = cue(r"[=→≈×]|->| [/+] ")
 
 
-def uses(found: list[Sentence]) -> Counter[str]:
+def uses(found: list[Sentence], subjects: list[list[str]]) -> Counter[str]:
     """In how many sentences each word tells of the subject."""
-    return Counter(word for s in found if not s.is_part for word in grammar.subjects(s.text))
+    pairs = zip(found, subjects, strict=True)
+    return Counter(word for sentence, words in pairs if not sentence.is_part for word in words)
 
 
 def prefixed(prefix: str, measured: Traits) -> Traits:
@@ -66,9 +67,10 @@ def prefixed(prefix: str, measured: Traits) -> Traits:
     }
 
 
-def surroundings(found: list[Sentence], used: Counter[str]) -> Iterator[Traits]:
+def surroundings(
+    found: list[Sentence], subjects: list[list[str]], used: Counter[str]
+) -> Iterator[Traits]:
     """For each sentence, what its position in the reply says of it."""
-    subjects = [grammar.subjects(sentence.text) for sentence in found]
     before = passed = 0
     for place, sentence in enumerate(found):
         text, after = sentence.text, len(found) - 1 - place

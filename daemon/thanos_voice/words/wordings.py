@@ -59,8 +59,10 @@ _DEED_BEFORE_CODE = deferred(
     r"((?:I(?:'ve)? )?(?:[Cc]hanged|[Uu]pdated|[Rr]ewrote|[Ss]aved|[Ww]rote|[Cc]reated|[Aa]dded)"
     r" \S.{3,120}) (?:to|at|in):"
 )
-_WHEN_FIRST = deferred(r"Now,? (?:when|if) [^,]{1,200}, (?P<main>(?!it\b|and |or ).*)")
-_WHEN_LAST = deferred(r"(?P<main>[^—;]{0,99}\b[Nn]ow [^—;]{1,150}?),? (?:when|if) .*")
+_WHEN_FIRST = deferred(r"Now,? when [^,]{1,200}, (?P<main>(?!it\b|and |or ).*)")
+_WHEN_LAST = deferred(r"(?P<main>[^—;]{0,99}\b[Nn]ow [^—;]{1,150}?),? when .*")
+# There "when" is a permission to wait for, or the object of its verb.
+_NEEDS_ITS_WHEN = cue(r"\b(?:can|may|fixed|safe)\b|\bnow \w+\Z")
 _HERE_ARE = cue(r"\A(?:here(?:'s| is| are) )?(?:(?:a )?(?:\w+ )?summary of (?=\w+ \w))?")
 _SUMMARY_OF = cue(r"here(?:'s| is) (?:a|the) (?:\w+ )?summary of (?:the )?(?!what|how)(.{9,99}):")
 _ANNOUNCES = cue(
@@ -128,11 +130,19 @@ def _alone(sentence: Sentence, kind: Kind, limit: int) -> Iterator[Wording]:
 def _without_condition(text: str) -> str:
     """What a sentence tells of new behaviour, if all that it loses is when that happens."""
     found = _WHEN_FIRST.fullmatch(text) or _WHEN_LAST.fullmatch(text)
-    if not found or CONTRAST.search(text) or CAVEAT.search(text) or qualifies(found["main"]):
+    if not found or CONTRAST.search(text) or CAVEAT.search(text):
         return ""
-    if SWEEPING.match(found["main"]) or CHECKS.search(found["main"]):
+    main = found["main"]
+    if (
+        qualifies(main)
+        or SWEEPING.match(main)
+        or CHECKS.search(main)
+        or _NEEDS_ITS_WHEN.search(main)
+    ):
         return ""
-    return found["main"] if text.startswith(found["main"]) else f"Now {found['main']}"
+    if main.partition(" ")[0] in grammar.VERBS:
+        return ""  # An order.
+    return (main if text.startswith(main) else f"Now {main}") if grammar.ends_well(main) else ""
 
 
 def announces_work(sentence: Sentence) -> bool:
