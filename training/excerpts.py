@@ -26,7 +26,7 @@ from thanos_voice.words.ranking import Choice, Ranking, best_first
 
 GRADES = Path(__file__).with_name("excerpt_grades.tsv")
 # Useful, useful in part, empty, garbled, misleading. A second grader saw no "in part", and gave U.
-WORTH = {"A": 1.0, "U": 0.9, "B": 0.4, "E": 0.0, "G": -0.5, "M": -1.2}
+WORTH = {"A": 1.0, "U": 0.9, "B": 0.4, "E": 0.0, "G": -0.8, "M": -1.2}
 PENALTY = 20
 MIN_WEIGHT = 0.035  # Smaller ones would cost the daemon memory, and change nothing.
 

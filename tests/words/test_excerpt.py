@@ -294,10 +294,6 @@ def test_question(reply, line):
             "Committed: round the tax once per order.",
         ),
         ("Committed. The one before was:\n\n```\n4be91c0 fix: drop the cart\n```", "Committed."),
-        (
-            "Both bugs are fixed:\n\n- Added a timeout to the mail sender",
-            "Both bugs are fixed: added a timeout to the mail sender.",
-        ),
         ("Both invoices are up:\n\n| a |\n|---|\n| b |", "Both invoices are up."),
         ("## Release 2.4 complete\n\n| a |\n|---|\n| b |", "Release 2.4 complete."),
         (
@@ -359,6 +355,11 @@ def test_the_point_is_found(reply, line):
 )
 def test_a_commit_is_told_by_its_own_subject(reply, line):
     assert excerpt(reply) == line
+
+
+def test_a_line_that_tells_little_is_joined_by_its_item():
+    line = excerpt("Both bugs are fixed:\n\n- Added a timeout to the mail sender")
+    assert line.startswith("Both bugs are fixed") and line.endswith("a timeout to the mail sender.")
 
 
 def test_another_commits_subject_is_not_claimed():

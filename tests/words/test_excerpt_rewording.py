@@ -73,6 +73,9 @@ def test_a_warning_of_a_secret_holds_although_it_is_not_said(reply):
         ("The pager now reads `$ROWS` at start.", "The pager now reads ROWS at start."),
         ("Swapped the tint to `bg-accent/40`.", "Swapped the tint to bg-accent/40."),
         ("Commit `4be91c0` removed the pager.", "A commit removed the pager."),
+        ("A `⌘K` badge now sits by the search.", "A badge now sits by the search."),
+        ("Merged the pager at `2026-08-21T20:21:18Z`.", "Merged the pager."),
+        ("Wrote the handoff to `~/notes/a-b-c-d-e-f-g-shop.md`.", "Wrote the handoff."),
         ("I moved the backups to iCloud.", "I moved the backups to iCloud."),
         ("### Step 2: Removed the unused billing tables", "Removed the unused billing tables."),
     ],
@@ -97,6 +100,10 @@ def test_code_is_named_where_it_can_be(reply, line):
             "- **Medium – duplicate deliveries can restart failed jobs**\n"
             "  `isRunnable` treats every status alike.",
             "Duplicate deliveries can restart failed jobs.",
+        ),
+        (
+            "Committed as `4be91c0`. The other 7 modified files remain unstaged as before.",
+            "Committed. The other 7 modified files remain unstaged as before.",
         ),
         ("On `main`, up to date with origin.", "On main, up to date with origin."),
         ("No blocking issues in the mailer.", "No blocking issues in the mailer."),
@@ -196,6 +203,20 @@ def test_a_range_of_issues_is_said_as_one():
         ("I reverted these.\n\n| File | Change |\n|---|---|\n| a | Added a retry |", "Added"),
         ("Deleted `build.*` from the repo.", "Deleted build"),
         ("The crash happens on `user == null && x`.", "happens."),
+        ("**Features complete (6/8):**\n\n| a |\n|---|\n| b |", "complete."),
+        (
+            "Your app signs in to the shop with an old client of the staging project that has "
+            "been deleted by its owner.",
+            "project.",
+        ),
+        (
+            "I hit a permission block on the merge of the pager branch, so the release is built "
+            "and green but not merged.",
+            "branch, but",
+        ),
+        ("## Plan: tests\n\n### Setup\n\nThe suite now imports its globals.", "now imports"),
+        ('{"verdict": "ok", "summary": "Added a pager. It works.", "next": "Ship it."}', "."),
+        ("The guide shows a short body. But the template actually uses:\n\n    x", "uses."),
         ("- High CPU alerts are now disabled.", "^CPU"),
         (
             "I did not pick these:\n\n```\n4be91c0 fix: Fixed the tax\n9d02a7f fix: Added it\n```",

@@ -121,6 +121,8 @@ _PARTICIPLE = deferred(r"(?<=[a-z]{2}s) [a-z]+ed(?= (?:to|in|on|by|with|for|from
 _DESCRIBED = deferred(r"(?<! is)(?<! are)(?<! was)(?<! be) (?:defined|described|followed|listed)\Z")
 # The verb of "whether the job" or of "anyone who can log in" is still to come.
 _UNFINISHED = deferred(r"\bwhether(?: \S+){0,4}\Z|(?:\A|, )(?:[Aa]ny|[Ee]very)one who [^,]*\Z")
+# The point of "It uses a key | that has been revoked".
+_TELLS_ITS_FATE = deferred(r"that (?:ha[sd] been|have been|no longer|does not|doesn't|isn't) ")
 _STATUS = deferred(r"(?:Still )?(?:[Ww]aiting|Ready|[Rr]unning) |.* (?:running|in progress)\b")
 _ARROW_BEFORE_WORD = deferred(r" → (?=([a-z]+) \w)")
 _DASH = deferred(r" ?— ?| [-–] ")
@@ -215,6 +217,8 @@ def _leaves_a_stub(start: str, rest: str) -> bool:
     last = re.split(r"[—;:] ?| [-–] |, (?:and|so|but) ", start)[-1]
     if last != start and (not grammar.has_verb(last) or re.match(r"\w+ who |if |when ", last)):
         return True
+    if _TELLS_ITS_FATE.match(rest):
+        return True
     is_defined = rest.startswith(("that ", "which ", "where ")) and _MODAL.search(last)
     return bool(is_defined and re.search(r"\b(?:an?|the) \w+\Z", last))
 
@@ -260,7 +264,9 @@ def _as_list(clause: str) -> str:
     """A list that was cut short still needs its "and"."""
     start, _, item = clause.rpartition(", ")
     first = clause.partition(", ")[0]
-    if " " not in first.strip() or not grammar.has_verb(_PARTICIPLE.sub("", first)):
+    if " " not in first.strip() or re.search(r"\b(?:is|are) (?:just|only) ", first):
+        return ""
+    if not grammar.has_verb(_PARTICIPLE.sub("", first)):
         return ""
     if start and " " in item and grammar.has_verb(item.capitalize()):
         return clause if item.startswith(("and ", "so ")) else f"{start}, and {item}"

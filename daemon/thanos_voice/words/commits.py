@@ -30,7 +30,7 @@ _BETWEEN = (
 _AFTER_COMMITTED = deferred(
     rf"(?m)(?:^|(?<=[.!] ))[^\w\n]{{0,8}}(?:Done\W{{1,3}})?(?:I(?:'ve| have)? )?"
     r"(?i:committed|(?:created|pushed) (?:the |a )?commit|commit (?:is |was )?(?:created|done)"
-    r"|commit successful"
+    r"|commit successful|changes committed"
     rf"|commit(?=\W{{1,8}}{_HASH}\b)|pushed)\b"
     rf"(?P<between>(?:{_BETWEEN}){{1,60}}?)(?<!\w){_TYPE}(?P<subject>[^`\"*\n]{{5,120}})[`\"*]*"
 )

@@ -35,14 +35,16 @@ _IDENTIFIES = deferred(
 )
 # "The `a > b` check" is still "the check". "The `!isAdmin` users" are not "the users".
 _MODIFIES = deferred(
-    rf"\b(?:(?P<before>[Tt]he|an?|new|existing|old)|(?P<verb>(?:[Aa]dd|includ|us)(?:ed|es|s))) "
-    rf"{_HOLE} (?P<noun>(?:[a-z]{{5,}} ){{0,2}}"
-    r"(?:function|method|call(?! to)|check|condition|case|item"
-    r"|prefix|prop|flag|field|option|parameter|command|line|block|rule|pattern|import|guard|tag"
-    r"|error|type|script|endpoint|route|statement|separator|element|attribute|header|query|class"
-    r"|component|wrapper|directive|expression|loop|helper|hook|container|constant|variable|property"
-    r"|section|setting|selector|entry|filter|handler|callback|claim|struct|column|index|secret"
-    r"|project|schema|dependency|package|link|button|key)(?P<plural>s?))\b"
+    r"\b(?:(?P<before>[Tt]he|[Aa]n?|new|existing|old|small)"
+    rf"|(?P<verb>(?:[Aa]dd|includ|us)(?:ed|es|s))) {_HOLE} (?P<noun>(?:[a-z]{{5,}} ){{0,2}}"
+    r"(?:function|method|call(?! to)|check|condition|case|item|prefix|prop|flag|field|option"
+    r"|parameter|command|line|block|rule|pattern|import|guard|tag|error|type|script|endpoint|route"
+    r"|statement|separator|element|attribute|header|query|class|component|wrapper|directive"
+    r"|expression|loop|helper|hook|container|constant|variable|property|section|setting|selector"
+    r"|entry|filter|handler|callback|claim|struct|column|index|secret|project|schema|dependency"
+    r"|package|link|button|key|badge|icon|label|shortcut|syntax|style|page|view|file|folder"
+    r"|directory|test|branch|config|plugin|warning|message|listener|event|comment|default|format"
+    r")(?P<plural>s?))\b"
 )
 _COMMIT_AS_ACTOR = deferred(rf"\ACommit {_HOLE}(?= (?!created|pushed|landed|succeeded)[a-z]+ed )")
 _REVERTED = deferred(rf"(?<=\b[Rr]everted) {GAP}(?= and |\.\Z)")
@@ -78,7 +80,8 @@ def _without_modifier(found: re.Match[str]) -> str:
     article = "an" if noun[0] in "aeio" else "a"
     if found["verb"]:
         return " ".join(filter(None, (found["verb"], article * (not found["plural"]), noun)))
-    return f"{article if found['before'] in ('a', 'an') else found['before']} {noun}"
+    before = found["before"]
+    return f"{before[0] + article[1:] if before.lower() in ('a', 'an') else before} {noun}"
 
 
 def _needs_its_bounds(start: str) -> bool:

@@ -37,7 +37,8 @@ MIN_BARE_QUESTION_WORDS = 5
 _STILL_FAILS = cue(
     r"(?:however|but|unfortunately),? .{0,60}\b(?:fail(?:ing|ures?|s)?|errors|broken)\b"
 )
-_NEWS = frozenset("change commit state passive finding checks changes conclusion".split())
+_DEEDS = frozenset({"change", "commit", "passive"})
+_NEWS = _DEEDS | {"state", "finding", "checks", "changes", "conclusion"}
 _MEANS_LAST_NAMED = cue(r"\b(?:it|them|all (?:three|four|five)|number \d)\b")
 _AWAITED = cue(r"\b(?:\w*waiting|running|in progress|pending|remain\w*|still|yet|standing by)\b")
 _NOT_COMMITTED = cue(r"\bI (?:did|could|have)(?: not|n't) commit|\b(?:rejected|refused) it\b")
@@ -51,7 +52,8 @@ def with_caveat(ranking: Ranking, choice: Choice, limit: int) -> str:
     if ranking.kind == "failed" or not following:
         return choice.line
     caveat, cost = abridge(following.text, limit - count_words(choice.line))
-    if caveat and cost < BLUNT_COST and CONTRAST.match(caveat):
+    is_open = following.text.endswith(":") and not grammar.ends_well(caveat[:-1])
+    if caveat and cost < BLUNT_COST and CONTRAST.match(caveat) and not is_open:
         return f"{choice.line} {caveat[:1].upper()}{caveat[1:]}"
     alone = following._replace(text=CONTRAST.sub("", following.text, 1).lstrip(", "))
     if WAY_OUT.match(following.text) and NEGATION.search(choice.line):
@@ -88,7 +90,9 @@ def pairs(ranking: Ranking, choices: list[Choice], limit: int) -> Iterator[Choic
             continue
         if gap > 1 and _needs_the_one_before(second):
             continue
-        if is_routine(other.line) and not (best.traits["short"] or is_routine(best.line)):
+        is_opening_deed = not other.place and not _DEEDS.isdisjoint(other.traits)
+        is_slight = is_routine(other.line) and not is_opening_deed
+        if is_slight and not (best.traits["short"] or is_routine(best.line)):
             continue  # "All tests pass" is worth nobody's time beside real news.
         if gap > MAX_GAP and not (_tells_little(first) and _is_news_anywhere(second)):
             continue  # Two statements from different places can seem to be about one thing.

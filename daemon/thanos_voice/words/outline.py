@@ -10,7 +10,7 @@ from thanos_voice.words.parts import PAUSE, later_parts
 from thanos_voice.words.patterns import cue, deferred
 from thanos_voice.words.prose import blocks
 from thanos_voice.words.sentences import sentences
-from thanos_voice.words.setting import Setting, setting_of
+from thanos_voice.words.setting import Setting, opens_plan, setting_of
 from thanos_voice.words.speakable import with_gaps
 
 # A reply's point is at its start and its question at its end. Reading costs time before the line.
@@ -59,10 +59,12 @@ def outline(reply: str) -> list[Sentence]:
     found: list[Sentence] = []
     heading: Setting = ""
     lead_ins: dict[int, str] = {}  # By the depth of the list that each one opens.
-    is_lesson = is_draft = False
+    is_lesson = is_draft = is_plan = False
     read = blocks(reply, HEAD_CHARACTERS, TAIL_CHARACTERS, shown.as_prose)
     for number, block in enumerate(read):
-        prose = _MENU_KEY.sub(r"\1", block.text.replace("’", "'"))
+        prose = _MENU_KEY.sub(r"\1", block.text.replace("’", "'")).removeprefix("× ")
+        if prose.startswith('{"'):
+            continue  # An answer in JSON is for a program.
         if "★ Insight" in prose:
             is_lesson, prose = True, prose.rpartition("★ Insight")[2].lstrip(" ─`")
         ends_lesson = is_lesson and "─────" in prose
@@ -79,7 +81,7 @@ def outline(reply: str) -> list[Sentence]:
             "plan" if "plan" in (heading, *above) else next(filter(None, above[::-1]), heading)
         )
         is_quoted = is_draft or _QUOTATION.match(prose) or block.role == "quote"
-        if _UNDONE.match(prose) or is_quoted or (option and option["letter"]):
+        if is_plan or _UNDONE.match(prose) or is_quoted or (option and option["letter"]):
             setting = "plan"
         is_in_middle = min(len(found), len(read) - number - 1) >= SENTENCES_AT_EACH_END
         for part in () if is_in_middle else parts:
@@ -115,6 +117,7 @@ def outline(reply: str) -> list[Sentence]:
         lead_ins = {depth: text for depth, text in lead_ins.items() if depth <= block.depth}
         if parts and block.role != "heading":
             lead_ins[block.depth + 1] = parts[-1]
+        is_plan = is_plan or (block.role == "heading" and opens_plan(prose))
         if block.role == "paragraph" and _BEFORE_DRAFT.search(prose[-130:]):
             is_draft = True
         is_lesson = is_lesson and not ends_lesson

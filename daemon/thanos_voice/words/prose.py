@@ -32,7 +32,7 @@ _ENGINE_MARKUP = deferred(r"\[\[[^\[\]\n]{0,200}\]\]")
 # Codex ends a reply with these, for its own application to read.
 _DIRECTIVE = deferred(r"(?m)^::[a-z-]{1,40}\{.{0,400}\}$")
 _TAG = deferred(r"</?[A-Za-z][\w:-]{0,30}(?:\s[^<>]{0,200})?/?>|<[!?|][^<>]{0,200}>")
-_COMPONENT = deferred(r"\A<([A-Z]\w{1,40})(?: ?/)?>\Z")
+_COMPONENT = deferred(r"\A<([A-Z][\w.]{1,40})(?: ?/)?>\Z")
 _ERROR_BODY = deferred(r' ?\{".{0,200}?"message": ?"((?:[^"\\\n]|\\.){1,300})"[^\n]*\}')
 _OWN_LINE = deferred(r"[|•‣▪✅❌✓✗⚠]|(?:\d{1,2}|[A-D])[.)] |[A-Z][\w ]{1,25}: ")
 

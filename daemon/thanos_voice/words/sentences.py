@@ -34,6 +34,7 @@ _BOUNDARY = deferred(
 _ASIDE = deferred(
     r" ?(?<!\w)[(（][^()（）]{0,200}[)）]|（[^（）]{0,200}）| — [^—]{1,120} —(?= [a-z])"
 )
+_SHARE = deferred(r" ?\((\d{1,4})(?:/| of )(\d{1,4})\)")
 _OPTION_LETTER = deferred(r"\((?:(?<=ption \()|(?<=\) or \())([a-e])\)")
 _SCENE_SETTING = deferred(
     r"(?:After (?:\w+ing|careful|a )|Based on|According to|As requested|Looking at|Right now"
@@ -62,7 +63,8 @@ _BECAUSE = deferred(
 _LOCATION = deferred(r"(?<=[a-z])(?<! is)(?<! are)(?<! was) at [\w./-]{1,80}\.[a-z]{1,4}:\d[\d-]*")
 _BEFORE_LIST = deferred(
     r"(?:,? (?:including|especially|specifically|such as|implementing|covering|that(?: [a-z]+s)?"
-    r"|which includes?|featuring|particularly|across|under)|(?<!ed) (?:with|as|from)):\Z"
+    r"|which includes?|featuring|particularly"
+    r"|(?:specifically )?around|across|under)|(?<!ed) (?:with|as|from)):\Z"
 )
 _REPORTS = deferred(r"\b(?:is|was|so|\w+s|note|ensure) that:\Z")
 # In "when there is no file but a branch", the "but" belongs to the condition.
@@ -140,6 +142,8 @@ def _matters(found: re.Match[str]) -> bool:
     aside, start = found[0], found.string[: found.start()]
     if grammar.DANGLING.search(start[-20:]) and not found.string[found.end() :].strip(".!?:"):
         return True
+    if share := _SHARE.fullmatch(aside):
+        return share[1] != share[2]  # "Complete (6/8)" is not complete.
     if count_words(aside) <= MIN_CLAUSE_WORDS + 1:
         return qualifies(aside)
     return bool(CONTRAST.search(aside) or CAVEAT.search(aside.lstrip(" (—")))
@@ -166,7 +170,8 @@ def _around_contrast(sentence: str, at: int, limit: int) -> tuple[str, float]:
     if shorter and shorter_cost < BLUNT_COST:
         news, cost = shorter, shorter_cost
     opening, opening_cost = abridge(claim, limit - count_words(news)) if news else ("", 0.0)
-    if opening_cost and looks_english(sentence) and not grammar.has_verb(news):
+    is_phrase = not grammar.has_verb(news) or news.startswith("but not ")
+    if opening_cost and looks_english(sentence) and is_phrase:
         return "", 0  # "But not on Linux" needs all of the claim.
     if opening and opening_cost < BLUNT_COST and count_words(opening) <= limit - count_words(news):
         return f"{opening[:-1]}, {news}", cost + opening_cost

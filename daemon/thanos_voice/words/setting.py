@@ -32,11 +32,17 @@ _SETTINGS: list[tuple[Setting, re.Pattern[str]]] = [
     ),
     ("past", cue(r"\b(?:before|previous\w*|old|problems?|current issues|was wrong|original\w*)\b")),
 ]
+_PLAN_TITLE = cue(r"(?:final |proposed |revised |implementation )?plan(?::| —|\Z)")
 # "Here's what I changed in the plan:" opens no plan.
 _REPORT = cue(
     r"\bwhat(?: I|'s| was| has been)?(?:'ve)? (?:changed|did|done|fixed|added|built|implemented)\b"
     r"(?!.*\b(?:and|vs|left|next|not)\b)|\Anew (?:\w+ )?options?\Z"
 )
+
+
+def opens_plan(heading: str) -> bool:
+    """Whether the sections after it are all parts of a plan."""
+    return bool(_PLAN_TITLE.match(heading))
 
 
 def setting_of(text: str) -> Setting:

@@ -17,6 +17,7 @@ __all__ = ["GAP", "ended", "limit_words", "speakable", "spoken", "spoken_name", 
 MAX_NAME_WORDS = 4
 MAX_NAME_CHARACTERS = 255
 MAX_CODE_WORDS = 4
+MAX_NAME_PARTS = 7
 # Stands where something unspeakable was, until the words around it have been mended.
 GAP = "\ue000"
 # The same for what may have been a secret. It may as well have been a word that the sentence needs.
@@ -43,6 +44,7 @@ _BEFORE_REMOVED = deferred(r"(?i)\b(?:remov|delet|dropp?|revert)\w* \Z")
 _OFF = deferred(
     r"(?i)[:=] ?[\"'{]?(?:false|none|null|nil|no|off|never|disabled?|deny|0|-1)\b|\[\]\Z"
 )
+_TIMESTAMP = deferred(r"\d{4}-\d\d-\d\dT[\d:.]{5,15}Z?")
 _TYPES = frozenset("bool boolean int number str string float u8 u32 u64 usize".split())
 _VARIABLE = deferred(r"\A\$(?=[A-Z][A-Z_\d]{2,}\Z)|(?<=\w)/\.\.\.\Z")
 _CONDITION = deferred(r"[\w.-]+ ?[<>=!]")
@@ -189,6 +191,8 @@ def _inline_code(found: re.Match[str]) -> str:
         return GAP  # With only the last part of its path, it is another command.
     if _PATH_WITH_SPACES.fullmatch(code):
         return _UNSPEAKABLE.sub(GAP, _last_part(code))
+    if len(re.split(r"[-_. ]", _last_part(code))) > MAX_NAME_PARTS or _TIMESTAMP.fullmatch(code):
+        return GAP  # Nobody can follow it by ear.
     if _NO_PATH.match(code):
         return _UNSPEAKABLE.sub(GAP, code)
     if _BRANCH_BEFORE.search(before) or _BRANCH_AFTER.match(found.string, found.end()):

@@ -17,6 +17,8 @@ from thanos_voice.words.wordings import FILE, Wording
 
 Traits = dict[str, float]
 
+LONG_NAME_CHARACTERS = 20
+
 _CUES = {
     "offer": cue(
         r"\b(?:if you|let me know|I can(?!'t| see)|I(?:'ll| will)|you (?:can|could|may)(?!'t| now)"
@@ -134,6 +136,8 @@ def manner(wording: Wording, sentence: Sentence, used: Counter[str]) -> Traits:
         "cut": wording.cost,
         "rough cut": wording.cost > 1.5,
         "names": count_names(sentence.text, line),
+        "names in list": min(4, count_names(wording.items, line)) / 2,
+        "long name": any(len(word) > LONG_NAME_CHARACTERS for word in line.split()),
         "short": max(0, 5 - words),
         "long": min(12, words) / 4,
         "rich": min(6, len(subjects)) / 3,

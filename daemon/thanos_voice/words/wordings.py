@@ -79,6 +79,7 @@ class Wording(NamedTuple):
     line: str
     cost: float  # Of what was cut.
     way: str
+    items: str = ""  # Those of its list that it names, as they were written.
 
 
 def wordings(found: list[Sentence], place: int, kind: Kind, limit: int) -> Iterator[Wording]:
@@ -223,5 +224,6 @@ def _with_its_list(found: list[Sentence], place: int, limit: int) -> Wording | N
         if count == 1 < len(items) and count_words(names[0]) < MIN_ONLY_NAME_WORDS:
             break
         if count_words(line := f"{caption[:1].upper()}{caption[1:]}: {listed}.") <= limit:
-            return Wording(line, 0, "list" if count > 1 else "list of one")
+            written = " ".join(item.text for item in items[:count])
+            return Wording(line, 0, "list" if count > 1 else "list of one", written)
     return None
