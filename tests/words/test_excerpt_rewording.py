@@ -33,8 +33,9 @@ from thanos_voice.words.speakable import speakable
         ),
     ],
 )
-def test_what_a_reply_only_shows_is_said(reply, line):
-    assert excerpt(reply) == line
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_what_a_reply_only_shows_is_said(reply, line, newline):
+    assert excerpt(reply.replace("\n", newline)) == line
 
 
 @pytest.mark.parametrize(
@@ -142,8 +143,18 @@ def test_clipping_drops_only_articles_that_can_go(line, limit, result):
             "done",
             "done. Stage",
         ),
+        ("It means either:\n- A typo, or\n- The build isn't promoted yet.", "stopped", "promoted"),
         ("The import is finished. The pager is next.", "stopped", "finished"),
         ("The note is harmless.\n\nCan it be hidden? A quiet flag hides it.", "question", "Can it"),
+        ("Can you turn the memory off? Yes, you can.\n\nOK?", "question", "Can you"),
+        ("Commit 1: `fix: round the tax`\n\nCommit 2: `fix: b`\n\nOK?", "question", "message"),
+        (
+            "The key is in your dashboard.\n\nOne.\n\nTwo.\n\nThree.\n\nA script could fetch "
+            "it for us each night.\n\nWould you prefer that approach?",
+            "question",
+            "dashboard. Would",
+        ),
+        ("Which way on the fork — (a) or (b)?", "question", "fork, or"),
         (
             "## 1. Unused files\n\nTen.\n\n## 2. Old packages\n\nSix.\n\nWhich direction?",
             "question",
@@ -217,6 +228,19 @@ def test_a_range_of_issues_is_said_as_one():
         ("## Plan: tests\n\n### Setup\n\nThe suite now imports its globals.", "now imports"),
         ('{"verdict": "ok", "summary": "Added a pager. It works.", "next": "Ship it."}', "."),
         ("The guide shows a short body. But the template actually uses:\n\n    x", "uses."),
+        ("It means either:\n- The branch is wrong, or\n- The build was not promoted.", "build was"),
+        (
+            "It is due to one of the following reasons:\n\n### 1. You did not redeploy the app",
+            "^You did not",
+        ),
+        ("I'd write it like this:\n\nYour app is now on a real address.", "Your app"),
+        ("Today you have:\n- actually fetch the whole pack", "fetch"),
+        (
+            "You should now see the correct statistics and the changed files of the branch in "
+            "the report when running:\n\n    make",
+            "some cases",
+        ),
+        ("Here's what was added and how it fits the spec.", "Here's"),
         ("- High CPU alerts are now disabled.", "^CPU"),
         (
             "I did not pick these:\n\n```\n4be91c0 fix: Fixed the tax\n9d02a7f fix: Added it\n```",

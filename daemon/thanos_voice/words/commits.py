@@ -36,7 +36,7 @@ _AFTER_COMMITTED = deferred(
 )
 # True whether the commit was made or is only proposed.
 _MESSAGE = deferred(
-    r"(?m)^[-#* ]{0,9}(?:(?:[Pp]roposed )?[Cc]ommit(?: \d)?(?: message)?|Message)"
+    r"(?m)^[-#* ]{0,9}(?:(?:[Pp]roposed )?[Cc]ommit(?: message)?|Message)"
     r"(?:\W{0,3}\([^()\n]{1,40}\))?[*:— \n]{1,12}"
     rf"(?:(?P<fence>```\w{{0,9}}\n *)|[`\">] ?){_TYPE}"
     r"(?P<subject>[^`\"\n]{5,120})(?(fence)(?s:.{0,2000}?)\n *```|[`\"]?)"

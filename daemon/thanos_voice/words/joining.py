@@ -15,6 +15,7 @@ from thanos_voice.words.questions import POINTS_BACK, Ask
 from thanos_voice.words.ranking import Choice, Ranking, best_first, scored
 from thanos_voice.words.sentences import BLUNT_COST, abridge, clipped
 from thanos_voice.words.statements import (
+    AWAITED,
     LEANS_BACK,
     PROPOSAL,
     WAY_OUT,
@@ -39,8 +40,9 @@ _STILL_FAILS = cue(
 )
 _DEEDS = frozenset({"change", "commit", "passive"})
 _NEWS = _DEEDS | {"state", "finding", "checks", "changes", "conclusion"}
-_MEANS_LAST_NAMED = cue(r"\b(?:it|them|all (?:three|four|five)|number \d)\b")
-_AWAITED = cue(r"\b(?:\w*waiting|running|in progress|pending|remain\w*|still|yet|standing by)\b")
+_MEANS_LAST_NAMED = cue(
+    r"\b(?:it|them|that (?:approach|way|one)|all (?:three|four|five)|number \d)\b"
+)
 _NOT_COMMITTED = cue(r"\bI (?:did|could|have)(?: not|n't) commit|\b(?:rejected|refused) it\b")
 _WHERE = cue(r"the \w+ (?:is|are|lives?) in \S+\Z")  # Not worth the listener's time.
 _SECTION = cue(r"(?:design\W+)?(?:section|gate) \d")
@@ -218,7 +220,7 @@ def leads(ranking: Ranking, ask: Ask, limit: int) -> list[Choice]:
 def _hides_what_is_left(one: str, other: str) -> bool:
     """Of a turn that has only stopped, "It is done" needs what is still awaited beside it."""
     return any(
-        claims_completion(a) and not _AWAITED.search(b) for a, b in ((one, other), (other, one))
+        claims_completion(a) and not AWAITED.search(b) for a, b in ((one, other), (other, one))
     )
 
 
@@ -230,7 +232,7 @@ def _needs_the_one_before(choice: Choice) -> bool:
 
 def _is_news_anywhere(choice: Choice) -> bool:
     """The middle of a reply also holds plans, scenarios and quotations."""
-    return not _NEWS.isdisjoint(choice.traits) or bool(_AWAITED.search(choice.line))
+    return not _NEWS.isdisjoint(choice.traits) or bool(AWAITED.search(choice.line))
 
 
 def _tells_little(choice: Choice) -> bool:

@@ -45,6 +45,7 @@ _SAME_TWICE = cue(
     r"(?:instead of|rather than|and|to|not|with|at|in|is(?: \w+){0,3} of) \1(?![\w-])"
 )
 _OUTCOMES = ("change", "commit", "state", "passive", "finding", "result")
+_BEFORE_VERB = frozenset("now also already still only just then actually maybe".split())
 _AFTER_VERB = frozenset("the a an all once every each it them".split())
 _NAME = deferred(  # Tried once for each word, or a long word would take quadratic time.
     r"(?<!\S)\S*(?:[a-z][A-Z]|\w_\w|\w\.[a-z]{2}|[=<>{}→]|\w-\w+-\w|\w/\w+/|[a-z]:[a-z])\S*"
@@ -139,6 +140,6 @@ def _is_whole(line: str, sentence: Sentence, leads_on: bool) -> bool:
     if second in ("when", "if", "from", "by") or (first.endswith("s") and second in _AFTER_VERB):
         return False
     # An item such as "Skips blank rows" has its subject elsewhere.
-    word = second if first in ("now", "also", "already", "still", "only", "just", "then") else first
+    word = second if first in _BEFORE_VERB else first
     is_headless = grammar.verb_of(word) and not grammar.is_past(word)
     return not is_headless or (not word.endswith("ing") and has_own_verb(text))

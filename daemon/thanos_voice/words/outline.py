@@ -34,8 +34,10 @@ _OPTION = deferred(
 )
 _NUMBERING = cue(r"\A(?:\d{1,2}[.)]|(?:change|fix|issue|bug|problem) \d{1,2}(?::| [—–-])) ")
 _QUOTATION = deferred(r'\A["“][^"“”]*["”]\Z')
+# What follows is wording for someone else, or a row of guesses.
 _BEFORE_DRAFT = cue(
-    r"\b(?:something like|here(?:'s| is) .{0,40}\b(?:draft|post|tweet|email|announcement|reply"
+    r"\b(?:something like|I'd (?:write|word|phrase) .{0,30}|one of (?:the following|these) .{0,30}"
+    r"|here(?:'s| is) .{0,40}\b(?:draft|post|tweet|email|announcement|reply"
     r"|scenario|test plan|wording|rewrite)\b.{0,60}|\A(?:draft|reply for) .{0,40}):\Z"
 )
 _AWAITS_ITEM = cue(r"\b(?:when|if|unless|whether|where|that|from|on):\Z")

@@ -46,6 +46,7 @@ _OFFER = cue(r"\A(?:want|would you like|do you want|should I|shall I|can I)\b")
 _OPENS_LIST = cue(
     r"\A(?:for [^,:]{1,40}, )?(?:would|do|should|shall|can|could|are|want) [^:?]{1,80}:\Z"
 )
+_YES_OR_NO = cue(r"(?:yes|no|not really)(?:[,.:]| —)")
 _ADDRESSES = cue(r"\b(?:I|me|we|you|your|should|which)\b")
 POINTS_BACK = cue(
     r"\b(?:it|them|(?:this|that|these|those)(?! (?!(?:and|or|now|to|for|in|via|as|look)\b)\w))\b"
@@ -153,6 +154,8 @@ def _is_ask(found: list[Sentence], place: int) -> bool:
     if sentence.is_labelled and sentence.setting == "plan" and not is_question(text):
         return False  # One option of several.
     is_title = sentence.role == "heading" and not sentence.is_labelled
+    if is_question(text) and _YES_OR_NO.match(_after(found, place)):
+        return False
     if is_question(text) and (is_title or _is_answered(found, place)):
         return bool(_ADDRESSES.search(text)) or not looks_english(text)  # Or it is rhetorical.
     is_own = sentence.role == "paragraph" or not sentence.setting
@@ -160,13 +163,17 @@ def _is_ask(found: list[Sentence], place: int) -> bool:
     return bool(is_question(_as_question(text)) or _REQUEST.search(text) or is_order)
 
 
+def _after(found: list[Sentence], place: int) -> str:
+    """The next sentence of its paragraph."""
+    block = found[place].block
+    return next((s.text for s in found[place + 1 :] if s.block == block and not s.is_part), "")
+
+
 def _is_answered(found: list[Sentence], place: int) -> bool:
     """Whether its writer goes on to answer it."""
-    question = found[place]
-    rest = (s.text for s in found[place + 1 :] if s.block == question.block and not s.is_part)
-    answer = next(rest, "")
+    answer = _after(found, place)
     is_statement = grammar.has_verb(answer) and not is_question(answer)
-    return is_statement and not _ADDRESSES.search(answer) and " or " not in question.text
+    return is_statement and not _ADDRESSES.search(answer) and " or " not in found[place].text
 
 
 def _as_question(text: str) -> str:

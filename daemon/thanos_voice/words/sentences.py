@@ -35,7 +35,7 @@ _ASIDE = deferred(
     r" ?(?<!\w)[(（][^()（）]{0,200}[)）]|（[^（）]{0,200}）| — [^—]{1,120} —(?= [a-z])"
 )
 _SHARE = deferred(r" ?\((\d{1,4})(?:/| of )(\d{1,4})\)")
-_OPTION_LETTER = deferred(r"\((?:(?<=ption \()|(?<=\) or \())([a-e])\)")
+_OPTION_LETTER = deferred(r"\((?:(?<=ption \()|(?<=\) or \()|(?=.\) or \())([a-e])\)")
 _SCENE_SETTING = deferred(
     r"(?:After (?:\w+ing|careful|a )|Based on|According to|As requested|Looking at|Right now"
     r"|Currently|In short|Overall"

@@ -16,7 +16,8 @@ _SETTINGS: list[tuple[Setting, re.Pattern[str]]] = [
             r"|could|you (?:need|can|should|will)|follow.ups?|(?:I|we|this)(?:'ll| will| should)"
             r"|if|future|pros"
             r"|cons|alternativ\w+|examples?|how to|to (?:test|verify|use|fix)|not (?:\w+ )?\w+ed"
-            r"|missing|not done|out of scope|deferred|skipped|expected|needs? to|should I|steps)\b"
+            r"|missing|either|possib\w+"
+            r"|not done|out of scope|deferred|skipped|expected|needs? to|should I|steps)\b"
         ),
     ),
     (

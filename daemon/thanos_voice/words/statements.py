@@ -18,6 +18,7 @@ _OF_THE_WORK = cue(
     r"\b(?:following|recap|breakdown|rundown|picture|status|state|findings|consolidated|report"
     r"|analysis|take|options|version|consideration|break|down|today)\b"
 )
+_WHAT_WAS_DONE = cue(r"\bwhat (?:was \w+ed|changed) and (?:how|where|why)\b")
 _CHAT = cue(
     r"\A\W*(?:(?:now |ah,? )?I (?:now )?(?:can )?(?:see|understand|have|found|get) (?:now\b|it\b|"
     r"(?:the|a|what\S*|your?) ?(?:\w+ ){0,2}(?:issues?|problems?|picture|code|culprit|cause|bug|on"
@@ -71,6 +72,7 @@ _WORK_LEFT = cue(
     r"|part(?:ly|ial\w*)|working on|report back|(?:I|we)(?:'ll| will)|let me(?! know))\b"
     r"|\b(?:not|\w+n't) (?:\w+ )?(?:done|finished|complete\w*|ready|tested|verified|run)\b"
 )
+AWAITED = cue(r"\b(?:\w*waiting|running|in progress|pending|remain\w*|still|standing by)\b")
 _ALL_IS_WELL = cue(
     r"\b(?:nothing|none|no) (?:\w+ ){0,2}(?:remain\w*|left|pending|running|waiting)\b"
     r"|\bstill (?:pass|work|green|clean)\w{0,2}\b"
@@ -145,7 +147,8 @@ def is_eligible(sentence: Sentence, kind: Kind, *, is_alone: bool = False) -> bo
         return False  # Part of a longer quotation.
     if kind == "stopped":
         is_aside = sentence.setting == "plan" or _SIGNPOST.search(text)
-        return not is_aside or tells_of_work_left(text)
+        is_left = AWAITED.search(text) if sentence.depth else tells_of_work_left(text)
+        return not is_aside or bool(is_left)
     if kind == "done" and WAY_OUT.match(text):
         return False
     if kind == "done" and OWN_ADVICE.match(text) and sentence.role == "paragraph":
@@ -174,6 +177,8 @@ def is_title(sentence: Sentence) -> bool:
 def names_its_answer(text: str) -> bool:
     """As "Here's how to rotate the logs" does, and "Here's what I did" does not."""
     is_delivery = re.match(r"\W*(?:here(?:'s| is| are)|(?:first, |now )?let's) ", text, re.I)
+    if _WHAT_WAS_DONE.search(text):
+        return False
     has_purpose = re.search(r"[Ll]et's \w+ .* to \w+ \w", text)
     subjects = len(grammar.subjects(_OF_THE_WORK.sub("", text)))
     return bool(is_delivery) and subjects + bool(has_purpose) >= 2

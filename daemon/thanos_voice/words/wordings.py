@@ -131,7 +131,7 @@ def _alone(sentence: Sentence, kind: Kind, limit: int) -> Iterator[Wording]:
 def _without_condition(text: str) -> str:
     """What a sentence tells of new behaviour, if all that it loses is when that happens."""
     found = _WHEN_FIRST.fullmatch(text) or _WHEN_LAST.fullmatch(text)
-    if not found or CONTRAST.search(text) or CAVEAT.search(text):
+    if not found or text.endswith(":") or CONTRAST.search(text) or CAVEAT.search(text):
         return ""
     main = found["main"]
     if (
