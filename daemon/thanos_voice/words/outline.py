@@ -61,7 +61,7 @@ def outline(reply: str) -> list[Sentence]:
     found: list[Sentence] = []
     heading: Setting = ""
     lead_ins: dict[int, str] = {}  # By the depth of the list that each one opens.
-    is_lesson = is_draft = is_plan = False
+    is_lesson = is_rest_plan = False
     read = blocks(reply, HEAD_CHARACTERS, TAIL_CHARACTERS, shown.as_prose)
     for number, block in enumerate(read):
         prose = _MENU_KEY.sub(r"\1", block.text.replace("’", "'")).removeprefix("× ")
@@ -82,8 +82,8 @@ def outline(reply: str) -> list[Sentence]:
         setting = (
             "plan" if "plan" in (heading, *above) else next(filter(None, above[::-1]), heading)
         )
-        is_quoted = is_draft or _QUOTATION.match(prose) or block.role == "quote"
-        if is_plan or _UNDONE.match(prose) or is_quoted or (option and option["letter"]):
+        is_quoted = _QUOTATION.match(prose) or block.role == "quote"
+        if is_rest_plan or _UNDONE.match(prose) or is_quoted or (option and option["letter"]):
             setting = "plan"
         is_in_middle = min(len(found), len(read) - number - 1) >= SENTENCES_AT_EACH_END
         for part in () if is_in_middle else parts:
@@ -119,9 +119,9 @@ def outline(reply: str) -> list[Sentence]:
         lead_ins = {depth: text for depth, text in lead_ins.items() if depth <= block.depth}
         if parts and block.role != "heading":
             lead_ins[block.depth + 1] = parts[-1]
-        is_plan = is_plan or (block.role == "heading" and opens_plan(prose))
+        is_rest_plan = is_rest_plan or (block.role == "heading" and opens_plan(prose))
         if block.role == "paragraph" and _BEFORE_DRAFT.search(prose[-130:]):
-            is_draft = True
+            is_rest_plan = True
         is_lesson = is_lesson and not ends_lesson
     del found[SENTENCES_AT_EACH_END:-SENTENCES_AT_EACH_END]
     return found

@@ -10,6 +10,14 @@ Setting = Literal["", "plan", "past", "lesson", "changes", "conclusion"]
 
 _SETTINGS: list[tuple[Setting, re.Pattern[str]]] = [
     (
+        "changes",  # First, since "Here's what I changed in the plan:" opens no plan.
+        cue(
+            r"\bwhat(?: I|'s| was| has been)?(?:'ve)? "
+            r"(?:changed|did|done|fixed|added|built|implemented)\b"
+            r"(?!.*\b(?:and|vs|left|next|not)\b)|\Anew (?:\w+ )?options?\Z"
+        ),
+    ),
+    (
         "plan",
         cue(
             r"\b(?:next steps?|to.?do|remaining|options?|propos\w+|plan(?:ned)?|suggest\w*|would"
@@ -34,11 +42,6 @@ _SETTINGS: list[tuple[Setting, re.Pattern[str]]] = [
     ("past", cue(r"\b(?:before|previous\w*|old|problems?|current issues|was wrong|original\w*)\b")),
 ]
 _PLAN_TITLE = cue(r"(?:final |proposed |revised |implementation )?plan(?::| —|\Z)")
-# "Here's what I changed in the plan:" opens no plan.
-_REPORT = cue(
-    r"\bwhat(?: I|'s| was| has been)?(?:'ve)? (?:changed|did|done|fixed|added|built|implemented)\b"
-    r"(?!.*\b(?:and|vs|left|next|not)\b)|\Anew (?:\w+ )?options?\Z"
-)
 
 
 def opens_plan(heading: str) -> bool:
@@ -47,6 +50,4 @@ def opens_plan(heading: str) -> bool:
 
 
 def setting_of(text: str) -> Setting:
-    if _REPORT.search(text[-120:]):
-        return "changes"
     return next((name for name, pattern in _SETTINGS if pattern.search(text[-120:])), "")
