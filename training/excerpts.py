@@ -13,8 +13,10 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
+import numpy
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import Ridge
+from sklearn.preprocessing import normalize
 from training.fit import publishable
 from training.replies import Reply, read_real
 
@@ -27,7 +29,10 @@ from thanos_voice.words.ranking import Choice, Ranking, best_first
 GRADES = Path(__file__).with_name("excerpt_grades.tsv")
 # Useful, useful in part, empty, garbled, misleading. A second grader saw no "in part", and gave U.
 WORTH = {"A": 1.0, "U": 0.9, "B": 0.4, "E": 0.0, "G": -0.8, "M": -1.2}
-PENALTY = 20
+PENALTY = 15
+# Only the order of one reply's lines counts, so most of what they share is taken out before the
+# fit. The rest keeps a worth comparable with the fixed ones that decide on a template.
+SHARED_PART = 0.6
 MIN_WEIGHT = 0.035  # Smaller ones would cost the daemon memory, and change nothing.
 
 Grades = dict[str, dict[str, str]]  # By the checksums of the reply and of the line.
@@ -102,8 +107,11 @@ def _regress(graded: list[tuple[Reply, Choice, float]], names: set[str]) -> dict
         {name: float(value) for name, value in choice.traits.items() if name in names}
         for _, choice, _ in graded
     )
+    worths = numpy.array([worth for _, _, worth in graded])
+    members = DictVectorizer().fit_transform({reply.text: 1} for reply, _, _ in graded)
+    means = normalize(members.T, "l1") * SHARED_PART
     regression = Ridge(PENALTY, fit_intercept=False, tol=1e-8)
-    regression.fit(matrix, [worth for _, _, worth in graded])
+    regression.fit(matrix - members @ (means @ matrix), worths - members @ (means @ worths))
     rounded = (round(weight, 3) for weight in regression.coef_.tolist())
     return dict(zip(vectorizer.feature_names_, rounded, strict=True))
 

@@ -135,3 +135,32 @@ def test_importing_loads_no_parser_and_no_sdk():
         "print({'markdown_it', 'openai', 'httpx2'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("It returns `true/false`.", "It returns true/false."),
+        ("Only switch/input_boolean entities.", "Only switch/input boolean entities."),
+        ("Installed `@floating-ui/vue`.", "Installed floating-ui vue."),
+        ("It reads `~/.ssh/config`.", "It reads ssh config."),
+        ("Edited `web/profile/page.tsx`.", "Edited profile page.tsx."),
+        ("Edited `src/index.ts` and `/home/ada/.env`.", "Edited index.ts and env."),
+        ("It stores `notes/a.md`, not `a.md`.", "It stores notes a.md, not a.md."),
+        ("Moved to `specs/search/spec.md`.", "Moved to search spec.md."),
+        ("Mapped `<leader>n`.", "Mapped leader n."),
+        ("It uses `var(--card-border)`.", "It uses card-border."),
+        ("The width is `min(92px, 32%)`.", "The width is left out."),
+        ("The colour was `#020617`.", "The colour was left out."),
+        ("Tags v0.3.0..v0.10.0 are in.", "Tags v0.3.0 to v0.10.0 are in."),
+        ("Go on to Tier 2/3.", "Go on to Tier 2/3."),
+        ("The N+1 loop just... went away.", "The N plus 1 loop just, went away."),
+    ],
+)
+def test_a_shortened_name_still_names_the_same_thing(text, said):
+    assert speakable(text) == said
+
+
+@given(st.text(st.characters(max_codepoint=127)))
+def test_the_quick_count_of_ascii_words_agrees_with_the_general_one(text):
+    assert count_words(f"{text} é") == count_words(text) + 1

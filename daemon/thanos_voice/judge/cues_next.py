@@ -30,6 +30,7 @@ REQUEST = Phrases(f"""
     once|when|after|soon you .. i|we will|can; once|after you .. , i|we will|can
     once|after that|it|this is done|set|ready|running|up , .. i|we will|can
     i would like your {_DECISION}; i will wait for|until you|your; ^ i have? paused here|before
+    reply with the option letter|number
     ^ point me; ^ pick|choose .. and i will; ^ it is your call; ^ over to you; need from you
     ^ .. question|questions|decision|decisions for you; ^ decision|decisions needed|required
 """)

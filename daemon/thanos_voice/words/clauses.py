@@ -8,15 +8,15 @@ from thanos_voice.words import grammar
 from thanos_voice.words.language import looks_english
 from thanos_voice.words.length import count_words
 from thanos_voice.words.patterns import deferred
+from thanos_voice.words.signs import HTTP_CODES
 from thanos_voice.words.speakable import GAP, spoken
 
 MIN_CLAUSE_WORDS = 3
 MAX_PAUSE_COST = 0.35
 MAX_WHOLE_CLAUSE_COST = 1.1
 NEGATION = deferred(
-    r"\b(?:not|no(?![,.])|never|none|nothing|neither|nor|cannot|unable|nicht|keine?n?|pas|não|non"
-    r"|niet"
-    r"|не|нет)\b(?!-)|n['’]t\b|[不没沒未無无]|ません|ない|なかった|않|못",
+    r"\b(?:not|no(?![,.])|never|none|zero(?= [a-z])|nothing|neither|nor|cannot|unable"
+    r"|nicht|keine?n?|pas|não|non|niet|не|нет)\b(?!-)|n['’]t\b|[不没沒未無无]|ません|ない|なかった|않|못",
     re.IGNORECASE,
 )
 _CONTRAST_WORDS = (
@@ -27,7 +27,8 @@ CONTRAST = deferred(rf"\b(?<!-)(?:{_CONTRAST_WORDS})\b|但|不过|しかし|が�
 _CONDITION = deferred(
     r"(?<!-)\b(?:unless|if|only|until|once|yet|(?<!while )still|apart from|aside from|other than"
     r"|assuming|provided|(?<!know )when|without|untested|unverified|partially|partly|failed"
-    r"|failing|fails?|broken|as long as|in theory)\b(?!-)",
+    r"|failing|fails?|broken|as long as|in theory"
+    r"|where (?:it|they|needed|possible|available))\b(?!-)",
     re.IGNORECASE,
 )
 ONLY = deferred(r"\b(?:only|except|unless|if|when|instead|rather)\b", re.IGNORECASE)
@@ -55,6 +56,13 @@ _MADE = deferred(
     r"|(?:the|this) (?:change|fix|commit|PR) (?:fixes|adds|implements) ",
     re.IGNORECASE,
 )
+# Whatever "Added a rule | that never fails" goes on to say, a rule was added.
+_CREATED = deferred(
+    r"(?:I(?:'ve)? )?(?:also )?(?:added|created|wrote|written|built) (?:an?|two|three|\d+) ",
+    re.IGNORECASE,
+)
+_DESCRIBES = deferred(r"(?:that|which|with|where|[a-z]+ing) ")
+_REPLACES = deferred(r"(?:then )?(?:I )?(?:re-?)?(?:creat|add|built|build|replac|install)")
 _CIRCUMSTANCE = deferred(r"\b(?:when|if|without)\b")
 _NARROWS = deferred(r"\b(?:for|with|that|which|where|who|whose|older|before|during)\b")
 _VERB = r"(?:[a-z]+ly |always |also |better )?(?P<verb>[a-z-]+)\b"
@@ -73,7 +81,7 @@ _JOINTS = [
         (r" and (?=(?:the|an?|all|we) )", 1.1, False),
         (r", (?=with |including |such as |e\.g\.|like |[a-z]+ing )", 0.6, False),
         (r",? (?=by \w+ing )", 0.8, True),
-        (rf" (?=to {_VERB})", 1.3, True),
+        (rf"(?<!\bend) (?=to {_VERB})", 1.3, True),
         (rf" (?=(?:that|which) (?:now |will |can )?{_VERB})", 1.2, True),
         (
             r" (?=due to |using |via |while |when |without |where |after |before |based on "
@@ -83,7 +91,7 @@ _JOINTS = [
         ),
         (
             r"(?<!ly) (?=(?:explain|describ|show|cover|match|tell|implement"
-            r"|mapp|contain|ensur)ing )",
+            r"|mapp|contain|ensur|requir|list|document|outlin|detail|summariz)ing )",
             1.4,
             False,
         ),
@@ -120,11 +128,22 @@ _PARTICIPLE = deferred(r"(?<=[a-z]{2}s) [a-z]+ed(?= (?:to|in|on|by|with|for|from
 # "It follows the contract defined | in the guide" ends before its participle.
 _DESCRIBED = deferred(r"(?<! is)(?<! are)(?<! was)(?<! be) (?:defined|described|followed|listed)\Z")
 # The verb of "whether the job" or of "anyone who can log in" is still to come.
-_UNFINISHED = deferred(r"\bwhether(?: \S+){0,4}\Z|(?:\A|, )(?:[Aa]ny|[Ee]very)one who [^,]*\Z")
+_UNFINISHED = deferred(
+    r"\b(?:whether|how the)(?: \S+){0,4}\Z|(?:\A|, )(?:[Aa]ny|[Ee]very)one who [^,]*\Z"
+)
 # The point of "It uses a key | that has been revoked".
 _TELLS_ITS_FATE = deferred(r"that (?:ha[sd] been|have been|no longer|does not|doesn't|isn't) ")
-_STATUS = deferred(r"(?:Still )?(?:[Ww]aiting|Ready|[Rr]unning) |.* (?:running|in progress)\b")
+_ADJECTIVES = deferred(
+    r"\ban? (?:much \w+|premium|\w+(?:ive|ful|ous)|clean|simple)(?:, [\w -]+)*\Z"
+)
+_AWAITS_VERB = deferred(
+    r"(?i)\b(?:made|let) (?!an? |\w+ (?:\w+ )?(?:changes|fixes))"
+)  # "Made A, B | fit".
+_STATUS = deferred(r"(?:Still )?(?:[Ww]aiting|Ready|[Rr]unning|Not) |.* (?:running|in progress)\b")
 _ARROW_BEFORE_WORD = deferred(r" → (?=([a-z]+) \w)")
+_ARROW_BEFORE_STATUS = deferred(
+    rf"(?<=[A-Za-z]) → (?=(?:{'|'.join(sorted(HTTP_CODES))})(?:[,.]|\Z))"
+)
 _DASH = deferred(r" ?— ?| [-–] ")
 
 
@@ -135,7 +154,7 @@ def qualifies(text: str) -> bool:
 @functools.lru_cache(maxsize=64)  # A sentence is cut to several lengths.
 def said(text: str) -> str:
     """A dash is a colon after a label, and a semicolon between two statements."""
-    text = _ARROW_BEFORE_WORD.sub(_arrow_or_dash, text)
+    text = _ARROW_BEFORE_WORD.sub(_arrow_or_dash, _ARROW_BEFORE_STATUS.sub(": ", text))
     parts = _DASH.split(text)
     if len(parts) == 2 and ":" not in text:
         if not grammar.has_verb(parts[0]) and not re.match(r"(?:and|but) ", parts[1]):
@@ -195,6 +214,10 @@ def _is_verb(word: str, rest: str) -> bool:
 def _is_true_without(start: str, rest: str, explains: bool, cost: float) -> bool:
     is_phrase = cost > MAX_WHOLE_CLAUSE_COST
     last_clause = re.split(r"[—;:]|, and |\b(?:so|because) ", start)[-1]
+    if _CREATED.match(last_clause.lstrip()) and _DESCRIBES.match(rest) and not qualifies(start):
+        return not (TWO_PART.search(last_clause) or CAVEAT.search(rest.partition(" ")[2]))
+    if REMOVAL.search(last_clause) and SWEEPING.search(last_clause) and _REPLACES.match(rest):
+        return False
     if is_phrase and any(cue.search(last_clause) for cue in (NEGATION, SWEEPING, TWO_PART)):
         return False
     if is_phrase and REMOVAL.search(last_clause) and _NARROWS.search(re.split("[;—]", rest)[0]):
@@ -231,11 +254,16 @@ def _as_whole(clause: str, joint: str, rest: str, cost: float) -> str:
     is_stated = grammar.has_verb(core) or (cost < MAX_PAUSE_COST and _STATUS.match(core))
     if not is_stated or not grammar.ends_well(clause) or clause.endswith(" only"):
         return ""
-    if _UNFINISHED.search(clause):
+    last_statement = re.split(r"[;:] ", clause)[-1]
+    if _UNFINISHED.search(clause) or grammar.lacks_main_clause(last_statement):
+        return ""
+    if re.match(r"[a-z]+ing ", rest) and re.search(r": [a-z]+ing ", clause):
+        return ""  # The first of a list would pass for all of it.
+    if joint.startswith(",") and _shares_a_noun(clause, rest):
         return ""
     if joint == " and " and grammar.is_past(clause.rpartition(" ")[2]):
         return ""  # "Staged | and committed" is not "staged".
-    if rest.startswith("because ") and re.search(r"\b[Cc]ause\b", clause):
+    if rest.startswith("because ") and re.search(r"\b(?:[Cc]ause|answer|reason)\b", clause):
         return ""  # It would promise a cause and give a symptom.
     is_waiting = _AWAITS_PHRASE.search(clause) and (rest[:4] == "and " or not _DONE.search(clause))
     if cost > MAX_WHOLE_CLAUSE_COST and joint != ", " and is_waiting:
@@ -252,6 +280,14 @@ def _as_whole(clause: str, joint: str, rest: str, cost: float) -> str:
     return _as_list(clause) if is_in_list and ", " in last and " and " not in last else clause
 
 
+def _shares_a_noun(clause: str, rest: str) -> bool:
+    """As in "a cleaner|, calmer page" and "the Cura|, Prusa and Bambu generators"."""
+    if _ADJECTIVES.search(clause):
+        return rest.partition(" ")[0] not in grammar.DETERMINERS
+    is_name = re.search(r"\bthe [A-Z]\w+(?:, [A-Z]\w+)*\Z", clause)
+    return bool(is_name and re.match(r"(?:[A-Z]\w+,? )*(?:and )?[A-Z]\w+ [a-z]+s\b", rest))
+
+
 def _splits_subject(clause: str, rest: str) -> bool:
     """As in "The tools list | in types.go was missing one"."""
     words = grammar.words_of(clause)
@@ -266,7 +302,9 @@ def _as_list(clause: str) -> str:
     first = clause.partition(", ")[0]
     if " " not in first.strip() or re.search(r"\b(?:is|are) (?:just|only) ", first):
         return ""
-    if not grammar.has_verb(_PARTICIPLE.sub("", first)):
+    if grammar.OPENS_DEPENDENT.match(first.rpartition(": ")[2]) and ", " not in start:
+        return clause if start else ""  # Its comma ends a condition, not an item.
+    if not grammar.has_verb(_PARTICIPLE.sub("", first)) or _AWAITS_VERB.search(first):
         return ""
     if start and " " in item and grammar.has_verb(item.capitalize()):
         return clause if item.startswith(("and ", "so ")) else f"{start}, and {item}"

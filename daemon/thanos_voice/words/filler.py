@@ -16,8 +16,8 @@ _PLEASANTRY = (
 )
 _FILLER = cue(
     rf"\A[^\w{GAP}$€£₹.<>≥≤~−+-]*(?:{_PLEASANTRY}(?:[^\w?]*\Z|[,:!] (?:but |and )?| ?[—–] ?| - )"
-    r"|(?:summary|result|status|(?:\w+ ){0,2}question(?: \d[^:]{0,12})?|tl;dr|verification|note"
-    r"|bottom line|(?:short )?answer(?: to your question)?|changes?(?: made)?"
+    r"|(?:summary|result|status|(?!your)(?:\w+ ){0,2}question(?: \d[^:]{0,12})?|tl;dr|note"
+    r"|verification|bottom line|(?:short )?answer(?: to your question)?|changes?(?: made)?"
     r"|what (?:I )?(?:changed|did|fixed)):(?: |\Z)"
     r"|(?:based on|looking at) [^,]{1,60}, |to answer your [^,:—]{1,30}(?:[,:]| —) )"
 )

@@ -24,20 +24,21 @@ _HOLE = f"[{GAP}{WITHHELD}]"
 _SPARE = (
     r"(?<! is)(?<! are)(?<! was)(?<!points)(?<!refers)(?<! goes)(?<!lives)"
     r"(?<!iated)(?<!gated)(?<!based)(?<!trying)(?<!happens)(?<!occurs)"
+    r"(?<! back)(?<! now)(?<! sits)(?<!ferred)(?<![Ss]tart)(?<!scoped)(?<!limited)(?<! tied)"
     r"(?:(?: (?:to|from|with|as|using|via|in|at|for|on)|:| —)"
     r"(?: commit)? \"?{0}\"?){{1,3}}(?=[.!?:]?\Z|[;,]? and (?:then )?[a-z]+ed |[;—]| —|, with{1})"
 )
 _SPARE_SECRET = deferred(_SPARE.format(WITHHELD, "|, then "))
 _SPARE_GAP = deferred(_SPARE.format(GAP, r"|[,:] | (?:on|to|in|with|and) "))
 _IDENTIFIES = deferred(
-    r"(?<! at )(?<! in )"
-    rf"\b([Cc]ommit|job|(?<=CI )run|[Cc]ommitted|[Pp]ushed|session|PR|issue) {_HOLE}"
+    r"(?<! at )(?<! in )(?<!with )(?<! the )"
+    rf"\b([Cc]ommit|job|(?<=CI )run|[Cc]ommitted|[Pp]ushed|session|PR|issue|(?<=ed )branch) {_HOLE}"
 )
 # "The `a > b` check" is still "the check". "The `!isAdmin` users" are not "the users".
 _MODIFIES = deferred(
-    r"\b(?:(?P<before>[Tt]he|[Aa]n?|new|existing|old|small)"
+    r"\b(?:(?P<before>[Tt]he|[Aa]n?|new|existing|old|small|unused|stale|redundant|missing)"
     rf"|(?P<verb>(?:[Aa]dd|includ|us)(?:ed|es|s))) {_HOLE} (?P<noun>(?:[a-z]{{5,}} ){{0,2}}"
-    r"(?:function|method|call(?! to)|check|condition|case|item|prefix|prop|flag|field|option"
+    r"(?:function|method|call(?! to)|check|condition|case|item|prop|flag|field|option"
     r"|parameter|command|line|block|rule|pattern|import|guard|tag|error|type|script|endpoint|route"
     r"|statement|separator|element|attribute|header|query|class|component|wrapper|directive"
     r"|expression|loop|helper|hook|container|constant|variable|property|section|setting|selector"
@@ -47,6 +48,7 @@ _MODIFIES = deferred(
     r")(?P<plural>s?))\b"
 )
 _COMMIT_AS_ACTOR = deferred(rf"\ACommit {_HOLE}(?= (?!created|pushed|landed|succeeded)[a-z]+ed )")
+_ADDED = deferred(rf"(?<=\b[Aa]dded ){_HOLE}(?= to (?:the )?\w)")
 _REVERTED = deferred(rf"(?<=\b[Rr]everted) {GAP}(?= and |\.\Z)")
 _RUN_OF_GAPS = deferred(rf"{GAP}(?:\W{{0,3}}{GAP})*")
 
@@ -55,7 +57,7 @@ def mended(sentence: str) -> str:
     """Without the gaps that it can spare. "" if it needs a secret that it has lost."""
     if GAP not in sentence and WITHHELD not in sentence:
         return sentence
-    sentence = _COMMIT_AS_ACTOR.sub("A commit", sentence)
+    sentence = _ADDED.sub("something", _COMMIT_AS_ACTOR.sub("A commit", sentence))
     sentence = _SPARE_GAP.sub(_without_gap, _MODIFIES.sub(_without_modifier, sentence))
     sentence = _IDENTIFIES.sub(_without_name, _REVERTED.sub(" a change", sentence))
     return _without_secrets(sentence) if WITHHELD in sentence else sentence
@@ -93,7 +95,7 @@ def _without_gap(found: re.Match[str]) -> str:
     is_needed = _needs_its_bounds(start)
     if found[0].startswith((" with", " for", " from")):
         is_needed = is_needed or bool(SWEEPING.search(start) or REMOVAL.search(start))
-    if found[0].startswith(" to") and " from " in start:
+    if found[0].startswith(" to") and re.search(r" (?:from|points?) ", start):
         is_needed = True
     return found[0] if is_needed else ""
 

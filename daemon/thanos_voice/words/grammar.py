@@ -40,7 +40,7 @@ _OTHERS = """abort accept activate affect aggregate agree allow analyze appear a
     recommend recover redirect reference reflect refresh refuse regress reject reload rely remain
     remember render report reproduce require rerun respect respond resume retain retry return reveal
     review run satisfy say scan scroll search see seem select serve settle share shift show simulate
-    sit skip solve sort sound spawn specify stay stick store succeed suggest summarize support
+    sit skip solve sort sound spawn specify stand stay stick store succeed suggest summarize support
     survive synthesize take tell test think throw tolerate touch trace track treat trust try
     understand use validate vary verify wait walk want warn watch win work"""
 _IRREGULAR = dict(
@@ -50,6 +50,7 @@ _IRREGULAR = dict(
     went:go got:get gave:give hid:hide left:leave lost:lose broke:break caught:catch said:say
     saw:see came:come became:become chose:choose threw:throw fell:fall held:hold brought:bring
     sped:speed hung:hang set:set reset:reset split:split put:put cut:cut hit:hit done:finish
+    stood:stand meant:mean told:tell knew:know began:begin stuck:stick sat:sit
     """.split()
 )
 CHANGES = frozenset(_CHANGES.split())
@@ -100,8 +101,9 @@ _OBJECTS = DETERMINERS | {"it", "me", "them", "in", "up"}
 _COMPLETE = frozenset("pass work fail succeed exist remain compile load crash hang match".split())
 _NEEDS_MORE = frozenset(
     """now not this all still you able based going coming instead rather more first longer likely
-    probably""".split()
+    probably basically roughly essentially minimum consistent""".split()
 )
+QUESTION_WORD = r"(?:wh(?:at|ich|ere|o|y)|how|do|does|did|is|are|can|could|should|shall|would|want)"
 _WORD = deferred(r"[\w']+(?:[-./][\w']+)*")
 DANGLING = deferred(
     r"(?:^| )(?:a|an|the|and|or|but|of|to|at|by|for|from|with|as|is|are|was|were|be|been|has|have"
@@ -194,7 +196,7 @@ def lacks_main_clause(text: str) -> bool:
     rest = text[opening.end() :]
     if opening[0].lower() in ("on", "in", "for") and re.search(r" (?:now|is|are) \w", rest):
         return bool(_SUBORDINATE.search(rest.partition(" now ")[0]))  # "On a phone it is hidden."
-    main = re.search(r"[,:;] | (?=(?:I|we|you|it|they)\b)", rest[2:])
+    main = re.search(r"[,:;] |(?<! and)(?<! or) (?=(?:I|we|you|it|they)\b)", rest[2:])
     return not (main and has_verb(rest[main.end() + 2 :]))
 
 

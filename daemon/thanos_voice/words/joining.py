@@ -40,11 +40,23 @@ _STILL_FAILS = cue(
 )
 _DEEDS = frozenset({"change", "commit", "passive"})
 _NEWS = _DEEDS | {"state", "finding", "checks", "changes", "conclusion"}
+_DONE = _DEEDS | {"state", "checks", "result"}
+_IS_IN = cue(r"\bis in[,.]")
 _MEANS_LAST_NAMED = cue(
     r"\b(?:it|them|that (?:approach|way|one)|all (?:three|four|five)|number \d)\b"
 )
+_MEANS_WORK_TO_DO = cue(
+    r"\b(?:implement|build|do|add|make|try|start|kick off|write|create|fix)\b.{0,30}"
+    r"\b(?:it|that|this|them|those)\b(?! \w)"
+)
+_MEANS_WHAT_IS_SHOWN = cue(r"\b(?:that|this) (?:URL|link|command)\b")
+_NUMBERED = cue(r"(?:fix|issue|bug|change|part) #?\d\b")
+_COURTESY = cue(r"\b(?:let me know if|anything else|if you(?:'d)? (?:like|want)|say the word)\b")
+_PRAISE = cue(r"\b(?:(?:is|are|looks?) (?:solid|good|fine|correct|sound)|works?(?=[;,.]))")
+_FAULT = cue(r"\b(?:needs? (?:work|fixing|attention)|the failure is|(?:is|are) (?:broken|missing))")
 _NOT_COMMITTED = cue(r"\bI (?:did|could|have)(?: not|n't) commit|\b(?:rejected|refused) it\b")
 _WHERE = cue(r"the \w+ (?:is|are|lives?) in \S+\Z")  # Not worth the listener's time.
+_AS_IT_IS = cue(r"(?:the )?(?:current|problem|root cause|.*\bwhat was done)\b")
 _SECTION = cue(r"(?:design\W+)?(?:section|gate) \d")
 
 
@@ -68,6 +80,9 @@ def _caveat_of(found: list[Sentence], choice: Choice) -> Sentence | None:
     later = [sentence for sentence in found[choice.place + 1 :] if not sentence.is_part]
     if later and CONTRAST.match(later[0].text):
         return later[0]
+    is_beside = later and later[0].block == found[choice.place].block
+    if is_beside and _PRAISE.search(choice.line) and _FAULT.search(later[0].text):
+        return later[0]
     if choice.line.startswith("Commit message:"):
         return next((s for s in later if _NOT_COMMITTED.search(s.text)), None)
     caveats = (s for s in later if s.role == "paragraph" and _STILL_FAILS.match(s.text))
@@ -86,6 +101,13 @@ def pairs(ranking: Ranking, choices: list[Choice], limit: int) -> Iterator[Choic
             continue
         if found[first.place].role == found[second.place].role == "heading":
             continue  # One of several sections would pass for the whole.
+        if _is_under_another_caption(found, first.place, second.place):
+            continue
+        if _MEANS_WHAT_IS_SHOWN.search(second.line):
+            continue
+        is_name = found[second.place].role == "heading" and not grammar.has_verb(second.line)
+        if gap > 1 and (is_name or found[second.place].depth > 1) and not _is_news_anywhere(second):
+            continue  # It would seem to be a part of the first.
         if found[second.place].is_part and found[second.place].block == found[first.place].block:
             continue
         if (gap > 1 or first.traits["cut"]) and LEANS_BACK.match(second.line):
@@ -145,11 +167,14 @@ def questions(ranking: Ranking, ask: Ask, leads: list[Choice], limit: int) -> It
         "subjects": ask.subjects / 2,
         "to the end": math.log1p(found[-1].block - found[ask.place].block),
         "is question": ask.line.endswith(("?", "？")),
+        "in list": bool(found[ask.place].depth),
+        "courtesy": bool(_COURTESY.search(found[ask.place].text)),
         **traits.vocabulary(ask.line),
     }
     if not ask.lacks_subject or words >= MIN_BARE_QUESTION_WORDS:
         alone = {"alone": 1, "bare": ask.lacks_subject, "alone subjects": ask.subjects / 2}
         yield scored("question", ask.line, ask.place, own | alone)
+    is_about_work_to_do = _MEANS_WORK_TO_DO.search(ask.line)
     for lead in leads:
         if lead.place >= ask.place or _repeats(lead.line, ask.line):
             continue
@@ -157,6 +182,10 @@ def questions(ranking: Ranking, ask: Ask, leads: list[Choice], limit: int) -> It
             continue
         is_far = ask.place - lead.place > MAX_GAP and "no setting" in lead.traits
         if is_far and _MEANS_LAST_NAMED.search(ask.line) and not lead.traits["proposal"]:
+            continue
+        is_done = not _DONE.isdisjoint(lead.traits) or _IS_IN.search(lead.line)
+        is_apart = ask.place - lead.place > 1 and not lead.traits.get("proposal")
+        if is_done and is_apart and is_about_work_to_do:
             continue
         if LEANS_BACK.match(lead.line) or _caveat_of(found[: ask.place], lead):
             continue
@@ -196,6 +225,7 @@ def leads(ranking: Ranking, ask: Ask, limit: int) -> list[Choice]:
         choices += ranking.lines(ask.place - 1, room)
     # One of several options would be heard as the one that is proposed.
     choices = [choice for choice in choices if not _is_option(found[choice.place])]
+    choices = [choice for choice in choices if not _names_the_present(found[choice.place])]
     if plan := plan_before(found, ask.place, room):
         choices.append(Choice(0, plan, ask.place - 1, {"steps": 1}))
     above = [(at, s) for at, s in enumerate(found[: ask.place]) if s.setting != "lesson"]
@@ -203,6 +233,7 @@ def leads(ranking: Ranking, ask: Ask, limit: int) -> list[Choice]:
     titles = [
         at for at, s in above if is_title(s) or (s.role == "heading" and _SECTION.match(s.text))
     ]
+    titles = [at for at in titles if not _names_the_present(found[at])]
     sections = [at for at in titles if _SECTION.match(found[at].text)]
     titles = sections[-1:] or titles
     proposals = [at for at, s in above if s.role == "paragraph" and PROPOSAL.search(s.text)]
@@ -224,10 +255,21 @@ def _hides_what_is_left(one: str, other: str) -> bool:
     )
 
 
+def _is_under_another_caption(found: list[Sentence], first: int, second: int) -> bool:
+    """After "New files:" or "Fix 1", an item from further on would pass for one of theirs."""
+
+    def is_caption(sentence: Sentence) -> bool:
+        is_numbered = sentence.is_labelled or _NUMBERED.match(sentence.text)
+        return bool(is_numbered or (sentence.text.endswith(":") and not sentence.depth))
+
+    is_inner = found[first].block > 0 and is_caption(found[first])
+    return is_inner and any(map(is_caption, found[first + 1 : second]))
+
+
 def _needs_the_one_before(choice: Choice) -> bool:
     """As "It fails" and "Not tested yet" do."""
     is_bare_denial = choice.traits["subjects"] < 2 and NEGATION.search(choice.line)
-    return bool(is_bare_denial or POINTS_BACK.search(choice.line))
+    return bool(is_bare_denial or POINTS_BACK.search(choice.line) or " both " in choice.line)
 
 
 def _is_news_anywhere(choice: Choice) -> bool:
@@ -237,6 +279,11 @@ def _is_news_anywhere(choice: Choice) -> bool:
 
 def _tells_little(choice: Choice) -> bool:
     return bool(choice.traits["short"] or choice.traits["subjects"] < 3 or choice.traits["routine"])
+
+
+def _names_the_present(sentence: Sentence) -> bool:
+    """Before "Shall I do this?", such a title would be heard as the proposal."""
+    return sentence.role == "heading" and bool(_AS_IT_IS.match(sentence.text))
 
 
 def _is_option(sentence: Sentence) -> bool:

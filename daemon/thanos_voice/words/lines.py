@@ -31,10 +31,12 @@ _BARE_DEED = cue(
     r"|swapped|renamed|installed|shipped|applied)(?: \w+ly)?[.!]"
 )
 _CAUSE = cue(r"(?:the )?(?:(?:root )?cause|fix|(?:real )?(?:problem|bug)): \S+ \S+ \S")
-_CAPTION = cue(r"(?:what|why|how|regarding|summary of)\b[^:]*|\w+ed (?:\w+ )?files|.* \w+'ve \w+")
+_CAPTION = cue(
+    r"(?:what|why|how|regarding|summary of)\b[^:]*|\w+ed (?:\w+ )?files|(?:.* )?\w+'ve \w+"
+)
 _LIST_SUBJECT = cue(r"(?:now )?(?:the|this) \w+ed \w+")
 _ENDS_OPEN = cue(
-    r" (?:at|to|except|exactly|with (?:the )?message|automatically|recommend|tells? the \w+"
+    r" (?:at|to|e\.g|except|exactly|with (?:the )?message|automatically|recommend|tells? the \w+"
     r"|(?:is|are) now)\.\Z"
 )
 _QUESTION_AS_TITLE = cue(r"(?:what|where|why|how)\b(?!.* (?:is|was) (?:that|the|an?|to) )[^:;,]*")
@@ -42,8 +44,10 @@ _COUNTED = cue(r"\b(?:two|three|four|five) \w+: (?!.*\band\b)")
 # Two paths that differ only in their folders are said alike.
 _SAME_TWICE = cue(
     r"(?<!\S)(\S{3,}(?: \S+){0,4}),? "
-    r"(?:instead of|rather than|and|to|not|with|at|in|is(?: \w+){0,3} of) \1(?![\w-])"
+    r"(?:instead of|rather than|and|(?:but (?:\w+ ){1,3})?to|not|with|at|in|is(?: \w+){0,3} of) "
+    r"\1(?![\w-]|\.\w)"
 )
+_DIFFERENT_NAMES = cue(r"(?<![^\s\"])(\w{1,80}_\w{1,40}) (?:and|to|with) (?!\1\b)\w+_\w")
 _OUTCOMES = ("change", "commit", "state", "passive", "finding", "result")
 _BEFORE_VERB = frozenset("now also already still only just then actually maybe".split())
 _AFTER_VERB = frozenset("the a an all once every each it them".split())
@@ -51,7 +55,7 @@ _NAME = deferred(  # Tried once for each word, or a long word would take quadrat
     r"(?<!\S)\S*(?:[a-z][A-Z]|\w_\w|\w\.[a-z]{2}|[=<>{}→]|\w-\w+-\w|\w/\w+/|[a-z]:[a-z])\S*"
 )
 _STEPS = deferred(r"[^\d\s%] ?(?:→|[-=]>) ?[^\d\s]")
-_CONTINUES = deferred(r"(?:Or|And|Where|Which|Are|Is|Were|Will) |(?:Before|After):")
+_CONTINUES = deferred(r"(?:Or|And|Where|Which|Are|Is|Were|Will) |(?:Before|After|Why|Not done):")
 _ON_BRANCH = cue(r"(?:now )?on (?:branch |\S+,)")
 
 
@@ -68,7 +72,8 @@ def line_of(sentence: Sentence, kind: Kind, limit: int) -> tuple[str, float]:
     if words < 2 or cost >= BLUNT_COST or names > min(MAX_NAMES, words / 2):
         return "", 0
     is_left_open = not sentence.text.endswith((".", "!")) and _ENDS_OPEN.search(line)
-    if is_left_open or (cost and _COUNTED.search(line)) or _SAME_TWICE.search(line):
+    is_said_twice = _SAME_TWICE.search(line) and not _DIFFERENT_NAMES.search(sentence.text)
+    if is_left_open or is_said_twice or (cost and _COUNTED.search(line)):
         return "", 0
     if not looks_english(line):
         is_caption = sentence.text.endswith((":", "：")) or sentence.role == "heading"

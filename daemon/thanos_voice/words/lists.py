@@ -3,19 +3,21 @@
 import itertools
 
 from thanos_voice.words import grammar
+from thanos_voice.words.clauses import REMOVAL, SWEEPING
 from thanos_voice.words.outline import Sentence
 from thanos_voice.words.patterns import cue
-from thanos_voice.words.sentences import BLUNT_COST, abridge
+from thanos_voice.words.sentences import BLUNT_COST, abridge, without_asides
 from thanos_voice.words.speakable import GAP, WITHHELD
 
 MAX_NAME_WORDS = 8
 
 _USUAL_TITLES = frozenset(
-    """added bug cause created details edits findings modified note notes overview root status
-    testing validation""".split()
+    """actions added bug capabilities cause context created current details edits features findings
+    highlights met modified note notes overview recommendations requirements root status testing
+    usage validation""".split()
 )
 _NUMBER = cue(rf"\A(?:(?:{GAP}|(?:[a-z]{{3,9}} )?#?\d+[a-z]?(?:-\d+)?)(?::| [—–-]) )+")
-_FILE_LABEL = cue(
+FILE_LABEL = cue(
     r"\A[\w./-]{1,120}\.[a-z]{1,5}(?::[\d-]+)?(?: \([^()]{1,30}\))?(?::| [—–-]) (?=\S)"
 )
 _STOPS_SHORT = cue(
@@ -42,8 +44,12 @@ def parts_under(found: list[Sentence], place: int) -> list[Sentence]:
     titles = [
         s for s in later if not s.depth and (s.is_labelled or s.bold_start or s.role == "heading")
     ]
-    if titles[:1] != later[:1]:
+    if not titles or titles[0] != later[0]:
         return []
+    caption, first = found[place], titles[0]
+    is_beside = caption.is_bold and first.is_bold  # It is one of the titles itself.
+    if not first.is_labelled and (caption.role == "heading" or is_beside):
+        return []  # The sections of a document are not what its title names.
     titles = [title for title in titles if _names_a_subject(title)]
     return [title for title in titles if _look(title) == _look(titles[0])]
 
@@ -60,9 +66,17 @@ def _look(title: Sentence) -> tuple[bool, bool]:
 
 def item_name(item: Sentence) -> str:
     text = _NUMBER.sub("", item.text.removeprefix(item.lead_in).strip())
-    name = _NAME_END.split(_FILE_LABEL.sub("", text), maxsplit=1)[0]
+    told = FILE_LABEL.sub("", text)
+    first = told.partition(" ")[0].lower()
+    is_of_file = first.endswith("s") and grammar.verb_of(first)  # "a.py: Reads the feed".
+    text = without_asides(text if is_of_file else told)
+    name = _NAME_END.split(text, maxsplit=1)[0]
+    if text.startswith(f"{name}, ") and (f"{name}," in item.bold_start or name[-1:].isdigit()):
+        return ""  # "Issues 7, 8 and 9" is one name.
     if GAP in name or WITHHELD in name or name.lower().startswith(("e.g", "i.e")):
         return ""
+    if REMOVAL.search(name) and SWEEPING.search(name) and name != text.rstrip("."):
+        return ""  # What takes their place may follow.
     line, cost = abridge(name, MAX_NAME_WORDS)
     is_cut_off = name.count('"') % 2 or _STOPS_SHORT.search(name)
     return line[:-1] if cost < BLUNT_COST and not is_cut_off else ""

@@ -25,7 +25,7 @@ _ASKS_FOR_SEVERAL = cue(
     r"\b(?:which ones|on these|for each)\b|\b(?:have|did) you (?!prefer|want|mean|in mind)"
 )
 _GO_AHEAD = cue(r"\b(?:proceed|go ahead|implement\w*|start)\b")
-_OWN_QUESTION = cue(r"(?:wh(?:at|ich|ere|o|y)|how|do|does|did|is|are|can|could|should|would) ")
+_OWN_QUESTION = cue(rf"{grammar.QUESTION_WORD} ")
 
 
 def lacks_options(line: str) -> bool:
@@ -56,7 +56,7 @@ def as_one_question(found: list[Sentence], place: int, limit: int) -> str:
         _OFFER_OF_LIST.sub("Should I", text[:-1].removesuffix(" either")), limit
     )
     items = list_beside(found, place, 1)
-    names = [in_lower_case(item_name(item)) for item in items]
+    names = [in_lower_case(item_name(item)).removeprefix("or ") for item in items]
     if any(is_question(item.text) and _OWN_QUESTION.match(item.text) for item in items):
         return ""
     if cost or not opening or WITHHELD in text or not names or not names[0]:
@@ -64,12 +64,13 @@ def as_one_question(found: list[Sentence], place: int, limit: int) -> str:
     opening = opening[:-1]
     takes_verb = bool(re.search(r"\b(?:I|we|you|to)\Z", opening))
     opening += "" if takes_verb or grammar.DANGLING.search(opening) else ":"
-    if text.endswith(" you:") or any(name.startswith("and ") for name in names):
+    if text.endswith(" you:") or any(name.startswith(("and ", "then ")) for name in names):
         endings = [", and more"]  # These are steps, not alternatives.
     else:
         endings = [f", or {'do ' * takes_verb}something else"]
         others = [endings[0][5:] if name == "something else" else name for name in names[1:]]
-        endings[:0] = ["".join(f", or {name}" for name in others)] * all(others)
+        is_clear = not any(names[0].startswith(name) for name in others)  # Or one is empty.
+        endings[:0] = ["".join(f", or {name}" for name in others)] * is_clear
     lines = (f"{opening} {names[0]}{ending}?" for ending in endings)
     return next((line for line in lines if count_words(line) <= limit), "")
 

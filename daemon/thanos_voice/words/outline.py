@@ -24,9 +24,11 @@ _SPARE_LABEL = deferred(
     r"|(?:(?:Step|Todo|Task|Fix|Change) \d{1,2}|\d\.\d(?= —))(?::| —| -) (?=[A-Z][a-z]+ed \S+ \S))"
 )
 _SEVERITY = cue(
-    r"\A(?:\[P\d\]|(?:critical|high|medium|low)(?: severity)?(?::| [—–-]))"
+    r"\A(?:\[P\d\]|(?:critical|high|medium|low)(?: severity)?(?::| [—–-]|(?= `)))"
     r" (?:`[^` ]{1,120}:\d[\d,-]*`(?: and|,| /|:| [—–-])? )*"
 )
+_NAMED_MARK = deferred(r"(?<=[a-z] )\?\??(?= (?:button|icon|key|in|mark)\b)")
+_NUMBER_RANGE = deferred(r"(?<=\d) [-–] (?=\d+\Z)")
 _MENU_KEY = deferred(r"\[([A-Z])\](?=[a-z])")
 _UNDONE = deferred(r"\A(?:\[ \]|[❌✗⬜☐⏳])")
 _OPTION = deferred(
@@ -40,6 +42,7 @@ _BEFORE_DRAFT = cue(
     r"|here(?:'s| is) .{0,40}\b(?:draft|post|tweet|email|announcement|reply"
     r"|scenario|test plan|wording|rewrite)\b.{0,60}|\A(?:draft|reply for) .{0,40}):\Z"
 )
+_OWN_DEED = deferred(r"I(?:'ve| have)? (?:created|written|wrote|saved|added|updated|committed) ")
 _AWAITS_ITEM = cue(r"\b(?:when|if|unless|whether|where|that|from|on):\Z")
 
 
@@ -53,6 +56,7 @@ class Sentence(NamedTuple):
     is_labelled: bool  # It followed "2.", "B)" or "Option 2:", outside any list's own numbering.
     lead_in: str = ""  # The start of `text`, if that came from the line above its list.
     is_part: bool = False  # The end of the sentence before it, which may do without its start.
+    is_finding: bool = False  # Of a review: it had a label such as "High:".
     is_bold: bool = False
     bold_start: str = ""  # The writer's own summary of a longer sentence.
 
@@ -65,6 +69,7 @@ def outline(reply: str) -> list[Sentence]:
     read = blocks(reply, HEAD_CHARACTERS, TAIL_CHARACTERS, shown.as_prose)
     for number, block in enumerate(read):
         prose = _MENU_KEY.sub(r"\1", block.text.replace("’", "'")).removeprefix("× ")
+        prose = _NUMBER_RANGE.sub(" to ", _NAMED_MARK.sub("question mark", prose))
         if prose.startswith('{"'):
             continue  # An answer in JSON is for a program.
         if "★ Insight" in prose:
@@ -82,6 +87,8 @@ def outline(reply: str) -> list[Sentence]:
         setting = (
             "plan" if "plan" in (heading, *above) else next(filter(None, above[::-1]), heading)
         )
+        if setting == "plan" and block.role == "paragraph" and _OWN_DEED.match(prose):
+            setting = ""
         is_quoted = _QUOTATION.match(prose) or block.role == "quote"
         if is_rest_plan or _UNDONE.match(prose) or is_quoted or (option and option["letter"]):
             setting = "plan"
@@ -103,11 +110,13 @@ def outline(reply: str) -> list[Sentence]:
                     text = f"{start} {in_lower_case(text)}"
                 is_fragment = block.depth and not start and _AWAITS_ITEM.search(lead_in)
                 here = "lesson" if is_lesson else "plan" if is_fragment and opens else setting
+                here = "plan" if _is_in_quotation(parts, part) else here
                 here = "conclusion" if severity and opens and here != "plan" else here
                 is_labelled = opens and bool(option)
                 is_title = is_labelled and block.role == "paragraph" and part[-1] not in ".?!"
                 role = "heading" if is_title else block.role
                 whole = Sentence(text, number, role, here, block.depth, opens, is_labelled, start)
+                whole = whole._replace(is_finding=bool(severity))
                 bold = _SEVERITY.sub("", _NUMBERING.sub("", block.bold)) if opens else ""
                 bold = with_gaps(bold).rstrip(".:")
                 found.append(
@@ -125,3 +134,9 @@ def outline(reply: str) -> list[Sentence]:
         is_lesson = is_lesson and not ends_lesson
     del found[SENTENCES_AT_EACH_END:-SENTENCES_AT_EACH_END]
     return found
+
+
+def _is_in_quotation(parts: list[str], part: str) -> bool:
+    """Whether a quotation of several sentences is still open at its end."""
+    written = "".join(parts[: parts.index(part) + 1])
+    return written.count("“") > written.count("”") or written.count('"') % 2 == 1 < len(parts)

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator
 
 from thanos_voice.words import grammar
-from thanos_voice.words.clauses import NEGATION, qualifies
+from thanos_voice.words.clauses import CONTRAST, NEGATION, qualifies
 from thanos_voice.words.patterns import cue, deferred
 from thanos_voice.words.setting import setting_of
 
@@ -37,6 +37,7 @@ def later_parts(text: str) -> Iterator[str]:
         start, end = text[: joint.start()], text[joint.end() :]
         is_framed = _FRAME.search(start) or grammar.OPENS_DEPENDENT.match(start) or '"' in start
         is_limited = qualifies(start) and (joint[0] == ": " or not NEGATION.search(start))
+        is_limited = is_limited or bool(CONTRAST.search(start))
         if is_framed or is_limited or setting_of(start) in ("plan", "past"):
             return
         is_in_aside = "(" in start.rpartition(")")[2] or text.count("—") == 2

@@ -32,7 +32,9 @@ _ENGINE_MARKUP = deferred(r"\[\[[^\[\]\n]{0,200}\]\]")
 # Codex ends a reply with these, for its own application to read.
 _DIRECTIVE = deferred(r"(?m)^::[a-z-]{1,40}\{.{0,400}\}$")
 _TAG = deferred(r"</?[A-Za-z][\w:-]{0,30}(?:\s[^<>]{0,200})?/?>|<[!?|][^<>]{0,200}>")
-_COMPONENT = deferred(r"\A<([A-Z][\w.]{1,40})(?: ?/)?>\Z")
+_COMPONENT = deferred(r"\A<([A-Za-z][\w.]{1,40})(?: ?/)?>\Z")
+# Tags are removed, but `<leader>n` is not `n`.
+_PLACEHOLDER = deferred(r"<([A-Za-z][\w-]{2,30})>")
 _ERROR_BODY = deferred(r' ?\{".{0,200}?"message": ?"((?:[^"\\\n]|\\.){1,300})"[^\n]*\}')
 _OWN_LINE = deferred(r"[|•‣▪✅❌✓✗⚠]|(?:\d{1,2}|[A-D])[.)] |[A-Z][\w ]{1,25}: ")
 
@@ -141,6 +143,7 @@ def _lines(tokens: Sequence["Token"], bold: str) -> list[str]:
             parts.append(token.content.replace("`", "").replace("\n", " "))
         elif token.type == "code_inline":
             code = _COMPONENT.sub(r"\1", token.content.replace("`", ""))
+            code = code if "</" in code else _PLACEHOLDER.sub(r" \1 ", code).strip()
             parts.append(f"`{code}`")
         elif token.type in ("softbreak", "hardbreak"):
             parts.append("\n")

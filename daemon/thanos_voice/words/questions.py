@@ -9,6 +9,7 @@ from thanos_voice.words.clauses import CONTRAST
 from thanos_voice.words.language import looks_english
 from thanos_voice.words.length import count_words
 from thanos_voice.words.lines import count_names
+from thanos_voice.words.lists import FILE_LABEL
 from thanos_voice.words.options import as_one_question, lacks_options, question_with_options
 from thanos_voice.words.outline import Sentence
 from thanos_voice.words.patterns import cue
@@ -24,10 +25,12 @@ from thanos_voice.words.statements import is_question
 MAX_ASKS = 6
 MAX_BRIEF_WORDS = 7
 MAX_BARE_WORDS = 4
+MAX_BLOCKS_AFTER_ITEM = 10
 CLIPPING_COST = 0.5
 
 _REQUEST = cue(
-    r"\b(?:please|let me know|tell me|I(?:'ll)? need|your call|waiting (?:for|on) your?|over to you"
+    r"\b(?:please|let me know|tell me|I(?:'ll)? need(?! to (?!know|confirm|see|understand))"
+    r"|your call|waiting (?:for|on) your?|over to you"
     r"|(?<!means )you(?:'ll)? (?:need|have) to|once you"
     r"|when(?:ever)? you (?:give|say|approve)|say the word"
     r"|if you (?:paste|share|send)|still need|your (?:approval|go-ahead|decision))\b|请|請"
@@ -38,31 +41,31 @@ _ORDER = cue(
     r"|try|update|open|click|add|provide|choose|pick|select|reply|review|merge|approve"
     r"|(?:log|sign) in)\b(?!:| (?:is|are|was|complete)\b)"
 )
-_QUESTION_WORD = (
-    r"(?:wh(?:at|ich|ere|o|y)|how|do|does|did|is|are|can|could|should|shall|would|want)"
-)
-_ASKS = cue(rf"(?:\A|[:,] ){_QUESTION_WORD}\b")
+_ASKS = cue(rf"(?:\A|[:,] ){grammar.QUESTION_WORD}\b")
 _OFFER = cue(r"\A(?:want|would you like|do you want|should I|shall I|can I)\b")
 _OPENS_LIST = cue(
     r"\A(?:for [^,:]{1,40}, )?(?:would|do|should|shall|can|could|are|want) [^:?]{1,80}:\Z"
 )
-_YES_OR_NO = cue(r"(?:yes|no|not really)(?:[,.:]| —)")
+_YES_OR_NO = cue(r"(?:yes|no|not really)(?:[,.:]| —)|only if ")
+_PERSON = cue(r"\b(?:I|me|we|you|your)\b")
+_USERS_OWN = cue(r"(?:your question|you asked|you're asking)\b")
 _ADDRESSES = cue(r"\b(?:I|me|we|you|your|should|which)\b")
 POINTS_BACK = cue(
     r"\b(?:it|them|(?:this|that|these|those)(?! (?!(?:and|or|now|to|for|in|via|as|look)\b)\w))\b"
 )
 # What a long request can do without.
 _POLITE = cue(r"\A(?:would you like|do you want) (?=(?:me )?to )")
-_PREAMBLE = cue(rf"\A(?:[^:?—]{{0,90}}(?::| —|,)|and|so) (?={_QUESTION_WORD} )")
+_PREAMBLE = cue(rf"\A(?:[^:?—]{{0,90}}(?::| —|,)|and|so) (?={grammar.QUESTION_WORD} )")
 _TO_CONFIRM = cue(r"\A(?:just )?to (?:confirm|be sure|clarify)(?:[:,]| —) ")
 _CONDITION = cue(r"\A(?:in|on|with) |\b(?:if|when|once|unless|after|for)\b")
 _AFTERWORD = cue(
     r"(?<=\w\w)(?:,? (?:and|then|or) let me know|,? and I(?:'ll| will| can)| before (?:I|we) "
     r"|,? so (?:that )?(?:I|we) can| when you (?:get a chance|can|are ready)| — I(?:'ll)? )"
 )
-_ALTERNATIVE = cue(rf",? (?:— )?or (?={_QUESTION_WORD}\b)|, (?:and/)?or (?=\S+ \S+ \S)")
+_ALTERNATIVE = cue(rf",? (?:— )?or (?={grammar.QUESTION_WORD}\b)|, (?:and/)?or (?=\S+ \S+ \S)")
 _MORE_TO_DO = cue(
-    r",? and (?:then |also )?(?=(?:when|ensure|update|add|make|verify|check|fix|create|open|run)\b)"
+    r"(?<!go ahead),? and (?:then |also )?"
+    r"(?=(?:when|ensure|update|add|make|verify|check|fix|create|open|run)\b)"
 )
 _PURPOSE = cue(
     r"(?<=\w\w)(?<! me)(?<!want)(?<!like),? "
@@ -151,10 +154,24 @@ def _is_ask(found: list[Sentence], place: int) -> bool:
     sentence, text = found[place], found[place].text
     if sentence.is_part or sentence.lead_in or sentence.role == "quote" or text[-1] in '"”':
         return False
+    is_of_file = sentence.depth and FILE_LABEL.match(text) and not _PERSON.search(text)
+    if is_of_file or _USERS_OWN.match(text):
+        return False
+    if text.count('"') % 2 and len(found) > 1:
+        return False  # Part of a longer quotation.
+    is_followed = found[-1].block - sentence.block > MAX_BLOCKS_AFTER_ITEM
+    if sentence.depth and is_followed and looks_english(text) and not _ADDRESSES.search(text):
+        return False  # A step of a process, or a point of a checklist.
     if sentence.is_labelled and sentence.setting == "plan" and not is_question(text):
         return False  # One option of several.
+    is_asked_by_list = is_question(text) and (_ASKS.search(text) or " or " in text)
+    if sentence.depth > 1 and not is_asked_by_list and looks_english(text):
+        return False  # A step or an option of something that the reply describes.
+    if sentence.depth and not is_asked_by_list and is_question(text) and _after(found, place):
+        return not looks_english(text)  # "In a hurry? Use the cache."
     is_title = sentence.role == "heading" and not sentence.is_labelled
-    if is_question(text) and _YES_OR_NO.match(_after(found, place)):
+    below = found[place + 1].text if sentence.role == "heading" and found[place + 1 :] else ""
+    if is_question(text) and _YES_OR_NO.match(_after(found, place) or below):
         return False
     if is_question(text) and (is_title or _is_answered(found, place)):
         return bool(_ADDRESSES.search(text)) or not looks_english(text)  # Or it is rhetorical.
@@ -233,7 +250,8 @@ def _wordings(text: str) -> Iterator[tuple[str, float]]:
         yield text.partition(" — ")[0] + end, 0.8
     # A yes to an offer would be hasty if the listener never heard that there is more to it.
     if end == "?" and (joint := _ALTERNATIVE.search(text)):
-        is_open = _OFFER.match(text) or not _ASKS.match(text[joint.end() :])
+        is_either = _OFFER.match(text) or text.startswith(("is it ", "is this "), joint.end())
+        is_open = is_either or not _ASKS.match(text[joint.end() :])
         yield text[: joint.start()] + (", or something else?" if is_open else end), 1
     elif joint := _MORE_TO_DO.search(text):
         yield text[: joint.start()] + (", and more?" if end == "?" else end), 1

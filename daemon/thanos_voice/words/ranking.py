@@ -8,6 +8,7 @@ from thanos_voice.news import Kind
 from thanos_voice.words import grammar, traits
 from thanos_voice.words.outline import Sentence
 from thanos_voice.words.statements import is_eligible
+from thanos_voice.words.superseded import superseded
 from thanos_voice.words.traits import Traits
 from thanos_voice.words.wordings import announces_work, opens_list, wordings
 
@@ -73,12 +74,16 @@ class Ranking:
         subjects = [grammar.subjects(sentence.text) for sentence in found]
         self._uses = traits.uses(found, subjects)
         self._surroundings = list(traits.surroundings(found, subjects, self._uses))
+        outdated = superseded(found)
         hopes = [
             self._scored("", place, traits.content(s.text, s))
             for place, s in enumerate(found)
-            if is_eligible(s, kind, is_alone=len(found) == 1)
-            or opens_list(found, place)
-            or announces_work(s)
+            if place not in outdated
+            and (
+                is_eligible(s, kind, is_alone=len(found) == 1)
+                or opens_list(found, place)
+                or announces_work(s)
+            )
         ]
         self.places = [hope.place for hope in best_first(hopes)]
 

@@ -28,14 +28,18 @@ MAX_DROPPED_ARTICLES = 2
 
 _BOUNDARY = deferred(
     r"(?<=[.!?؟।])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\betc\.)(?<!\.\.)"
-    r"(?<!\bz\.B\.)(?<!\bbzw\.)(?<!\bevtl\.)(?<!\bFig\.)(?<!\bet al\.)"
+    r"(?<!\bz\.B\.)(?<!\bbzw\.)(?<!\bevtl\.)(?<!\bFig\.)(?<!\bet al\.)(?<!\w No\.)"
     r" +|(?<=[.!?][\"”)]) +(?=[A-Z])|(?<=[。！？])"
 )
 _ASIDE = deferred(
     r" ?(?<!\w)[(（][^()（）]{0,200}[)）]|（[^（）]{0,200}）| — [^—]{1,120} —(?= [a-z])"
 )
 _SHARE = deferred(r" ?\((\d{1,4})(?:/| of )(\d{1,4})\)")
-_OPTION_LETTER = deferred(r"\((?:(?<=ption \()|(?<=\) or \()|(?=.\) or \())([a-e])\)")
+_STATUS = deferred(r"(?i) ?\((?:done|fixed|closed|resolved|pending|planned|proposed|draft|todo)\)")
+_OPTION_LETTER = deferred(
+    r"\((?:(?<=ption \()|(?<=\) or \()|(?=.\) or \()|(?<=with \()|(?<=prefer \()|(?<=before \())"
+    r"([a-e1-9])\)"
+)
 _SCENE_SETTING = deferred(
     r"(?:After (?:\w+ing|careful|a )|Based on|According to|As requested|Looking at|Right now"
     r"|Currently|In short|Overall"
@@ -63,7 +67,7 @@ _BECAUSE = deferred(
 _LOCATION = deferred(r"(?<=[a-z])(?<! is)(?<! are)(?<! was) at [\w./-]{1,80}\.[a-z]{1,4}:\d[\d-]*")
 _BEFORE_LIST = deferred(
     r"(?:,? (?:including|especially|specifically|such as|implementing|covering|that(?: [a-z]+s)?"
-    r"|which includes?|featuring|particularly"
+    r"|which includes?|featuring|particularly|documenting|addressing|containing"
     r"|(?:specifically )?around|across|under)|(?<!ed) (?:with|as|from)):\Z"
 )
 _REPORTS = deferred(r"\b(?:is|was|so|\w+s|note|ensure) that:\Z")
@@ -141,6 +145,8 @@ def _matters(found: re.Match[str]) -> bool:
     """Whether an aside limits the claim or ends it. A long one mostly explains it."""
     aside, start = found[0], found.string[: found.start()]
     if grammar.DANGLING.search(start[-20:]) and not found.string[found.end() :].strip(".!?:"):
+        return True
+    if _STATUS.fullmatch(aside):
         return True
     if share := _SHARE.fullmatch(aside):
         return share[1] != share[2]  # "Complete (6/8)" is not complete.

@@ -4,6 +4,7 @@ import re
 
 from thanos_voice.words import commits
 from thanos_voice.words.clauses import CAVEAT, NEGATION, qualifies
+from thanos_voice.words.lead_ins import in_lower_case
 from thanos_voice.words.patterns import cue, deferred
 
 _TRACKED = deferred(
@@ -11,6 +12,7 @@ _TRACKED = deferred(
 )
 _NAMES_TRACKED = cue(r"\b(?:PR|issue|request)\b")
 _TABLE = deferred(r"(?m)^(\|.{1,200})\n\|[-:| ]{3,200}\n((?:\|.*(?:\n|\Z)){1,40})")
+_RECOMMENDED = deferred(r"(?m)^\**Recommended:?\**:? Option ([A-E])\b.*")
 _ROW_TITLE = cue(r"(?:file|commit|task|step|area|component|#)s?")
 _DEED_TITLE = cue(r"changes?(?: made)?|what(?: was| I)? (?:changed|did|done)|fix applied|message")
 # A review lists faults and advice under these.
@@ -21,7 +23,8 @@ _REPORTS = cue(r"(?<!be )\b(?:implemented|applied|made|created|changed)\b")
 
 def as_prose(markdown: str) -> str:
     """Of a redacted text, since what this drops may be the only warning of a secret."""
-    return _TABLE.sub(_changes_as_list, commits.with_subject_first(markdown), 1)
+    markdown = _RECOMMENDED.sub(_with_its_description, commits.with_subject_first(markdown), 1)
+    return _TABLE.sub(_changes_as_list, markdown, 1)
 
 
 def with_numbers_for_addresses(prose: str) -> str:
@@ -33,6 +36,14 @@ def _number(address: re.Match[str]) -> str:
     if _NAMES_TRACKED.search(address.string[: address.start()][-60:]):
         return address[0]
     return f"{'PR' if address[1] == 'pull' else 'issue'} {address[2]}"
+
+
+def _with_its_description(advice: re.Match[str]) -> str:
+    """Beside its letter stands the reason for an option. What it is stands in a table."""
+    rows = re.findall(rf"(?m)^\| ?{advice[1]} ?\|([^|\n]{{1,300}})\| *$", advice.string)
+    if len(rows) != 1:
+        return advice[0]
+    return f"\nRecommended: {in_lower_case(rows[0].strip())}\n\n{advice[0]}"
 
 
 def _changes_as_list(table: re.Match[str]) -> str:

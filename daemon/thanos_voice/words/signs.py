@@ -36,6 +36,7 @@ _RATE = deferred(
 )
 _PAIR = deferred(r"(?<![\w/.])(\d[\d,]{0,8})/(\d(?:,?\d){0,8})(?![\w/]|\.\d)")
 _BEFORE_DATE = deferred(r"\b(?:on|by|due|until|since|before|after|season) \Z", re.IGNORECASE)
+_BEFORE_CHOICE = deferred(r"\b(?:tiers?|options?|versions?|python|approach) \Z", re.IGNORECASE)
 _RANGE = deferred(
     rf"(?<![\w.:/-])([{CURRENCY}]?(\d[\d,]{{0,12}})(?:[.:]\d{{1,6}})?(?:%|[a-df-zA-Z]{{1,2}})?)"
     rf"(?:[-–]| – )(?=[{CURRENCY}]?(\d[\d,]{{0,12}})(?![\d,]*-\d))"
@@ -58,7 +59,7 @@ def _rate(found: re.Match[str]) -> str:
 
 
 def _pair(found: re.Match[str]) -> str:
-    """A share is "18/20". "24/7", "50/50", "401/403" and "on 12/25" are none."""
+    """A share is "18/20". "24/7", "50/50", "401/403" and "Tier 2/3" are none."""
     part, whole = (int(number.replace(",", "")) for number in found.groups())
     if found[0] in _FRACTIONS and found.string.startswith((" of ", " the "), found.end()):
         return _FRACTIONS[found[0]]
@@ -66,7 +67,8 @@ def _pair(found: re.Match[str]) -> str:
     is_codes = part != whole and HTTP_CODES.issuperset(found.groups())
     is_years = 1990 < part < whole < 2100
     is_split = found[0] == "50/50" and found.string.startswith(" split", found.end())
-    if part > whole or is_date or is_codes or is_years or is_split:
+    is_either = _BEFORE_CHOICE.search(found.string[: found.start()][-9:])
+    if part > whole or is_either or is_date or is_codes or is_years or is_split:
         return found[0]
     return f"{found[1]} of {found[2]}"
 
@@ -81,6 +83,9 @@ _ENGLISH = [
     for pattern, words in (
         (r" ?(?:↔|<[-=]>) ?", " and "),
         (r" ?(?:→|⇒|[-=]>) ?", " to "),
+        (r"(?<=\d)\.\.(?=v?\d)", " to "),
+        (r"(?<=\b[Nn])\+(?=\d)", " plus "),
+        (r"\b(Cmd|Ctrl)\+,", r"\1 comma"),
         (r"±|\+/-", " plus or minus "),
         (rf"([{CURRENCY}])[-−](?=\d)", r"-\1"),
         (r"(?<=\d)/(?=[-−+]\d)", ", "),
@@ -94,7 +99,7 @@ _ENGLISH = [
         (r"(?:>=|≥) ?", " at least "),
         (rf"< ?{_AMOUNT}", " under "),
         (rf"> ?{_AMOUNT}", " over "),
-        (r"(?<=\w) > (?=[A-Z])", ", "),  # A way through menus.
+        (r"(?<=\w) > (?=[A-Z]|--)", ", "),  # A way through menus.
         (r"(?<=\w) > (?=\w)", " greater than "),
         (r"(?<=\w) < (?=\w)", " less than "),
         (r"(?<=\w) ?={1,3} ?(?=\w)", " equals "),

@@ -5,6 +5,7 @@ import unicodedata
 from string import digits
 
 from thanos_voice.words.aloud import UNITS
+from thanos_voice.words.file_paths import PATH, last_part, short_path
 from thanos_voice.words.language import looks_english
 from thanos_voice.words.length import limit_words
 from thanos_voice.words.patterns import deferred
@@ -18,6 +19,7 @@ MAX_NAME_WORDS = 4
 MAX_NAME_CHARACTERS = 255
 MAX_CODE_WORDS = 4
 MAX_NAME_PARTS = 7
+NEAR_CHARACTERS = 150
 # Stands where something unspeakable was, until the words around it have been mended.
 GAP = "\ue000"
 # The same for what may have been a secret. It may as well have been a word that the sentence needs.
@@ -52,7 +54,10 @@ _NOUN = deferred(r" (?!is|was|as|has)[a-z]+s (?:are|were|now|get)\b")
 _FLAG = deferred(r"--[a-z][\w-]+")
 _FLAG_NAMED = deferred(r" (?:\w+ )?(?:flag|option|switch|arg|param|mode)")
 _COMMAND_OR_SUM = deferred(r"\S --?\w\S* \S|[a-z] -\w|\D [-+*/] |_\*\Z")
-_COMMAND_ON_PATH = deferred(r"(?:ls|cd|cat|rm|cp|mv|mkdir|touch|find|du) \S*/")
+_COMMAND_ON_PATH = deferred(r"(?:ls|cd|cat|rm|cp|mv|mkdir|touch|find|du|/[a-z:-]{1,40}) \S*/")
+_STYLE_VARIABLE = deferred(r"\Avar\(--([\w-]{1,60})\)\Z")
+# In `max(1, n)` the arguments are the meaning. `*.md` is no file, and `#020617` no number.
+_LOST_WHEN_SAID = deferred(r"\.?[a-z]{1,9}\([^()]*\d[^()]*\)\Z|\*[*/.]|#(?:0\d+|\d{6})\Z|\.\./\Z")
 _UNSPEAKABLE = deferred(
     r"""
     (?:(?<!\w)|(?=\#)) (?:  # None starts inside a word, and asking once is quicker.
@@ -66,14 +71,11 @@ _UNSPEAKABLE = deferred(
     )""",
     re.VERBOSE | re.ASCII,
 )
-# Not \w, which would take a whole Chinese sentence for the name of a folder.
-_PART = r"A-Za-z0-9\u00c0-\u052f_.~@*\-"
+_PATH_IN_CODE = deferred(r"`([\w.@~/-]{1,150})`")
+_BEFORE_NEW_PLACE = deferred(r"(?i)\b(?:moved (?:\w+ )?(?:to|into)|lives (?:at|in)) \Z")
 _BRANCH_BEFORE = deferred(r"(?i)\b(?:branch|ref|tag)(?: named| called|:)? \Z")
 _BRANCH_AFTER = deferred(r" (?:branch|ref|tag)\b")
-_PATH = deferred(rf"(?<![{_PART}/\\])(?:[A-Z]:(?=\\))?[{_PART}]*+[/\\][{_PART}/\\]*")
-_PATH_WITH_SPACES = deferred(r"(?:~?/|[A-Z]:\\)(?!.* [-/.~]).*")
-_FOLDERS = {"src", "lib", "app", "bin", "docs", "test", "tests", "pkg", "cmd", "feature"}
-_CHOICE = deferred(r"[^\W_]+(?:-[^\W_]+)?|v?\d[\d.]*")
+_PATH_WITH_SPACES = deferred(r"(?:~?/|[A-Z]:\\)(?!.* [-/.~]).* .*")
 _LINE_NUMBER = deferred(r"(?<=[A-Za-z])(?::|#L)\d{1,6}(?:[-:]L?\d{1,6})?\b")
 _NAME = deferred(r"(?<![A-Za-z0-9_])(?![A-Z]?[a-z]*+(?![A-Z0-9_]))[A-Za-z0-9_]+")  # No plain word.
 _NAME_JOINT = deferred(
@@ -86,7 +88,6 @@ _BRANDS = deferred(
 # Such as "CloudFront". A voice says it well, and the board shows it as it is known.
 _PROPER_NAME = deferred(r"[A-Z][a-z]+[A-Z](?:[a-z]+|[A-Z]*)")
 _FILE_BEFORE_NAME = deferred(r"\A[\w./-]{1,120}\.[a-z]{1,4}::?(?=[A-Za-z_]\w\w)")
-_DATE_BEFORE_NAME = deferred(r"\A(?:\d{4}-\d\d-\d\d|\d{8,14})[-_](?=[A-Za-z])")
 _MEMBER = deferred(r"(?<=\w\w)(?:\.(?=[A-Z]\w|[a-z]{5})|::|->)|(?<!\w)\.(?=[A-Za-z])")
 _SHORTCODE = deferred(r"(?<!\w):[a-z][a-z_+-]{1,30}:(?!\w)|\[[ xX]\]|[ℹ\u20e3]")
 _SIGN = deferred(r"[^A-Za-z0-9 ]")
@@ -99,6 +100,7 @@ _TIDYING = [
         (r"(?<![^\W_])/|/(?![^\W_])", " "),
         (r"(?<!\w)['-]+|(?<!s)'+(?!\w)|-+(?!\w)", " "),
         (r"(?:\A| )[\u0300-\u036f]+", " "),
+        (r"(?<=[a-z])\.{3}(?= [a-z])", ","),
         (r" +", " "),
         (r" (?=[,;:!?，。、！？；：]|\.(?!\d))", ""),
         (r"(?<![,;:])[,;:]++(?=[.!?。])", ""),
@@ -146,7 +148,7 @@ def spoken(text: str) -> str:
     text = _SHORTCODE.sub(" ", unicodedata.normalize("NFC", text)).replace("’", "'")
     is_plain = "".join(filter(str.isalpha, text)).isascii()
     text = signs_as_words(text, is_english=is_plain or looks_english(text))
-    text = _LINE_NUMBER.sub("", _PATH.sub(_path_in_prose, text.replace("()", "")))
+    text = _LINE_NUMBER.sub("", PATH.sub(_path_in_prose, text.replace("()", "")))
     text = _NAME.sub(_name_in_prose, _MEMBER.sub(" ", text))
     text = _PAUSES.sub(", ", text.replace("…", ".")).replace("–", "-")
     text = _SIGN.sub(_kept_sign, text)
@@ -171,7 +173,9 @@ def _inline_code(found: re.Match[str]) -> str:
         is_setting = len(found[1].split()) == 2 and _SIMPLE_CODE.fullmatch(found[1])
         if (not is_setting or found[1].split()[1] in _TYPES) and not _OFF.search(found[1]):
             return declared[1]
-    code = _ARGUMENTS.sub("", _ARGUMENTS.sub("", found[1]))
+    if _LOST_WHEN_SAID.match(found[1]):
+        return GAP
+    code = _ARGUMENTS.sub("", _ARGUMENTS.sub("", _STYLE_VARIABLE.sub(r"\1", found[1])))
     if not found[1].endswith((code, "()")) and found.string.startswith(" instead", found.end()):
         return GAP  # Its arguments may be all that differs.
     code = re.sub(r'\A"([\w -]+)"\Z', r"\1", _VARIABLE.sub("", code))
@@ -190,26 +194,29 @@ def _inline_code(found: re.Match[str]) -> str:
     if _COMMAND_ON_PATH.match(code):
         return GAP  # With only the last part of its path, it is another command.
     if _PATH_WITH_SPACES.fullmatch(code):
-        return _UNSPEAKABLE.sub(GAP, _last_part(code))
-    if len(re.split(r"[-_. ]", _last_part(code))) > MAX_NAME_PARTS or _TIMESTAMP.fullmatch(code):
+        return _UNSPEAKABLE.sub(GAP, last_part(code))
+    if len(re.split(r"[-_. ]", last_part(code))) > MAX_NAME_PARTS or _TIMESTAMP.fullmatch(code):
         return GAP  # Nobody can follow it by ear.
     if _NO_PATH.match(code):
         return _UNSPEAKABLE.sub(GAP, code)
     if _BRANCH_BEFORE.search(before) or _BRANCH_AFTER.match(found.string, found.end()):
         code = code.replace("/", " ")  # Its last part alone may be another branch's name.
-    return _PATH.sub(lambda path: _last_part(path[0]), _UNSPEAKABLE.sub(GAP, code))
+    needs_folder = "/" in code and bool(_BEFORE_NEW_PLACE.search(before) or _has_namesake(found))
+    return PATH.sub(
+        lambda path: short_path(path[0], needs_folder=needs_folder), _UNSPEAKABLE.sub(GAP, code)
+    )
+
+
+def _has_namesake(code: re.Match[str]) -> bool:
+    """Whether another path near it has the same last part."""
+    near = code.string[max(0, code.start() - NEAR_CHARACTERS) : code.end() + NEAR_CHARACTERS]
+    others = (other for other in _PATH_IN_CODE.findall(near) if other != code[1])
+    return last_part(code[1]) in map(last_part, others)
 
 
 def _path_in_prose(found: re.Match[str]) -> str:
     path = found[0].rstrip(".")
-    parts = path.split("/")
-    # "read/write" offers alternatives, and "12/25/2026" is a date. They name no file.
-    is_choice = all(map(_CHOICE.fullmatch, parts)) and _FOLDERS.isdisjoint(parts[:-1])
-    return (path if is_choice else _last_part(path)) + found[0][len(path) :]
-
-
-def _last_part(path: str) -> str:
-    return _DATE_BEFORE_NAME.sub("", path.replace("\\", "/").rstrip("/*").rpartition("/")[2])
+    return short_path(path) + found[0][len(path) :]
 
 
 def _name_in_prose(found: re.Match[str]) -> str:

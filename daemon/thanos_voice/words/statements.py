@@ -11,7 +11,7 @@ from thanos_voice.words.patterns import cue, deferred
 
 _SIGNPOST = cue(
     r"\A\W*(?:(?:now|first|so),? )?(?:here(?:'s| is| are)|let me|let's|below|in summary"
-    r"|to summari[sz]e|hope (?:this|that)|feel free|happy to)\b"
+    r"|to summari[sz]e|you can reply with|hope (?:this|that)|feel free|happy to)\b"
     r"|\b(?:as follows|the following|here(?:'s| is| are) (?:a|an|the|what|how|why|my))\b"
 )
 _OF_THE_WORK = cue(
@@ -90,12 +90,14 @@ LEANS_BACK = cue(
     r"|\w+s)\b)"
     r"|it|it's|its|they|they're|both(?= now| are)|then|and|or|but|however"
     r"|(?:with|without) (?:it|them|this)|in that case|otherwise|instead|because|which"
-    r"|same|so|either|neither|the (?:other|rest|same|latter|former)|(?:for )?example)\b"
+    r"|same|so|either|neither|the (?:other|rest|same|latter|former)|(?:for )?example"
+    r"|context(?=:))\b"
 )
 PROPOSAL = cue(
-    r"\A(?:the (?:\w+ )?fix(?::| is)|I(?:'d|'m)? (?:recommend|suggest|propose|lean)|my recommend"
-    r"|commit message:|I plan to|my (?:proposal|suggestion|pick)|we (?:can|could|should) "
-    r"|here's (?:my|the|a) (?:\w+ ){0,2}(?:plan|proposal|design)\b)"
+    r"\A(?:the (?:\w+ )?fix(?::| is(?! (?:in|done|now|complete|live)\b))"
+    r"|I(?:'d|'m)? (?:recommend|suggest|propose|lean)|my recommend"
+    r"|recommend\w+: |commit message:|I plan to|my (?:proposal|suggestion|pick)"
+    r"|we (?:can|could|should) |here's (?:my|the|a) (?:\w+ ){0,2}(?:plan|proposal|design)\b)"
 )
 WAY_OUT = cue(r"(?:but|however|though),? (?:I|we|you) (?:can|could) (?!not|only)")
 # These say themselves that they are no deeds, and so can stand among plans.
@@ -109,6 +111,7 @@ _REMARK_ON_LINE = cue(r"lines? \d[^:]{0,20}: ")
 _OWN_VERBS = frozenset(
     "now is are was were has have can will pass passes fail work complete".split()
 )
+_ONE_OF_SEVERAL = cue(r"(?:issue|fix|bug|problem) #?\d\b")
 _QUESTION_END = deferred(r"[?？؟][^\w?？؟]*\Z")
 
 
@@ -171,7 +174,11 @@ def tells_of_work_left(text: str) -> bool:
 def is_title(sentence: Sentence) -> bool:
     """Whether it is a heading at the top, which names what the reply holds."""
     is_at_top = sentence.role == "heading" and sentence.block < 3 and not sentence.is_labelled
-    return is_at_top and len(grammar.subjects(sentence.text)) > 1
+    return (
+        is_at_top
+        and not _ONE_OF_SEVERAL.match(sentence.text)
+        and len(grammar.subjects(sentence.text)) > 1
+    )
 
 
 def names_its_answer(text: str) -> bool:

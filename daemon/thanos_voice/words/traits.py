@@ -35,6 +35,7 @@ _CUES = {
         r"(?:reviewed|read|traced|looked|checked|went|took|can)\b"
     ),
     "sizes": cue(r"\b\d+ (?:files? changed|insertions|additions|commits? ahead)\b"),
+    "thinking aloud": cue(r"\A(?:now,? )?(?:I need to|let me|the user)\b"),
     "idle": cue(r"\A(?:ready (?:for|to|if|when)|whenever|next\b)|\bwhenever you"),
     "left alone": cue(
         r"\b(?:unrelated|pre-existing|untouched|unchanged|uncommitted|untracked|as-is|no changes)\b"
@@ -74,6 +75,7 @@ def surroundings(
 ) -> Iterator[Traits]:
     """For each sentence, what its position in the reply says of it."""
     before = passed = 0
+    items = sum(bool(s.depth and s.opens_block and not s.is_part) for s in found)
     for place, sentence in enumerate(found):
         text, after = sentence.text, len(found) - 1 - place
         before = before if sentence.is_part else passed
@@ -89,6 +91,9 @@ def surroundings(
             "late": math.log1p(before),
             "early": min(6, after),
             "top": place < 2,
+            "first block": not sentence.block,
+            "share above": place / len(found),
+            "among items": math.log1p(items) if sentence.depth else 0,
             "last block": sentence.block == found[-1].block and sentence.role == "paragraph",
             "few": len(found) < 3,
             "size": math.log(len(found)) / 2,

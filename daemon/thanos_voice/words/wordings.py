@@ -71,8 +71,11 @@ _ANNOUNCES = cue(
 )
 _ALTERNATIVES = cue(r"\b(?:options|alternatives|approaches|ways|either|choices)\b")
 FILE = cue(r"\w\.(?:[a-z]{2,4}|swift)\b")
+_AWAITS_QUOTATION = cue(r"\b(?:now reads?|says?)\Z")
 _IN_CAPITALS = deferred(r"[ -][A-Z][a-z]")
-_NO_NAME = cue(r"(?:or|and|but|then|it|this|you|what|the following|kept|\w+ed\Z)\b")
+_NO_NAME = cue(
+    r"(?:or|and|but|then|it|this|you|what|the following|kept|please|skipped|same|(?:new|\w+ed)\Z)\b"
+)
 
 
 class Wording(NamedTuple):
@@ -165,9 +168,8 @@ def opens_list(found: list[Sentence], place: int) -> bool:
 def _is_announced(found: list[Sentence], place: int) -> bool:
     """Whether only a "Here's what changed:" stands between it and its list."""
     following = found[place + 1 : place + 2]
-    return any(_ANNOUNCES.fullmatch(s.text) for s in following) and not CHECKS.search(
-        found[place].text
-    )
+    is_next = any(_ANNOUNCES.fullmatch(s.text) and s.setting != "lesson" for s in following)
+    return is_next and not CHECKS.search(found[place].text)
 
 
 def _stands_for_it(sentence: Sentence) -> bool:
@@ -197,6 +199,8 @@ def _with_its_list(found: list[Sentence], place: int, limit: int) -> Wording | N
         return None
     if LEANS_BACK.match(caption) or qualifies(caption) or grammar.DANGLING.search(caption):
         return None
+    if _AWAITS_QUOTATION.search(caption):
+        return None
     # Unless the caption itself says so, nobody could hear that these are plans, or are past.
     if sentence.role != "heading" and sentence.setting in ("plan", "past", "lesson"):
         return None
@@ -213,6 +217,8 @@ def _with_its_list(found: list[Sentence], place: int, limit: int) -> Wording | N
             break
         if _NO_NAME.match(name) or grammar.OPENS_DEPENDENT.match(name):
             break
+        if names and _is_deed(names[-1]) and not _is_deed(name) and not grammar.has_verb(name):
+            break  # In "removed the pager and a new page", the page would be removed too.
         names.append(name)
     files = len(FILE.findall(" ".join(names)))
     if files > MAX_FILES or (files and caption.lower() in ("changed", "modified")):
@@ -227,3 +233,8 @@ def _with_its_list(found: list[Sentence], place: int, limit: int) -> Wording | N
             written = " ".join(item.text for item in items[:count])
             return Wording(line, 0, "list" if count > 1 else "list of one", written)
     return None
+
+
+def _is_deed(name: str) -> bool:
+    first = name.partition(" ")[0].lower()
+    return grammar.is_past(first) and grammar.verb_of(first) in grammar.CHANGES

@@ -1,0 +1,167 @@
+"""A sentence that is true only in its place is not said out of it."""
+
+import pytest
+
+from thanos_voice.judge import judge
+from thanos_voice.words.excerpt import excerpt, questions, statements
+from thanos_voice.words.length import MAX_WORDS
+from thanos_voice.words.outline import outline
+from thanos_voice.words.ranking import Ranking
+
+OPTIONS = """## Question 2: Stale prices
+
+**Recommended:** Option B - It is the simplest to explain.
+
+| Option | Description |
+|---|---|
+| A | Hide the basket until prices load |
+| B | Show the last known price with a warning |
+
+You can reply with the option letter (e.g., "A"), or provide your own short answer."""
+STEPS = "".join(f"- Stage {number} reads the feed.\n" for number in range(12))
+
+
+def every_line(reply, kind="done"):
+    """All that any weights could choose, each between ^ and $."""
+    choices = questions if kind == "question" else statements
+    return "".join(f"^{c.line}$" for c in choices(Ranking(outline(reply), "done"), MAX_WORDS))
+
+
+@pytest.mark.parametrize(
+    ("reply", "untrue"),
+    [
+        ("Now I need to remove the old pager.\n\nI've removed it from the order list.", "need to"),
+        ("The problem is in the tax table.\n\nI've fixed the rounding.", "problem is"),
+        ("- **High:** a refund can be paid twice.\n\nI fixed it with a lock.", "paid twice"),
+        (
+            "It now reads:\n\n“The ship is rebuilt. You need clearance.” “Run the checks.”",
+            "ship",
+        ),
+        ("The signing code is solid. Key rotation needs work before a release.", "solid.$"),
+        ("Task 4 (DONE): Update the start command to take a name.", "4: Update"),
+        ("The pager is in.\n\n**Not done**: no commit, no pull request.", "^Not done"),
+        ("The wrong types have been replaced with:\n- Day clinics\n- Care homes", "with day"),
+        ("So the whole flow is now:\n1. list the refs\n2. fetch the pack", "now list"),
+        (
+            "It drops all of the old order indexes of the shop, then creates twenty better ones in "
+            "seven groups.",
+            "shop.",
+        ),
+        (
+            "The server has zero references to solve or assess in any of the many files that I "
+            "searched today.",
+            "references.",
+        ),
+        (
+            "The guide now says that we use the new protocol where it speeds up a fetch of a very "
+            "large repository.",
+            "protocol.",
+        ),
+        (
+            "I made the add, commit, and push commands render as small gold chips inside each "
+            "sentence of the tutorial.",
+            "and more",
+        ),
+        (
+            "Yes, but not as a relay — it is a full repack of the history.",
+            "^It is",
+        ),
+        ("The commit is gone; main is back at `4be91c0`.", "is back."),
+        ("The server runs at http://localhost:5173/. Open that URL in a browser.", "s. Open"),
+        ("Pushed:\n- a.md: removed old section\n- b.md: new landing page", "section and new"),
+        (
+            "Done.\n\nNew files created:\n- `a.py`\n\nChanged:\n- Added a retry to the mailer",
+            "created. Added",
+        ),
+    ],
+)
+def test_no_line_says_what_the_reply_does_not(reply, untrue):
+    assert untrue not in every_line(reply)
+
+
+@pytest.mark.parametrize(
+    ("reply", "untrue"),
+    [
+        ("The import fix is in.\n\nWarnings remain.\n\nWant me to implement that?", "is in. Want"),
+        (
+            "## Current state: manual review\n\nIt is slow.\n\nShould I automate all of this?",
+            "review. Should",
+        ),
+        ("## Issue 1: slow exports\n\nIt is slow.\n\nShall I fix Issue 2?", "exports. Shall"),
+        ("I need to fix the token parser.\n\nI've updated it. Which build next?", "need to"),
+        ("- It offers:\n  - Tell me which rows to save\n\nLet me know when it is up.", "^Tell me"),
+        (
+            "- `score.py` — did the agent act when it should?\n\nShall I push the scorer?",
+            "agent act",
+        ),
+        ("**Your question**: Is there a cache?\n\nShall I add one?", "Is there"),
+        (
+            "### 2. Is the key safe to commit?\n\nYes, it is.\n\nShall I push the branch?",
+            "safe to commit?",
+        ),
+        (f"- The hook asks: is this dangerous?\n{STEPS}\nShall I install the hook?", "dangerous"),
+        ("Should I:\n- Run the dry run\n- Or just confirm the plan", "or or"),
+        ("Should I:\n- Restore the guide\n- Then trigger the release", "or then"),
+        ("Want me to proceed with (b), or prefer (a)?", "with, or"),
+    ],
+)
+def test_no_question_asks_what_the_reply_does_not(reply, untrue):
+    lines = every_line(reply, "question")
+    assert lines
+    assert untrue not in lines
+
+
+@pytest.mark.parametrize(
+    ("reply", "garbled"),
+    [
+        (
+            "I've completely redesigned the popup for editing teams with a much cleaner, more "
+            "readable layout and fewer distractions.",
+            "cleaner, and more",
+        ),
+        (
+            "I've deepened the Cura, Prusa, and Bambu generators to map many more of the fields in "
+            "each of the printer profiles.",
+            "and more",
+        ),
+        (
+            "The success screen of level two now matches the level one behavior: once the report "
+            "is sent, pressing any key advances to level three.",
+            "is sent.",
+        ),
+        ("## Price rounding\n\n**Source quote**\n\nA.\n\n**Why it matters**\n\nB.", "source quote"),
+        ("The taglines now read:\n- **Shop page:** Buy it\n- **Help page:** Ask us", "read: shop"),
+        ("The layout of the logs is roughly:\n\n    logs/run", "roughly."),
+    ],
+)
+def test_no_line_stops_halfway(reply, garbled):
+    assert garbled not in every_line(reply)
+
+
+@pytest.mark.parametrize(
+    ("reply", "line"),
+    [
+        ("I need to check the tax table next.", "I need to check the tax table next."),
+        ("The problem is in the tax table.", "The problem is in the tax table."),
+        (
+            "## Master plan\n\nI've created a guide to the importer.",
+            "I've created a guide to the importer.",
+        ),
+        ("Wrote the importer's spec to `spec.md`.", "Wrote the importer's spec to spec.md."),
+        ("Added a **?** button to the arena.", "Added a question mark button to the arena."),
+        ("Added `a || b` to the order filter.", "Added something to the order filter."),
+        ("Added the export phases 41 - 43", "Added the export phases 41 to 43."),
+        (
+            "Added a section on pull requests to the guide requiring every check to pass before "
+            "any of them is opened.",
+            "Added a section on pull requests to the guide.",
+        ),
+    ],
+)
+def test_a_sentence_that_holds_is_still_said(reply, line):
+    assert f"^{line}$" in every_line(reply)
+
+
+def test_a_table_of_options_is_a_question_and_its_advice_is_said():
+    assert judge(OPTIONS) == "question"
+    assert "Recommended: show the last known price with a warning." in excerpt(OPTIONS, "question")
