@@ -415,7 +415,7 @@ def test_a_condition_stays_with_its_claim(reply, kept):
     "reply",
     [
         "The job stops only when:\n- The database is deleted",
-        "Fixed the script to call `/v2/shop/orders` instead of `/v1/shop/orders`.",
+        "Fixed the script to call `/v2/orders` instead of `/v1/orders`.",
         "The draft now points to `4be91c0aa1`.",
         "After: the cache is cleared on every save.",
         "What was fixed in the importer:",

@@ -31,7 +31,7 @@ def every_line(reply, kind="done"):
     ("reply", "untrue"),
     [
         ("Now I need to remove the old pager.\n\nI've removed it from the order list.", "need to"),
-        ("The problem is in the tax table.\n\nI've fixed the rounding.", "problem is"),
+        ("The problem is in the tax table.\n\nI've fixed it.", "problem is"),
         ("- **High:** a refund can be paid twice.\n\nI fixed it with a lock.", "paid twice"),
         (
             "It now reads:\n\n“The ship is rebuilt. You need clearance.” “Run the checks.”",
@@ -70,6 +70,14 @@ def every_line(reply, kind="done"):
         ("The server runs at http://localhost:5173/. Open that URL in a browser.", "s. Open"),
         ("Pushed:\n- a.md: removed old section\n- b.md: new landing page", "section and new"),
         (
+            "I added a job that deletes customer records where the period for keeping them has "
+            "expired and there is no legal hold.",
+            "records.",
+        ),
+        ("I granted public access to `*.css`.", "access."),
+        (OPTIONS.replace("Option B -", "Option A or B, depending."), "Recommended: hide"),
+        ("- High `retry_count` values are now rejected.", "^Retry"),
+        (
             "Done.\n\nNew files created:\n- `a.py`\n\nChanged:\n- Added a retry to the mailer",
             "created. Added",
         ),
@@ -89,7 +97,7 @@ def test_no_line_says_what_the_reply_does_not(reply, untrue):
         ),
         ("## Issue 1: slow exports\n\nIt is slow.\n\nShall I fix Issue 2?", "exports. Shall"),
         ("I need to fix the token parser.\n\nI've updated it. Which build next?", "need to"),
-        ("- It offers:\n  - Tell me which rows to save\n\nLet me know when it is up.", "^Tell me"),
+        ("- It offers:\n  - Tell me the rows to save\n\nLet me know when it is up.", "^Tell me"),
         (
             "- `score.py` — did the agent act when it should?\n\nShall I push the scorer?",
             "agent act",
@@ -147,6 +155,11 @@ def test_no_line_stops_halfway(reply, garbled):
             "## Master plan\n\nI've created a guide to the importer.",
             "I've created a guide to the importer.",
         ),
+        ("- **High:** Anyone can log in.\n\nI fixed the typo only.", "Anyone can log in."),
+        ("The issue is a race.\n\nFixed-size buffers would not help.", "The issue is a race."),
+        ('It broke on 13" screens. I fixed the sidebar.', "I fixed the sidebar."),
+        ("I changed the status from OK → 404.", "I changed the status from OK to 404."),
+        ("Committed as 4be91c0 `Add a pager to lists`.", "Committed: Add a pager to lists."),
         ("Wrote the importer's spec to `spec.md`.", "Wrote the importer's spec to spec.md."),
         ("Added a **?** button to the arena.", "Added a question mark button to the arena."),
         ("Added `a || b` to the order filter.", "Added something to the order filter."),
@@ -160,6 +173,19 @@ def test_no_line_stops_halfway(reply, garbled):
 )
 def test_a_sentence_that_holds_is_still_said(reply, line):
     assert f"^{line}$" in every_line(reply)
+
+
+@pytest.mark.parametrize(
+    ("reply", "asked"),
+    [
+        ("- Database\n  - Please run the migration on staging.", "Please run the migration"),
+        ("One is unclear:\n\n- `old.py`: is this still needed?", "is this still needed?"),
+        ("Should I drop the table? Only if you have a backup.", "Should I drop the table?"),
+        ('I fixed the parser. Should I also escape the " character?', "Should I also escape"),
+    ],
+)
+def test_the_only_request_is_not_taken_for_an_example(reply, asked):
+    assert asked in excerpt(reply, "question")
 
 
 def test_a_table_of_options_is_a_question_and_its_advice_is_said():

@@ -61,7 +61,7 @@ _CREATED = deferred(
     r"(?:I(?:'ve)? )?(?:also )?(?:added|created|wrote|written|built) (?:an?|two|three|\d+) ",
     re.IGNORECASE,
 )
-_DESCRIBES = deferred(r"(?:that|which|with|where|[a-z]+ing) ")
+_DESCRIBES = deferred(r"\b(?:that|which|with|where|[a-z]+ing|to (?!the |\S+\.\w)[a-z]+) ")
 _REPLACES = deferred(r"(?:then )?(?:I )?(?:re-?)?(?:creat|add|built|build|replac|install)")
 _CIRCUMSTANCE = deferred(r"\b(?:when|if|without)\b")
 _NARROWS = deferred(r"\b(?:for|with|that|which|where|who|whose|older|before|during)\b")
@@ -80,7 +80,7 @@ _JOINTS = [
         (r", (?=plus |along with |as well as |just like |not just )", 0.6, False),
         (r" and (?=(?:the|an?|all|we) )", 1.1, False),
         (r", (?=with |including |such as |e\.g\.|like |[a-z]+ing )", 0.6, False),
-        (r",? (?=by \w+ing )", 0.8, True),
+        (r",? (?=by \w+ing |after (?:review|inspect|examin)ing )", 0.8, True),
         (rf"(?<!\bend) (?=to {_VERB})", 1.3, True),
         (rf" (?=(?:that|which) (?:now |will |can )?{_VERB})", 1.2, True),
         (
@@ -154,7 +154,8 @@ def qualifies(text: str) -> bool:
 @functools.lru_cache(maxsize=64)  # A sentence is cut to several lengths.
 def said(text: str) -> str:
     """A dash is a colon after a label, and a semicolon between two statements."""
-    text = _ARROW_BEFORE_WORD.sub(_arrow_or_dash, _ARROW_BEFORE_STATUS.sub(": ", text))
+    text = text if " from " in text else _ARROW_BEFORE_STATUS.sub(": ", text)
+    text = _ARROW_BEFORE_WORD.sub(_arrow_or_dash, text)
     parts = _DASH.split(text)
     if len(parts) == 2 and ":" not in text:
         if not grammar.has_verb(parts[0]) and not re.match(r"(?:and|but) ", parts[1]):
@@ -214,8 +215,9 @@ def _is_verb(word: str, rest: str) -> bool:
 def _is_true_without(start: str, rest: str, explains: bool, cost: float) -> bool:
     is_phrase = cost > MAX_WHOLE_CLAUSE_COST
     last_clause = re.split(r"[—;:]|, and |\b(?:so|because) ", start)[-1]
-    if _CREATED.match(last_clause.lstrip()) and _DESCRIBES.match(rest) and not qualifies(start):
-        return not (TWO_PART.search(last_clause) or CAVEAT.search(rest.partition(" ")[2]))
+    is_named = _CREATED.match(start) and not _DESCRIBES.search(start) and not qualifies(start)
+    if is_named and _DESCRIBES.match(rest) and not (TWO_PART.search(start) or CAVEAT.search(rest)):
+        return True
     if REMOVAL.search(last_clause) and SWEEPING.search(last_clause) and _REPLACES.match(rest):
         return False
     if is_phrase and any(cue.search(last_clause) for cue in (NEGATION, SWEEPING, TWO_PART)):
@@ -251,7 +253,8 @@ def _as_whole(clause: str, joint: str, rest: str, cost: float) -> str:
     if cost > MAX_WHOLE_CLAUSE_COST and not rest.startswith("and "):
         clause = _DESCRIBED.sub("", clause)
     core = _PARTICIPLE.sub("", clause) if cost > MAX_WHOLE_CLAUSE_COST else clause
-    is_stated = grammar.has_verb(core) or (cost < MAX_PAUSE_COST and _STATUS.match(core))
+    is_at_pause = cost < MAX_PAUSE_COST or joint == ", then "
+    is_stated = grammar.has_verb(core) or (is_at_pause and _STATUS.match(core))
     if not is_stated or not grammar.ends_well(clause) or clause.endswith(" only"):
         return ""
     last_statement = re.split(r"[;:] ", clause)[-1]

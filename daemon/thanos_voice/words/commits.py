@@ -9,8 +9,9 @@ from thanos_voice.words.redact import REDACTED
 _HASH = rf"(?:[0-9a-f]{{7,40}}|{re.escape(REDACTED)})"
 _TYPE = r"(?:feat|fix|docs|chore|refactor|test|perf|ci|build|style)(?:\([^()`\n]{1,40}\))?!?: "
 _IN_CODE = deferred(
-    rf"(?P<as> (?:as|in) (?:`{_HASH}`:? )?)?`(?:{_HASH} )?"
-    r"(?:" + _TYPE + r"|(?<=[0-9a-f]{7}` `)(?=[A-Z][a-z]+ \w+ \w))([^`]{5,120})`"
+    rf"(?P<as> (?:as|in) (?:`?{_HASH}`?:? )?)?`(?:{_HASH} )?"
+    r"(?:" + _TYPE + r"|(?:(?<=[0-9a-f]{7}` `)|(?<=[0-9a-f]{7} `))(?=[A-Z][a-z]+ \w+ \w))"
+    r"([^`]{5,120})`"
 )
 _IN_BLOCK = deferred(
     r"\A(?:Done\. )?Committed(?: successfully| as `\w+`)?[.:!]([^`:]{0,200})\n```(?:text)?\n"

@@ -11,24 +11,37 @@ _FOLDERS = frozenset(
 )
 _CHOICE = deferred(r"\w+(?:-\w+)?|v?\d[\d.]*")
 _DATE_BEFORE_NAME = deferred(r"\A(?:\d{4}-\d\d-\d\d|\d{8,14})[-_](?=[A-Za-z])")
+# In code, more than two parts are nearly always a path.
+_CHOICE_IN_CODE = deferred(r"[^/]+/[^/]+|try/(?:[a-z]+/)+[a-z]+")
 # Any folder may have one of these.
-_USUAL_NAME = deferred(
-    r"(?:index|page|route|layout|mod|SKILL)\.[a-z]{2,4}|\.env|config|next|plugins?|\d+"
-)
+_USUAL_NAME = deferred(r"(?:index|page|route|layout|mod|SKILL)\.[a-z]{2,4}|\.env|config|next")
 _PLAIN_FOLDER = deferred(r"[.@]?([A-Za-z\d][\w-]{1,40})")
-_HOMES = frozenset({"home", "Users"})
+_OUTSIDE_PROJECT = deferred(r"(?i)[/\\~]|[A-Z]:|(?:.*[/\\])?(?:home|users)[/\\]")
 
 
-def short_path(path: str, *, needs_folder: bool = False) -> str:
-    """Its last part, or its last two where one would be mistaken for something else."""
+def path_in_prose(path: str) -> str:
+    return path if _is_choice(path) else _short(path, needs_folder=False)
+
+
+def path_in_code(path: str, *, needs_folder: bool) -> str:
+    is_choice = _CHOICE_IN_CODE.fullmatch(path) and not _OUTSIDE_PROJECT.match(path)
+    return path if is_choice and _is_choice(path) else _short(path, needs_folder=needs_folder)
+
+
+def _is_choice(path: str) -> bool:
+    """As "read/write" offers alternatives, and "12/25/2026" is a date. They name no file."""
     parts = path.split("/")
-    # "read/write" offers alternatives, and "12/25/2026" is a date. They name no file.
-    if all(map(_CHOICE.fullmatch, parts)) and _FOLDERS.isdisjoint(parts[:-1]):
-        return path
-    *_, above, folder, name = ["", "", *_parts(path)]
+    return all(map(_CHOICE.fullmatch, parts)) and _FOLDERS.isdisjoint(parts[:-1])
+
+
+def _short(path: str, *, needs_folder: bool) -> str:
+    """Its last part, or its last two where one would be mistaken for something else."""
+    *_, folder, name = ["", *_parts(path)]
     is_usual = _USUAL_NAME.fullmatch(name) and folder not in _FOLDERS
     is_needed = needs_folder or is_usual or folder.startswith("@")
-    plain = _PLAIN_FOLDER.fullmatch(folder) if is_needed and above not in _HOMES else None
+    # Outside the project, a folder that is not hidden may be named for a person.
+    may_be_said = folder.startswith(".") or not _OUTSIDE_PROJECT.match(path)
+    plain = _PLAIN_FOLDER.fullmatch(folder) if is_needed and may_be_said else None
     return f"{plain[1]} {last_part(path)}" if plain else last_part(path)
 
 

@@ -32,11 +32,11 @@ _SPARE_SECRET = deferred(_SPARE.format(WITHHELD, "|, then "))
 _SPARE_GAP = deferred(_SPARE.format(GAP, r"|[,:] | (?:on|to|in|with|and) "))
 _IDENTIFIES = deferred(
     r"(?<! at )(?<! in )(?<!with )(?<! the )"
-    rf"\b([Cc]ommit|job|(?<=CI )run|[Cc]ommitted|[Pp]ushed|session|PR|issue|(?<=ed )branch) {_HOLE}"
+    rf"\b([Cc]ommit|job|(?<=CI )run|[Cc]ommitted|[Pp]ushed|session|PR|issue) {_HOLE}"
 )
 # "The `a > b` check" is still "the check". "The `!isAdmin` users" are not "the users".
 _MODIFIES = deferred(
-    r"\b(?:(?P<before>[Tt]he|[Aa]n?|new|existing|old|small|unused|stale|redundant|missing)"
+    r"\b(?:(?P<before>[Tt]he|[Aa]n?|new|existing|old|small|unused|stale|redundant|missing|required)"
     rf"|(?P<verb>(?:[Aa]dd|includ|us)(?:ed|es|s))) {_HOLE} (?P<noun>(?:[a-z]{{5,}} ){{0,2}}"
     r"(?:function|method|call(?! to)|check|condition|case|item|prop|flag|field|option"
     r"|parameter|command|line|block|rule|pattern|import|guard|tag|error|type|script|endpoint|route"
@@ -48,7 +48,7 @@ _MODIFIES = deferred(
     r")(?P<plural>s?))\b"
 )
 _COMMIT_AS_ACTOR = deferred(rf"\ACommit {_HOLE}(?= (?!created|pushed|landed|succeeded)[a-z]+ed )")
-_ADDED = deferred(rf"(?<=\b[Aa]dded ){_HOLE}(?= to (?:the )?\w)")
+_OBJECT = deferred(rf"(?<=\b[Aa]dded ){_HOLE}(?= to \w)|(?<=\b[Rr]eplaced ){GAP}(?= with \w)")
 _REVERTED = deferred(rf"(?<=\b[Rr]everted) {GAP}(?= and |\.\Z)")
 _RUN_OF_GAPS = deferred(rf"{GAP}(?:\W{{0,3}}{GAP})*")
 
@@ -57,7 +57,7 @@ def mended(sentence: str) -> str:
     """Without the gaps that it can spare. "" if it needs a secret that it has lost."""
     if GAP not in sentence and WITHHELD not in sentence:
         return sentence
-    sentence = _ADDED.sub("something", _COMMIT_AS_ACTOR.sub("A commit", sentence))
+    sentence = _OBJECT.sub("something", _COMMIT_AS_ACTOR.sub("A commit", sentence))
     sentence = _SPARE_GAP.sub(_without_gap, _MODIFIES.sub(_without_modifier, sentence))
     sentence = _IDENTIFIES.sub(_without_name, _REVERTED.sub(" a change", sentence))
     return _without_secrets(sentence) if WITHHELD in sentence else sentence

@@ -17,6 +17,7 @@ from thanos_voice.words.sentences import BLUNT_COST, abridge, clipped
 from thanos_voice.words.statements import (
     AWAITED,
     LEANS_BACK,
+    ONE_OF_SEVERAL,
     PROPOSAL,
     WAY_OUT,
     claims_completion,
@@ -50,7 +51,6 @@ _MEANS_WORK_TO_DO = cue(
     r"\b(?:it|that|this|them|those)\b(?! \w)"
 )
 _MEANS_WHAT_IS_SHOWN = cue(r"\b(?:that|this) (?:URL|link|command)\b")
-_NUMBERED = cue(r"(?:fix|issue|bug|change|part) #?\d\b")
 _COURTESY = cue(r"\b(?:let me know if|anything else|if you(?:'d)? (?:like|want)|say the word)\b")
 _PRAISE = cue(r"\b(?:(?:is|are|looks?) (?:solid|good|fine|correct|sound)|works?(?=[;,.]))")
 _FAULT = cue(r"\b(?:needs? (?:work|fixing|attention)|the failure is|(?:is|are) (?:broken|missing))")
@@ -187,6 +187,8 @@ def questions(ranking: Ranking, ask: Ask, leads: list[Choice], limit: int) -> It
         is_apart = ask.place - lead.place > 1 and not lead.traits.get("proposal")
         if is_done and is_apart and is_about_work_to_do:
             continue
+        if _names_the_present(found[lead.place]):
+            continue
         if LEANS_BACK.match(lead.line) or _caveat_of(found[: ask.place], lead):
             continue
         measured: Traits = {
@@ -225,7 +227,6 @@ def leads(ranking: Ranking, ask: Ask, limit: int) -> list[Choice]:
         choices += ranking.lines(ask.place - 1, room)
     # One of several options would be heard as the one that is proposed.
     choices = [choice for choice in choices if not _is_option(found[choice.place])]
-    choices = [choice for choice in choices if not _names_the_present(found[choice.place])]
     if plan := plan_before(found, ask.place, room):
         choices.append(Choice(0, plan, ask.place - 1, {"steps": 1}))
     above = [(at, s) for at, s in enumerate(found[: ask.place]) if s.setting != "lesson"]
@@ -233,7 +234,6 @@ def leads(ranking: Ranking, ask: Ask, limit: int) -> list[Choice]:
     titles = [
         at for at, s in above if is_title(s) or (s.role == "heading" and _SECTION.match(s.text))
     ]
-    titles = [at for at in titles if not _names_the_present(found[at])]
     sections = [at for at in titles if _SECTION.match(found[at].text)]
     titles = sections[-1:] or titles
     proposals = [at for at, s in above if s.role == "paragraph" and PROPOSAL.search(s.text)]
@@ -259,7 +259,7 @@ def _is_under_another_caption(found: list[Sentence], first: int, second: int) ->
     """After "New files:" or "Fix 1", an item from further on would pass for one of theirs."""
 
     def is_caption(sentence: Sentence) -> bool:
-        is_numbered = sentence.is_labelled or _NUMBERED.match(sentence.text)
+        is_numbered = sentence.is_labelled or ONE_OF_SEVERAL.match(sentence.text)
         return bool(is_numbered or (sentence.text.endswith(":") and not sentence.depth))
 
     is_inner = found[first].block > 0 and is_caption(found[first])

@@ -24,11 +24,10 @@ _SPARE_LABEL = deferred(
     r"|(?:(?:Step|Todo|Task|Fix|Change) \d{1,2}|\d\.\d(?= —))(?::| —| -) (?=[A-Z][a-z]+ed \S+ \S))"
 )
 _SEVERITY = cue(
-    r"\A(?:\[P\d\]|(?:critical|high|medium|low)(?: severity)?(?::| [—–-]|(?= `)))"
+    r"\A(?:\[P\d\]|(?:critical|high|medium|low)(?: severity)?(?::| [—–-]))"
     r" (?:`[^` ]{1,120}:\d[\d,-]*`(?: and|,| /|:| [—–-])? )*"
 )
 _NAMED_MARK = deferred(r"(?<=[a-z] )\?\??(?= (?:button|icon|key|in|mark)\b)")
-_NUMBER_RANGE = deferred(r"(?<=\d) [-–] (?=\d+\Z)")
 _MENU_KEY = deferred(r"\[([A-Z])\](?=[a-z])")
 _UNDONE = deferred(r"\A(?:\[ \]|[❌✗⬜☐⏳])")
 _OPTION = deferred(
@@ -36,6 +35,7 @@ _OPTION = deferred(
 )
 _NUMBERING = cue(r"\A(?:\d{1,2}[.)]|(?:change|fix|issue|bug|problem) \d{1,2}(?::| [—–-])) ")
 _QUOTATION = deferred(r'\A["“][^"“”]*["”]\Z')
+_QUOTED = deferred(r'(?<!\S)["“][^"“”]{1,600}["”]')
 # What follows is wording for someone else, or a row of guesses.
 _BEFORE_DRAFT = cue(
     r"\b(?:something like|I'd (?:write|word|phrase) .{0,30}|one of (?:the following|these) .{0,30}"
@@ -69,7 +69,7 @@ def outline(reply: str) -> list[Sentence]:
     read = blocks(reply, HEAD_CHARACTERS, TAIL_CHARACTERS, shown.as_prose)
     for number, block in enumerate(read):
         prose = _MENU_KEY.sub(r"\1", block.text.replace("’", "'")).removeprefix("× ")
-        prose = _NUMBER_RANGE.sub(" to ", _NAMED_MARK.sub("question mark", prose))
+        prose = _NAMED_MARK.sub("question mark", prose)
         if prose.startswith('{"'):
             continue  # An answer in JSON is for a program.
         if "★ Insight" in prose:
@@ -77,6 +77,8 @@ def outline(reply: str) -> list[Sentence]:
         ends_lesson = is_lesson and "─────" in prose
         if option := _OPTION.match(prose):
             prose = prose[option.end() :]
+        if _SEVERITY.match(f"{block.bold}: "):  # In bold, it needs no colon.
+            prose = prose.replace(f"{block.bold} `", f"{block.bold}: `", 1)
         severity = _SEVERITY.match(prose) if block.bold or block.depth else None
         prose = shown.with_numbers_for_addresses(prose[severity.end() if severity else 0 :])
         parts = sentences(with_gaps(commits.without_types(re.sub("`?─+`?", "", prose))))
@@ -138,5 +140,5 @@ def outline(reply: str) -> list[Sentence]:
 
 def _is_in_quotation(parts: list[str], part: str) -> bool:
     """Whether a quotation of several sentences is still open at its end."""
-    written = "".join(parts[: parts.index(part) + 1])
-    return written.count("“") > written.count("”") or written.count('"') % 2 == 1 < len(parts)
+    end = len(" ".join(parts[: parts.index(part) + 1]))
+    return any(quote.start() < end < quote.end() for quote in _QUOTED.finditer(" ".join(parts)))

@@ -34,7 +34,7 @@ _DIRECTIVE = deferred(r"(?m)^::[a-z-]{1,40}\{.{0,400}\}$")
 _TAG = deferred(r"</?[A-Za-z][\w:-]{0,30}(?:\s[^<>]{0,200})?/?>|<[!?|][^<>]{0,200}>")
 _COMPONENT = deferred(r"\A<([A-Za-z][\w.]{1,40})(?: ?/)?>\Z")
 # Tags are removed, but `<leader>n` is not `n`.
-_PLACEHOLDER = deferred(r"<([A-Za-z][\w-]{2,30})>")
+_PLACEHOLDER = deferred(r"(?<! )<([A-Za-z][\w-]{2,30})>")
 _ERROR_BODY = deferred(r' ?\{".{0,200}?"message": ?"((?:[^"\\\n]|\\.){1,300})"[^\n]*\}')
 _OWN_LINE = deferred(r"[|•‣▪✅❌✓✗⚠]|(?:\d{1,2}|[A-D])[.)] |[A-Z][\w ]{1,25}: ")
 

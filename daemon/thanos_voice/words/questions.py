@@ -46,9 +46,9 @@ _OFFER = cue(r"\A(?:want|would you like|do you want|should I|shall I|can I)\b")
 _OPENS_LIST = cue(
     r"\A(?:for [^,:]{1,40}, )?(?:would|do|should|shall|can|could|are|want) [^:?]{1,80}:\Z"
 )
-_YES_OR_NO = cue(r"(?:yes|no|not really)(?:[,.:]| —)|only if ")
-_PERSON = cue(r"\b(?:I|me|we|you|your)\b")
-_USERS_OWN = cue(r"(?:your question|you asked|you're asking)\b")
+_YES_OR_NO = cue(r"(?:yes|no|not really)(?:[,.:]| —)")
+_PERSON = cue(r"\b(?:I|we|you|your|please|which)\b")
+_FOR_THE_USER_TO_ASK = cue(r"(?:your question|you asked|you're asking):|should you ")
 _ADDRESSES = cue(r"\b(?:I|me|we|you|your|should|which)\b")
 POINTS_BACK = cue(
     r"\b(?:it|them|(?:this|that|these|those)(?! (?!(?:and|or|now|to|for|in|via|as|look)\b)\w))\b"
@@ -112,6 +112,7 @@ def _asks(found: list[Sentence], limit: int) -> Iterator[Ask]:
     places = [place for place in range(len(found)) if _is_ask(found, place)]
     if any(is_question(sentence.text) for sentence in found):  # Its list is a plan, not orders.
         places = [at for at in places if found[at].role != "item" or is_question(found[at].text)]
+    places = [at for at in places if not _may_be_an_example(found, at)] or places
     places.sort(key=lambda place: is_question(found[place].text))
     for place in places[-MAX_ASKS:]:
         sentence = found[place]
@@ -154,21 +155,8 @@ def _is_ask(found: list[Sentence], place: int) -> bool:
     sentence, text = found[place], found[place].text
     if sentence.is_part or sentence.lead_in or sentence.role == "quote" or text[-1] in '"”':
         return False
-    is_of_file = sentence.depth and FILE_LABEL.match(text) and not _PERSON.search(text)
-    if is_of_file or _USERS_OWN.match(text):
-        return False
-    if text.count('"') % 2 and len(found) > 1:
-        return False  # Part of a longer quotation.
-    is_followed = found[-1].block - sentence.block > MAX_BLOCKS_AFTER_ITEM
-    if sentence.depth and is_followed and looks_english(text) and not _ADDRESSES.search(text):
-        return False  # A step of a process, or a point of a checklist.
     if sentence.is_labelled and sentence.setting == "plan" and not is_question(text):
         return False  # One option of several.
-    is_asked_by_list = is_question(text) and (_ASKS.search(text) or " or " in text)
-    if sentence.depth > 1 and not is_asked_by_list and looks_english(text):
-        return False  # A step or an option of something that the reply describes.
-    if sentence.depth and not is_asked_by_list and is_question(text) and _after(found, place):
-        return not looks_english(text)  # "In a hurry? Use the cache."
     is_title = sentence.role == "heading" and not sentence.is_labelled
     below = found[place + 1].text if sentence.role == "heading" and found[place + 1 :] else ""
     if is_question(text) and _YES_OR_NO.match(_after(found, place) or below):
@@ -178,6 +166,20 @@ def _is_ask(found: list[Sentence], place: int) -> bool:
     is_own = sentence.role == "paragraph" or not sentence.setting
     is_order = is_own and not sentence.is_labelled and _ORDER.match(text)
     return bool(is_question(_as_question(text)) or _REQUEST.search(text) or is_order)
+
+
+def _may_be_an_example(found: list[Sentence], place: int) -> bool:
+    """A reply also quotes questions, lists what a program asks, and asks in order to answer."""
+    sentence, text = found[place], found[place].text
+    if text.count('"') % 2 or _FOR_THE_USER_TO_ASK.match(text):
+        return True
+    if not sentence.depth or not looks_english(text) or _PERSON.search(text):
+        return False
+    if FILE_LABEL.match(text) or found[-1].block - sentence.block > MAX_BLOCKS_AFTER_ITEM:
+        return True
+    if is_question(text) and (_ASKS.search(text) or " or " in text):
+        return False
+    return sentence.depth > 1 or bool(is_question(text) and _after(found, place))
 
 
 def _after(found: list[Sentence], place: int) -> str:

@@ -74,7 +74,7 @@ class Ranking:
         subjects = [grammar.subjects(sentence.text) for sentence in found]
         self._uses = traits.uses(found, subjects)
         self._surroundings = list(traits.surroundings(found, subjects, self._uses))
-        outdated = superseded(found)
+        outdated = set() if kind == "failed" else superseded(found)
         hopes = [
             self._scored("", place, traits.content(s.text, s))
             for place, s in enumerate(found)

@@ -28,7 +28,7 @@ MAX_DROPPED_ARTICLES = 2
 
 _BOUNDARY = deferred(
     r"(?<=[.!?؟।])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\betc\.)(?<!\.\.)"
-    r"(?<!\bz\.B\.)(?<!\bbzw\.)(?<!\bevtl\.)(?<!\bFig\.)(?<!\bet al\.)(?<!\w No\.)"
+    r"(?<!\bz\.B\.)(?<!\bbzw\.)(?<!\bevtl\.)(?<!\bFig\.)(?<!\bet al\.)(?!(?<=No\.) [a-z\d])"
     r" +|(?<=[.!?][\"”)]) +(?=[A-Z])|(?<=[。！？])"
 )
 _ASIDE = deferred(

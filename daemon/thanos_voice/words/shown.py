@@ -12,7 +12,7 @@ _TRACKED = deferred(
 )
 _NAMES_TRACKED = cue(r"\b(?:PR|issue|request)\b")
 _TABLE = deferred(r"(?m)^(\|.{1,200})\n\|[-:| ]{3,200}\n((?:\|.*(?:\n|\Z)){1,40})")
-_RECOMMENDED = deferred(r"(?m)^\**Recommended:?\**:? Option ([A-E])\b.*")
+_RECOMMENDED = deferred(r"(?m)^\**Recommended:?\**:? Option ([A-E])\**(?: [—–-] .*|\.? *)$")
 _ROW_TITLE = cue(r"(?:file|commit|task|step|area|component|#)s?")
 _DEED_TITLE = cue(r"changes?(?: made)?|what(?: was| I)? (?:changed|did|done)|fix applied|message")
 # A review lists faults and advice under these.

@@ -5,7 +5,7 @@ import unicodedata
 from string import digits
 
 from thanos_voice.words.aloud import UNITS
-from thanos_voice.words.file_paths import PATH, last_part, short_path
+from thanos_voice.words.file_paths import PATH, last_part, path_in_code, path_in_prose
 from thanos_voice.words.language import looks_english
 from thanos_voice.words.length import limit_words
 from thanos_voice.words.patterns import deferred
@@ -56,8 +56,9 @@ _FLAG_NAMED = deferred(r" (?:\w+ )?(?:flag|option|switch|arg|param|mode)")
 _COMMAND_OR_SUM = deferred(r"\S --?\w\S* \S|[a-z] -\w|\D [-+*/] |_\*\Z")
 _COMMAND_ON_PATH = deferred(r"(?:ls|cd|cat|rm|cp|mv|mkdir|touch|find|du|/[a-z:-]{1,40}) \S*/")
 _STYLE_VARIABLE = deferred(r"\Avar\(--([\w-]{1,60})\)\Z")
-# In `max(1, n)` the arguments are the meaning. `*.md` is no file, and `#020617` no number.
-_LOST_WHEN_SAID = deferred(r"\.?[a-z]{1,9}\([^()]*\d[^()]*\)\Z|\*[*/.]|#(?:0\d+|\d{6})\Z|\.\./\Z")
+# In `max(1, n)` the arguments are the meaning, and `#020617` is no number.
+_LOST_WHEN_SAID = deferred(r"(?:min|max|clamp|calc|translate|rgba?|hsla?)\(.|#0\d+\Z|\.\./\Z")
+_FILES_OF_A_TYPE = deferred(r"(?:\*\*/)?\*\.([a-z]{1,5})")
 _UNSPEAKABLE = deferred(
     r"""
     (?:(?<!\w)|(?=\#)) (?:  # None starts inside a word, and asking once is quicker.
@@ -173,6 +174,8 @@ def _inline_code(found: re.Match[str]) -> str:
         is_setting = len(found[1].split()) == 2 and _SIMPLE_CODE.fullmatch(found[1])
         if (not is_setting or found[1].split()[1] in _TYPES) and not _OFF.search(found[1]):
             return declared[1]
+    if files := _FILES_OF_A_TYPE.fullmatch(found[1]):
+        return files[1] + " files" * (not found.string.startswith(" file", found.end()))
     if _LOST_WHEN_SAID.match(found[1]):
         return GAP
     code = _ARGUMENTS.sub("", _ARGUMENTS.sub("", _STYLE_VARIABLE.sub(r"\1", found[1])))
@@ -203,7 +206,7 @@ def _inline_code(found: re.Match[str]) -> str:
         code = code.replace("/", " ")  # Its last part alone may be another branch's name.
     needs_folder = "/" in code and bool(_BEFORE_NEW_PLACE.search(before) or _has_namesake(found))
     return PATH.sub(
-        lambda path: short_path(path[0], needs_folder=needs_folder), _UNSPEAKABLE.sub(GAP, code)
+        lambda path: path_in_code(path[0], needs_folder=needs_folder), _UNSPEAKABLE.sub(GAP, code)
     )
 
 
@@ -216,7 +219,7 @@ def _has_namesake(code: re.Match[str]) -> bool:
 
 def _path_in_prose(found: re.Match[str]) -> str:
     path = found[0].rstrip(".")
-    return short_path(path) + found[0][len(path) :]
+    return path_in_prose(path) + found[0][len(path) :]
 
 
 def _name_in_prose(found: re.Match[str]) -> str:

@@ -111,7 +111,7 @@ _REMARK_ON_LINE = cue(r"lines? \d[^:]{0,20}: ")
 _OWN_VERBS = frozenset(
     "now is are was were has have can will pass passes fail work complete".split()
 )
-_ONE_OF_SEVERAL = cue(r"(?:issue|fix|bug|problem) #?\d\b")
+ONE_OF_SEVERAL = cue(r"(?:issue|fix|bug|problem) #?\d\b")
 _QUESTION_END = deferred(r"[?？؟][^\w?？؟]*\Z")
 
 
@@ -176,7 +176,7 @@ def is_title(sentence: Sentence) -> bool:
     is_at_top = sentence.role == "heading" and sentence.block < 3 and not sentence.is_labelled
     return (
         is_at_top
-        and not _ONE_OF_SEVERAL.match(sentence.text)
+        and not ONE_OF_SEVERAL.match(sentence.text)
         and len(grammar.subjects(sentence.text)) > 1
     )
 

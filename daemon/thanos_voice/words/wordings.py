@@ -215,7 +215,7 @@ def _with_its_list(found: list[Sentence], place: int, limit: int) -> Wording | N
         is_limited = NEGATION.search(item.text) and not NEGATION.search(name)
         if not name or name in names or is_limited or item.setting != items[0].setting:
             break
-        if _NO_NAME.match(name) or grammar.OPENS_DEPENDENT.match(name):
+        if is_question(item.text) or _NO_NAME.match(name) or grammar.OPENS_DEPENDENT.match(name):
             break
         if names and _is_deed(names[-1]) and not _is_deed(name) and not grammar.has_verb(name):
             break  # In "removed the pager and a new page", the page would be removed too.
