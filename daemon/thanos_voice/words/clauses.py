@@ -113,7 +113,7 @@ TWO_PART = deferred(
 )
 _AWAITS_PHRASE = deferred(
     r"\b(?:\w+(?:ed|ly)|(?!table|variable)\w+[ai]ble"
-    r"|(?:by|for|of|and|is|are|was|were|when|now) \w+ing"
+    r"|(?:by|for|of|and|is|are|was|were|when|now|[a-z]{3,}s) \w+ing"
     r"|is|are|ready|able|easy|easier|hard|harder|better|best|enough|safe|way|wants?|needs?"
     r"|like|up|out|back|set|how|\d+ ?(?:m?s|seconds|minutes|hours|days)"
     r"|along|still|now|come|sitting|advise|run|runs|lives?|works?|depends?|relies|looks?|point(?:s|ing)?|goes|comes|happens?|stays?|built)\Z"

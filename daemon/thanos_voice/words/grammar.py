@@ -117,7 +117,7 @@ DANGLING = deferred(
 _TRANSITIVE = frozenset(
     """accept add allow become bring cause contain create define depend ensure expect give include
     indicate keep let make mean need produce provide put rely require say seem suggest take tell use
-    want try get go see show benefit""".split()
+    want try get go see show benefit display""".split()
 )
 _SUBORDINATE = deferred(
     r"\b(?:when|whenever|if|because|that|which|where|while|whether|so|until|unless|once|and how)\b",

@@ -38,6 +38,7 @@ MIN_BARE_QUESTION_WORDS = 5
 
 _STILL_FAILS = cue(
     r"(?:however|but|unfortunately),? .{0,60}\b(?:fail(?:ing|ures?|s)?|errors|broken)\b"
+    r"|.{0,60} is the blocker\b"
 )
 _DEEDS = frozenset({"change", "commit", "passive"})
 _NEWS = _DEEDS | {"state", "finding", "checks", "changes", "conclusion"}
@@ -103,7 +104,8 @@ def pairs(ranking: Ranking, choices: list[Choice], limit: int) -> Iterator[Choic
             continue  # One of several sections would pass for the whole.
         if _is_under_another_caption(found, first.place, second.place):
             continue
-        if _MEANS_WHAT_IS_SHOWN.search(second.line):
+        is_caption = found[second.place].role == "heading" and found[second.place].text[-1] == ":"
+        if is_caption or _MEANS_WHAT_IS_SHOWN.search(second.line):
             continue
         is_name = found[second.place].role == "heading" and not grammar.has_verb(second.line)
         if gap > 1 and (is_name or found[second.place].depth > 1) and not _is_news_anywhere(second):

@@ -10,7 +10,7 @@ from thanos_voice.words.patterns import cue
 _SUBJECT = cue(r"(?:now the|the|this) (?:\w+ )?(?!\w+s:|will|should)\w+:")
 # One item would not complete these, or would pass for the whole list.
 _STANDS_APART = cue(
-    r"includ|replac|swapp|\bonly\b|\b(?:both|each|be|is now|are now)\Z"
+    r"includ|replac|swapp|\bonly\b|\b(?:both|each|be|is now|are now|right now|is that|was that)\Z"
     r"|ly that\Z|ly\Z|\b(?:is|are|was|were|been|as|have)\Z|\A(?:what|how)\b.* now\Z"
 )
 

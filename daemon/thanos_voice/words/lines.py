@@ -32,7 +32,8 @@ _BARE_DEED = cue(
 )
 _CAUSE = cue(r"(?:the )?(?:(?:root )?cause|fix|(?:real )?(?:problem|bug)): \S+ \S+ \S")
 _CAPTION = cue(
-    r"(?:what|why|how|regarding|summary of)\b[^:]*|\w+ed (?:\w+ )?files|(?:.* )?\w+'ve \w+"
+    r"(?:what|why|how|regarding|summary of)\b[^:]*|\w+ed (?:\w+ )?files|(?:new )?files \w+ed"
+    r"|(?:.* )?\w+'ve \w+"
 )
 _LIST_SUBJECT = cue(r"(?:now )?(?:the|this) \w+ed \w+")
 _ENDS_OPEN = cue(
@@ -72,8 +73,11 @@ def line_of(sentence: Sentence, kind: Kind, limit: int) -> tuple[str, float]:
     if words < 2 or cost >= BLUNT_COST or names > min(MAX_NAMES, words / 2):
         return "", 0
     is_left_open = not sentence.text.endswith((".", "!")) and _ENDS_OPEN.search(line)
-    is_said_twice = _SAME_TWICE.search(line) and not _DIFFERENT_NAMES.search(sentence.text)
-    if is_left_open or is_said_twice or (cost and _COUNTED.search(line)):
+    if (
+        is_left_open
+        or names_one_thing_twice(line, sentence.text)
+        or (cost and _COUNTED.search(line))
+    ):
         return "", 0
     if not looks_english(line):
         is_caption = sentence.text.endswith((":", "：")) or sentence.role == "heading"
@@ -87,6 +91,10 @@ def line_of(sentence: Sentence, kind: Kind, limit: int) -> tuple[str, float]:
         return "", 0
     leads_on = sentence.text.endswith(":") and not cost
     return (line, cost) if _is_whole(line, sentence, leads_on) else ("", 0)
+
+
+def names_one_thing_twice(line: str, written: str) -> bool:
+    return bool(_SAME_TWICE.search(line)) and not _DIFFERENT_NAMES.search(written)
 
 
 def count_names(written: str, line: str) -> int:

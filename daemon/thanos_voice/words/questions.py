@@ -25,7 +25,7 @@ from thanos_voice.words.statements import is_question
 MAX_ASKS = 6
 MAX_BRIEF_WORDS = 7
 MAX_BARE_WORDS = 4
-MAX_BLOCKS_AFTER_ITEM = 10
+MAX_BLOCKS_AFTER_QUESTION = 10
 CLIPPING_COST = 0.5
 
 _REQUEST = cue(
@@ -173,9 +173,12 @@ def _may_be_an_example(found: list[Sentence], place: int) -> bool:
     sentence, text = found[place], found[place].text
     if text.count('"') % 2 or _FOR_THE_USER_TO_ASK.match(text):
         return True
-    if not sentence.depth or not looks_english(text) or _PERSON.search(text):
+    if not looks_english(text) or _PERSON.search(text):
         return False
-    if FILE_LABEL.match(text) or found[-1].block - sentence.block > MAX_BLOCKS_AFTER_ITEM:
+    is_far_up = found[-1].block - sentence.block > MAX_BLOCKS_AFTER_QUESTION
+    if not sentence.depth:
+        return is_far_up and sentence.is_bold
+    if is_far_up or FILE_LABEL.match(text):
         return True
     if is_question(text) and (_ASKS.search(text) or " or " in text):
         return False

@@ -13,6 +13,8 @@ _INTENT = cue(
 _FAULT = cue(
     r"(?:so )?the (?:\w+ )?(?:problem|issue|bug|error) is (?!now|fixed|resolved|gone)"
     r"|there(?:'s| is| are) (?:an? |still )?(?:problem|issue|bug|error|conflict)"
+    r"|(?!.*\b(?:still|but|however)\b)(?:\S+ ){1,5}(?:is|are) "
+    r"(?:rejecting|failing|crashing|throwing|timing out)\b"
 )
 _FIXED = cue(
     r"(?:I(?:'ve| have)? (?:now |also )?)?(?:fixed|resolved|addressed|corrected)(?![\w-])"

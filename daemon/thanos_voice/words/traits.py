@@ -31,8 +31,8 @@ _CUES = {
     "fault": cue(r"\b(?:(?:was|were) \w+ing|previously|the old|broke|incorrectly)\b"),
     "proposal": statements.PROPOSAL,
     "inquiry": cue(
-        r"\A(?:now )?I(?:'ve)? (?:now |also )?"
-        r"(?:reviewed|read|traced|looked|checked|went|took|can)\b"
+        r"\A(?:now )?I(?:'ve)? (?:now |also |\w+ly )?"
+        r"(?:reviewed|investigated|analy[sz]ed|examined|read|traced|looked|checked|went|took|can)\b"
     ),
     "sizes": cue(r"\b\d+ (?:files? changed|insertions|additions|commits? ahead)\b"),
     "thinking aloud": cue(r"\A(?:now,? )?(?:I need to|let me|the user)\b"),

@@ -17,7 +17,7 @@ from thanos_voice.words.clauses import (
 )
 from thanos_voice.words.lead_ins import in_lower_case
 from thanos_voice.words.length import count_words
-from thanos_voice.words.lines import count_names, line_of
+from thanos_voice.words.lines import count_names, line_of, names_one_thing_twice
 from thanos_voice.words.lists import item_name, parts_under
 from thanos_voice.words.outline import Sentence
 from thanos_voice.words.patterns import cue, deferred
@@ -56,8 +56,8 @@ _PLACE = deferred(
     r"(?: (?:file|function|method))?(?=[.:]\Z|,| (?:to|that|which|with|by|so|and|was|is|now) )"
 )
 _DEED_BEFORE_CODE = deferred(
-    r"((?:I(?:'ve)? )?(?:[Cc]hanged|[Uu]pdated|[Rr]ewrote|[Ss]aved|[Ww]rote|[Cc]reated|[Aa]dded)"
-    r" \S.{3,120}) (?:to|at|in):"
+    r"((?:I(?:'ve)? |[Vv]ersion )?(?i:changed|updated|rewrote|saved|wrote|created|added|bumped"
+    r"|generated|documented) \S.{3,120}|.{3,60} is now live) (?:to|at|in):"
 )
 _WHEN_FIRST = deferred(r"Now,? when [^,]{1,200}, (?P<main>(?!it\b|and |or ).*)")
 _WHEN_LAST = deferred(r"(?P<main>[^—;]{0,99}\b[Nn]ow [^—;]{1,150}?),? when .*")
@@ -216,6 +216,8 @@ def _with_its_list(found: list[Sentence], place: int, limit: int) -> Wording | N
         if not name or name in names or is_limited or item.setting != items[0].setting:
             break
         if is_question(item.text) or _NO_NAME.match(name) or grammar.OPENS_DEPENDENT.match(name):
+            break
+        if names_one_thing_twice(name, item.text):
             break
         if names and _is_deed(names[-1]) and not _is_deed(name) and not grammar.has_verb(name):
             break  # In "removed the pager and a new page", the page would be removed too.
