@@ -20,9 +20,11 @@ from sklearn.preprocessing import normalize
 from training.fit import publishable
 from training.replies import Reply, read_real
 
-from thanos_voice.words import joining, ranking
+from thanos_voice.words import ranking
+from thanos_voice.words.leads import in_place_of_question, leads, with_leads
 from thanos_voice.words.length import MAX_WORDS
 from thanos_voice.words.outline import outline
+from thanos_voice.words.pairs import pairs
 from thanos_voice.words.questions import asked
 from thanos_voice.words.ranking import Choice, Ranking, best_first
 
@@ -62,14 +64,14 @@ def _lines(reply: Reply) -> list[Choice]:
 
 def _pairs(reply: Reply) -> Iterator[Choice]:
     ranked = _ranking(reply)
-    return joining.pairs(ranked, ranked.best(MAX_WORDS), MAX_WORDS)
+    return pairs(ranked, ranked.best(MAX_WORDS), MAX_WORDS)
 
 
 def _questions(reply: Reply) -> Iterator[Choice]:
     ranked = _ranking(reply)
-    yield from joining.in_place_of_question(ranked.found, ranked.best(MAX_WORDS))
+    yield from in_place_of_question(ranked.found, ranked.best(MAX_WORDS))
     for ask in asked(ranked.found, MAX_WORDS):
-        yield from joining.questions(ranked, ask, joining.leads(ranked, ask, MAX_WORDS), MAX_WORDS)
+        yield from with_leads(ranked, ask, leads(ranked, ask, MAX_WORDS), MAX_WORDS)
 
 
 # In this order, since the later ones are built on the worth of single lines.

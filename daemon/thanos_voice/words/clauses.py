@@ -136,9 +136,8 @@ _TELLS_ITS_FATE = deferred(r"that (?:ha[sd] been|have been|no longer|does not|do
 _ADJECTIVES = deferred(
     r"\ban? (?:much \w+|premium|\w+(?:ive|ful|ous)|clean|simple)(?:, [\w -]+)*\Z"
 )
-_AWAITS_VERB = deferred(
-    r"(?i)\b(?:made|let) (?!an? |\w+ (?:\w+ )?(?:changes|fixes))"
-)  # "Made A, B | fit".
+# The verb of "I made A, B | and C fit" is still to come.
+_AWAITS_VERB = deferred(r"(?i)\b(?:made|let) (?!an? |\w+ (?:\w+ )?(?:changes|fixes))")
 _STATUS = deferred(r"(?:Still )?(?:[Ww]aiting|Ready|[Rr]unning|Not) |.* (?:running|in progress)\b")
 _ARROW_BEFORE_WORD = deferred(r" → (?=([a-z]+) \w)")
 _ARROW_BEFORE_STATUS = deferred(

@@ -2,10 +2,12 @@
 
 from thanos_voice.events import Event, EventType
 from thanos_voice.news import Kind
-from thanos_voice.words import joining
+from thanos_voice.words.caveats import with_caveat
+from thanos_voice.words.leads import in_place_of_question, leads, with_leads
 from thanos_voice.words.length import MAX_WORDS, count_words
 from thanos_voice.words.options import lacks_options
 from thanos_voice.words.outline import outline
+from thanos_voice.words.pairs import pairs
 from thanos_voice.words.patterns import deferred
 from thanos_voice.words.prose import blocks
 from thanos_voice.words.questions import asked
@@ -76,9 +78,8 @@ def excerpt(reply: str, kind: Kind = "done", limit: int = MAX_WORDS) -> str:
 
 def statements(ranking: Ranking, limit: int) -> list[Choice]:
     lines = ranking.best(limit)
-    choices = [c._replace(line=joining.with_caveat(ranking, c, limit)) for c in lines]
-    pairs = joining.pairs(ranking, lines, limit)
-    choices += [pair._replace(worth=pair.worth - PAIR_COST) for pair in pairs]
+    choices = [c._replace(line=with_caveat(ranking, c, limit)) for c in lines]
+    choices += [c._replace(worth=c.worth - PAIR_COST) for c in pairs(ranking, lines, limit)]
     if ranking.kind == "stopped":
         choices = [choice for choice in choices if not claims_completion(choice.line)]
     return best_first([choice for choice in choices if choice.line])
@@ -87,11 +88,11 @@ def statements(ranking: Ranking, limit: int) -> list[Choice]:
 def questions(ranking: Ranking, limit: int) -> list[Choice]:
     choices: list[Choice] = []
     for number, ask in enumerate(asked(ranking.found, limit)):
-        leads = joining.leads(ranking, ask, limit) if number < MAX_QUESTIONS else []
-        choices += joining.questions(ranking, ask, leads, limit)
+        above = leads(ranking, ask, limit) if number < MAX_QUESTIONS else []
+        choices += with_leads(ranking, ask, above, limit)
     if not choices or max(choice.worth for choice in choices) < GOOD_QUESTION_WORTH:
-        whole = [c for c in ranking.best(limit) if joining.with_caveat(ranking, c, limit) == c.line]
-        choices += joining.in_place_of_question(ranking.found, whole)
+        whole = [c for c in ranking.best(limit) if with_caveat(ranking, c, limit) == c.line]
+        choices += in_place_of_question(ranking.found, whole)
     return best_first(choices)
 
 

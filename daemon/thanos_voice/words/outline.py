@@ -8,7 +8,7 @@ from thanos_voice.words.filler import without_filler
 from thanos_voice.words.lead_ins import in_lower_case, open_start
 from thanos_voice.words.parts import PAUSE, later_parts
 from thanos_voice.words.patterns import cue, deferred
-from thanos_voice.words.prose import blocks
+from thanos_voice.words.prose import Block, blocks
 from thanos_voice.words.sentences import sentences
 from thanos_voice.words.setting import Setting, opens_plan, setting_of
 from thanos_voice.words.speakable import with_gaps
@@ -68,8 +68,7 @@ def outline(reply: str) -> list[Sentence]:
     is_lesson = is_rest_plan = False
     read = blocks(reply, HEAD_CHARACTERS, TAIL_CHARACTERS, shown.as_prose)
     for number, block in enumerate(read):
-        prose = _MENU_KEY.sub(r"\1", block.text.replace("’", "'")).removeprefix("× ")
-        prose = _NAMED_MARK.sub("question mark", prose)
+        prose = _plain(block)
         if prose.startswith('{"'):
             continue  # An answer in JSON is for a program.
         if "★ Insight" in prose:
@@ -77,8 +76,6 @@ def outline(reply: str) -> list[Sentence]:
         ends_lesson = is_lesson and "─────" in prose
         if option := _OPTION.match(prose):
             prose = prose[option.end() :]
-        if _SEVERITY.match(f"{block.bold}: "):  # In bold, it needs no colon.
-            prose = prose.replace(f"{block.bold} `", f"{block.bold}: `", 1)
         severity = _SEVERITY.match(prose) if block.bold or block.depth else None
         prose = shown.with_numbers_for_addresses(prose[severity.end() if severity else 0 :])
         parts = sentences(with_gaps(commits.without_types(re.sub("`?─+`?", "", prose))))
@@ -118,9 +115,9 @@ def outline(reply: str) -> list[Sentence]:
                 is_title = is_labelled and block.role == "paragraph" and part[-1] not in ".?!"
                 role = "heading" if is_title else block.role
                 whole = Sentence(text, number, role, here, block.depth, opens, is_labelled, start)
-                whole = whole._replace(is_finding=bool(severity))
                 bold = _SEVERITY.sub("", _NUMBERING.sub("", block.bold)) if opens else ""
                 bold = with_gaps(bold).rstrip(".:")
+                whole = whole._replace(is_finding=bool(severity))
                 found.append(
                     whole._replace(
                         is_bold=2 * len(bold) > len(part), bold_start=bold * (bold in text)
@@ -136,6 +133,13 @@ def outline(reply: str) -> list[Sentence]:
         is_lesson = is_lesson and not ends_lesson
     del found[SENTENCES_AT_EACH_END:-SENTENCES_AT_EACH_END]
     return found
+
+
+def _plain(block: Block) -> str:
+    prose = _MENU_KEY.sub(r"\1", block.text.replace("’", "'")).removeprefix("× ")
+    if _SEVERITY.match(f"{block.bold}: "):  # In bold, it needs no colon.
+        prose = prose.replace(f"{block.bold} `", f"{block.bold}: `", 1)
+    return _NAMED_MARK.sub("question mark", prose)
 
 
 def _is_in_quotation(parts: list[str], part: str) -> bool:

@@ -1,0 +1,51 @@
+"""A claim with the sentence that takes it back."""
+
+from thanos_voice.words import grammar
+from thanos_voice.words.clauses import CONTRAST, NEGATION
+from thanos_voice.words.length import count_words
+from thanos_voice.words.lines import line_of
+from thanos_voice.words.outline import Sentence
+from thanos_voice.words.patterns import cue
+from thanos_voice.words.ranking import Choice, Ranking
+from thanos_voice.words.sentences import BLUNT_COST, abridge
+from thanos_voice.words.statements import (
+    WAY_OUT,
+    claims_success,
+)
+
+_STILL_FAILS = cue(
+    r"(?:however|but|unfortunately),? .{0,60}\b(?:fail(?:ing|ures?|s)?|errors|broken)\b"
+    r"|.{0,60} is the blocker\b"
+)
+_PRAISE = cue(r"\b(?:(?:is|are|looks?) (?:solid|good|fine|correct|sound)|works?(?=[;,.]))")
+_FAULT = cue(r"\b(?:needs? (?:work|fixing|attention)|the failure is|(?:is|are) (?:broken|missing))")
+_NOT_COMMITTED = cue(r"\bI (?:did|could|have)(?: not|n't) commit|\b(?:rejected|refused) it\b")
+
+
+def with_caveat(ranking: Ranking, choice: Choice, limit: int) -> str:
+    """The line with the "However" that follows it. If both do not fit, the caveat is the news."""
+    following = caveat_of(ranking.found, choice)
+    if ranking.kind == "failed" or not following:
+        return choice.line
+    caveat, cost = abridge(following.text, limit - count_words(choice.line))
+    is_open = following.text.endswith(":") and not grammar.ends_well(caveat[:-1])
+    if caveat and cost < BLUNT_COST and CONTRAST.match(caveat) and not is_open:
+        return f"{choice.line} {caveat[:1].upper()}{caveat[1:]}"
+    alone = following._replace(text=CONTRAST.sub("", following.text, 1).lstrip(", "))
+    if WAY_OUT.match(following.text) and NEGATION.search(choice.line):
+        return choice.line
+    return line_of(alone, ranking.kind, limit)[0]
+
+
+def caveat_of(found: list[Sentence], choice: Choice) -> Sentence | None:
+    """Good news is also taken back by a "However, some tests fail" from further on."""
+    later = [sentence for sentence in found[choice.place + 1 :] if not sentence.is_part]
+    if later and CONTRAST.match(later[0].text):
+        return later[0]
+    is_beside = later and later[0].block == found[choice.place].block
+    if is_beside and _PRAISE.search(choice.line) and _FAULT.search(later[0].text):
+        return later[0]
+    if choice.line.startswith("Commit message:"):
+        return next((s for s in later if _NOT_COMMITTED.search(s.text)), None)
+    caveats = (s for s in later if s.role == "paragraph" and _STILL_FAILS.match(s.text))
+    return next(caveats, None) if claims_success(choice.line) else None
