@@ -1,5 +1,6 @@
 """Language codes, and which language an excerpt is in, so that the right voice reads it."""
 
+import functools
 import re
 import unicodedata
 from collections import Counter
@@ -51,6 +52,7 @@ def is_english(language: str) -> bool:
     return base_language(language) == "en"
 
 
+@functools.lru_cache(maxsize=64)  # Many rules ask it of one sentence.
 def looks_english(text: str) -> bool:
     """Whether rules that were written for English apply to it."""
     has_ideograph = re.search("[\u3040-\u9fff]", text)

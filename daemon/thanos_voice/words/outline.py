@@ -1,5 +1,6 @@
 """The sentences of a reply, each with what its surroundings say about it."""
 
+import itertools
 import re
 from typing import NamedTuple
 
@@ -92,6 +93,7 @@ def outline(reply: str) -> list[Sentence]:
         if is_rest_plan or _UNDONE.match(prose) or is_quoted or (option and option["letter"]):
             setting = "plan"
         is_in_middle = min(len(found), len(read) - number - 1) >= SENTENCES_AT_EACH_END
+        quoted = _in_quotation(parts)
         for part in () if is_in_middle else parts:
             label, *rest = PAUSE.split(part, maxsplit=1)
             own = setting_of(label) if rest and len(label.split()) <= MAX_LABEL_WORDS else ""
@@ -109,7 +111,7 @@ def outline(reply: str) -> list[Sentence]:
                     text = f"{start} {in_lower_case(text)}"
                 is_fragment = block.depth and not start and _AWAITS_ITEM.search(lead_in)
                 here = "lesson" if is_lesson else "plan" if is_fragment and opens else setting
-                here = "plan" if _is_in_quotation(parts, part) else here
+                here = "plan" if part in quoted else here
                 here = "conclusion" if severity and opens and here != "plan" else here
                 is_labelled = opens and bool(option)
                 is_title = is_labelled and block.role == "paragraph" and part[-1] not in ".?!"
@@ -137,12 +139,16 @@ def outline(reply: str) -> list[Sentence]:
 
 def _plain(block: Block) -> str:
     prose = _MENU_KEY.sub(r"\1", block.text.replace("’", "'")).removeprefix("× ")
-    if _SEVERITY.match(f"{block.bold}: "):  # In bold, it needs no colon.
+    if block.bold and _SEVERITY.match(f"{block.bold}: "):  # In bold, it needs no colon.
         prose = prose.replace(f"{block.bold} `", f"{block.bold}: `", 1)
     return _NAMED_MARK.sub("question mark", prose)
 
 
-def _is_in_quotation(parts: list[str], part: str) -> bool:
-    """Whether a quotation of several sentences is still open at its end."""
-    end = len(" ".join(parts[: parts.index(part) + 1]))
-    return any(quote.start() < end < quote.end() for quote in _QUOTED.finditer(" ".join(parts)))
+def _in_quotation(parts: list[str]) -> set[str]:
+    """The sentences at whose end a quotation is still open."""
+    return {
+        part
+        for quote in _QUOTED.finditer(" ".join(parts))
+        for part, end in zip(parts, itertools.accumulate(len(p) + 1 for p in parts), strict=True)
+        if quote.start() < end - 1 < quote.end()
+    }
