@@ -83,6 +83,10 @@ def every_line(reply, kind="done"):
             "Everything works.\n\nIt is on port 80.\n\nThe DNS record is the blocker.",
             "^Everything works.$",
         ),
+        (
+            "1. Remove the videos from the index.\n2. Commit that.\n\nNow git will skip them.",
+            "Now git",
+        ),
         ("I granted public access to `*.css`.", "access."),
         (OPTIONS.replace("Option B -", "Option A or B, depending."), "Recommended: hide"),
         ("- High `retry_count` values are now rejected.", "^Retry"),
@@ -119,6 +123,10 @@ def test_no_line_says_what_the_reply_does_not(reply, untrue):
         (f"- The hook asks: is this dangerous?\n{STEPS}\nShall I install the hook?", "dangerous"),
         ("Should I:\n- Run the dry run\n- Or just confirm the plan", "or or"),
         ("Should I:\n- Restore the guide\n- Then trigger the release", "or then"),
+        (
+            "Which site should I test?\n\n1. https://example.com/a\n2. The shop\n3. The blog",
+            "shop or",
+        ),
         ("Want me to proceed with (b), or prefer (a)?", "with, or"),
     ],
 )
@@ -174,6 +182,7 @@ def test_no_line_stops_halfway(reply, garbled):
         ("I changed the status from OK → 404.", "I changed the status from OK to 404."),
         ("Committed as 4be91c0 `Add a pager to lists`.", "Committed: Add a pager to lists."),
         ("Version bumped to 2.10.1 in:\n- `a.json`\n- `b.html`", "Version bumped to 2.10.1."),
+        ("I removed the videos.\n\nNow git will skip them.", "Now git will skip them."),
         ("Wrote the importer's spec to `spec.md`.", "Wrote the importer's spec to spec.md."),
         ("Added a **?** button to the arena.", "Added a question mark button to the arena."),
         ("Added `a || b` to the order filter.", "Added something to the order filter."),

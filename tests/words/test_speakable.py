@@ -149,6 +149,10 @@ def test_importing_loads_no_parser_and_no_sdk():
         ("Edited `/mnt/c/users/ada/.env` and `/data/ada/config`.", "Edited env and config."),
         ("Saved in `patients/ada/1042` and `Users/ada`.", "Saved in 1042 and ada."),
         ("It skips `*.tmp` and `**/*.md` files.", "It skips tmp files and md files."),
+        (
+            "Review `1-8-ui-text.md` in a 2-3-day sprint.",
+            "Review 1-8-ui-text.md in a 2 to 3-day sprint.",
+        ),
         ("Passed: 18 - 2", "Passed: 18, 2"),
         ("It stores `notes/a.md`, not `a.md`.", "It stores notes a.md, not a.md."),
         ("Moved to `specs/search/spec.md`.", "Moved to search spec.md."),

@@ -65,7 +65,8 @@ def with_subject_first(reply: str) -> str:
 
 def without_types(prose: str) -> str:
     """Subjects and titles as prose, without their "fix(cart):"."""
-    return _TYPE_IN_TITLE.sub("", _IN_CODE.sub(_subject, prose))
+    prose = _IN_CODE.sub(_subject, prose) if "`" in prose else prose
+    return _TYPE_IN_TITLE.sub("", prose) if ":" in prose else prose
 
 
 def _subject(commit: re.Match[str]) -> str:

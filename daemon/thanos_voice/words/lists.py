@@ -31,7 +31,11 @@ def list_beside(found: list[Sentence], place: int, step: int) -> list[Sentence]:
     others = found[place + 1 :] if step == 1 else found[:place][::-1]
     near = [s for s in others if s.opens_block and not s.is_part and s.block != found[place].block]
     items = itertools.takewhile(lambda s: s.role == "item" or s.is_labelled, near)
-    return [item for item in list(items)[::step] if item.depth <= 1]
+    listed = list(items)
+    span = range(found[place].block, listed[-1].block, step) if listed else ()
+    if not {sentence.block for sentence in found}.issuperset(span):
+        return []  # An item had nothing that can be said, and the others would pass for all.
+    return [item for item in listed[::step] if item.depth <= 1]
 
 
 def parts_under(found: list[Sentence], place: int) -> list[Sentence]:

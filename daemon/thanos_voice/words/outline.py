@@ -1,7 +1,6 @@
 """The sentences of a reply, each with what its surroundings say about it."""
 
 import itertools
-import re
 from typing import NamedTuple
 
 from thanos_voice.words import commits, grammar, shown
@@ -29,6 +28,7 @@ _SEVERITY = cue(
     r" (?:`[^` ]{1,120}:\d[\d,-]*`(?: and|,| /|:| [—–-])? )*"
 )
 _NAMED_MARK = deferred(r"(?<=[a-z] )\?\??(?= (?:button|icon|key|in|mark)\b)")
+_RULE = deferred("`?─+`?")
 _MENU_KEY = deferred(r"\[([A-Z])\](?=[a-z])")
 _UNDONE = deferred(r"\A(?:\[ \]|[❌✗⬜☐⏳])")
 _OPTION = deferred(
@@ -56,8 +56,8 @@ class Sentence(NamedTuple):
     opens_block: bool
     is_labelled: bool  # It followed "2.", "B)" or "Option 2:", outside any list's own numbering.
     lead_in: str = ""  # The start of `text`, if that came from the line above its list.
-    is_part: bool = False  # The end of the sentence before it, which may do without its start.
     is_finding: bool = False  # Of a review: it had a label such as "High:".
+    is_part: bool = False  # The end of the sentence before it, which may do without its start.
     is_bold: bool = False
     bold_start: str = ""  # The writer's own summary of a longer sentence.
 
@@ -79,7 +79,7 @@ def outline(reply: str) -> list[Sentence]:
             prose = prose[option.end() :]
         severity = _SEVERITY.match(prose) if block.bold or block.depth else None
         prose = shown.with_numbers_for_addresses(prose[severity.end() if severity else 0 :])
-        parts = sentences(with_gaps(commits.without_types(re.sub("`?─+`?", "", prose))))
+        parts = sentences(with_gaps(commits.without_types(_RULE.sub("", prose))))
         lead_in = lead_ins.get(block.depth, "")
         if block.role == "heading":
             heading, lead_ins = "plan" if option and option["letter"] else setting_of(prose), {}
@@ -116,15 +116,12 @@ def outline(reply: str) -> list[Sentence]:
                 is_labelled = opens and bool(option)
                 is_title = is_labelled and block.role == "paragraph" and part[-1] not in ".?!"
                 role = "heading" if is_title else block.role
-                whole = Sentence(text, number, role, here, block.depth, opens, is_labelled, start)
-                bold = _SEVERITY.sub("", _NUMBERING.sub("", block.bold)) if opens else ""
-                bold = with_gaps(bold).rstrip(".:")
-                whole = whole._replace(is_finding=bool(severity))
-                found.append(
-                    whole._replace(
-                        is_bold=2 * len(bold) > len(part), bold_start=bold * (bold in text)
-                    )
+                whole = Sentence(
+                    text, number, role, here, block.depth, opens, is_labelled, start, bool(severity)
                 )
+                bold = _bold_start(block.bold) if opens and block.bold else ""
+                is_bold, bold = 2 * len(bold) > len(part), bold * (bold in text)
+                found.append(whole._replace(is_bold=is_bold, bold_start=bold))
                 found += [whole._replace(text=end, is_part=True) for end in later_parts(text)]
         lead_ins = {depth: text for depth, text in lead_ins.items() if depth <= block.depth}
         if parts and block.role != "heading":
@@ -142,6 +139,10 @@ def _plain(block: Block) -> str:
     if block.bold and _SEVERITY.match(f"{block.bold}: "):  # In bold, it needs no colon.
         prose = prose.replace(f"{block.bold} `", f"{block.bold}: `", 1)
     return _NAMED_MARK.sub("question mark", prose)
+
+
+def _bold_start(bold: str) -> str:
+    return with_gaps(_SEVERITY.sub("", _NUMBERING.sub("", bold))).rstrip(".:")
 
 
 def _in_quotation(parts: list[str]) -> set[str]:

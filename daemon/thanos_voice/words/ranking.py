@@ -8,7 +8,7 @@ from thanos_voice.news import Kind
 from thanos_voice.words import grammar, traits
 from thanos_voice.words.outline import Sentence
 from thanos_voice.words.statements import is_eligible
-from thanos_voice.words.superseded import superseded
+from thanos_voice.words.superseded import promised, superseded
 from thanos_voice.words.traits import Traits
 from thanos_voice.words.wordings import announces_work, opens_list, wordings
 
@@ -74,7 +74,7 @@ class Ranking:
         subjects = [grammar.subjects(sentence.text) for sentence in found]
         self._uses = traits.uses(found, subjects)
         self._surroundings = list(traits.surroundings(found, subjects, self._uses))
-        outdated = set() if kind == "failed" else superseded(found)
+        outdated = set() if kind == "failed" else superseded(found) | promised(found)
         hopes = [
             self._scored("", place, traits.content(s.text, s))
             for place, s in enumerate(found)

@@ -39,7 +39,7 @@ _BEFORE_DATE = deferred(r"\b(?:on|by|due|until|since|before|after|season) \Z", r
 _BEFORE_CHOICE = deferred(r"\b(?:tiers?|options?|versions?|python|approach) \Z", re.IGNORECASE)
 _RANGE = deferred(
     rf"(?<![\w.:/-])([{CURRENCY}]?(\d[\d,]{{0,12}})(?:[.:]\d{{1,6}})?(?:%|[a-df-zA-Z]{{1,2}})?)"
-    rf"(?:[-–]| – | - (?=\d+\Z))(?=[{CURRENCY}]?(\d[\d,]{{0,12}})(?![\d,]*-\d))"
+    rf"(?:[-–]| – | - (?=\d+\Z))(?=[{CURRENCY}]?(\d[\d,]{{0,12}})(?![\d,]*-(?:\d|[a-z]+-\w)))"
 )
 _FRACTIONS = {"1/2": "half", "1/3": "a third", "2/3": "two thirds", "1/4": "a quarter"}
 _MINUS = rf"(?<![\w)%+-])[-−–](?=[{CURRENCY}]?\.?\d)"

@@ -1,10 +1,12 @@
-"""The sentences that the rest of a reply has made untrue."""
+"""The sentences that the rest of a reply shows to be true no longer, or not yet."""
 
 from thanos_voice.words import grammar
 from thanos_voice.words.clauses import qualifies
 from thanos_voice.words.outline import Sentence
 from thanos_voice.words.patterns import cue
 from thanos_voice.words.statements import news_of
+
+MIN_STEPS = 2
 
 _INTENT = cue(
     r"(?:(?:now|first|next|so),? )?(?:(?:I|we)(?:'ll)? need to|I'll help|I'm going to|let's"
@@ -20,6 +22,7 @@ _FIXED = cue(
     r"(?:I(?:'ve| have)? (?:now |also )?)?(?:fixed|resolved|addressed|corrected)(?![\w-])"
     r"(?P<everything>[.!]| (?:it|this|that|them|these|both|all|the (?:issue|problem|bug)s?)\b)?"
 )
+_PROMISE = cue(r"now\b.{0,80}\b(?:will|won't|should)\b")
 _OWN_REPORT = cue(r"I(?:'ve| have)? (?:\w+ly |now |also )?\w+")
 
 
@@ -42,3 +45,14 @@ def superseded(found: list[Sentence]) -> set[int]:
             may_report = _OWN_REPORT.match(text) or sentence.setting == "changes"
             is_reported = is_reported or bool(may_report and news_of(text, sentence) == "change")
     return places
+
+
+def promised(found: list[Sentence]) -> set[int]:
+    """The places of each "Now it will work" that follows steps for the user, and no change."""
+    places = [place for place, sentence in enumerate(found) if _PROMISE.match(sentence.text)]
+    news = [news_of(s.text, s) for s in found[: max(places, default=0)]]
+    return {
+        place
+        for place in places
+        if news[:place].count("order") >= MIN_STEPS and "change" not in news[:place]
+    }
