@@ -214,3 +214,23 @@ def test_the_only_request_is_not_taken_for_an_example(reply, asked):
 def test_a_table_of_options_is_a_question_and_its_advice_is_said():
     assert judge(OPTIONS) == "question"
     assert "Recommended: show the last known price with a warning." in excerpt(OPTIONS, "question")
+
+
+@pytest.mark.parametrize(
+    "last", ["https://example.com/a", "`a => b[0]`", "8080", "```\n  x\n  ```"]
+)
+@pytest.mark.parametrize(
+    ("reply", "line"),
+    [
+        (
+            "Which do you prefer?\n\n- Redis\n- Postgres\n- {}",
+            "Which do you prefer: Redis, Postgres, or another?",
+        ),
+        (
+            "Should I:\n- Keep the cache\n- Drop the table\n- {}",
+            "Should I keep the cache, or do something else?",
+        ),
+    ],
+)
+def test_an_option_with_no_word_to_say_still_counts(reply, line, last):
+    assert excerpt(reply.format(last), "question") == line

@@ -34,7 +34,7 @@ def list_beside(found: list[Sentence], place: int, step: int) -> list[Sentence]:
     listed = list(items)
     span = range(found[place].block, listed[-1].block, step) if listed else ()
     if not {sentence.block for sentence in found}.issuperset(span):
-        return []  # An item had nothing that can be said, and the others would pass for all.
+        return []  # An item was not read, and the others would pass for all.
     return [item for item in listed[::step] if item.depth <= 1]
 
 

@@ -11,7 +11,7 @@ from thanos_voice.words.patterns import cue, deferred
 from thanos_voice.words.prose import Block, blocks
 from thanos_voice.words.sentences import sentences
 from thanos_voice.words.setting import Setting, opens_plan, setting_of
-from thanos_voice.words.speakable import with_gaps
+from thanos_voice.words.speakable import GAP, with_gaps
 
 # A reply's point is at its start and its question at its end. Reading costs time before the line.
 HEAD_CHARACTERS, TAIL_CHARACTERS = 3000, 1500
@@ -123,6 +123,11 @@ def outline(reply: str) -> list[Sentence]:
                 is_bold, bold = 2 * len(bold) > len(part), bold * (bold in text)
                 found.append(whole._replace(is_bold=is_bold, bold_start=bold))
                 found += [whole._replace(text=end, is_part=True) for end in later_parts(text)]
+        is_wordless = not is_in_middle and not (found and found[-1].block == number)
+        if is_wordless and (option or _is_one_of_several(read, number)):
+            # Without it, the other items would pass for all.
+            unsaid = Sentence(GAP, number, block.role, setting, block.depth, True, bool(option))
+            found.append(unsaid)
         lead_ins = {depth: text for depth, text in lead_ins.items() if depth <= block.depth}
         if parts and block.role != "heading":
             lead_ins[block.depth + 1] = parts[-1]
@@ -139,6 +144,11 @@ def _plain(block: Block) -> str:
     if block.bold and _SEVERITY.match(f"{block.bold}: "):  # In bold, it needs no colon.
         prose = prose.replace(f"{block.bold} `", f"{block.bold}: `", 1)
     return _NAMED_MARK.sub("question mark", prose)
+
+
+def _is_one_of_several(read: list[Block], number: int) -> bool:
+    items = [block for block in read[max(0, number - 1) : number + 2] if block.role == "item"]
+    return read[number].role == "item" and len(items) > 1
 
 
 def _bold_start(bold: str) -> str:

@@ -108,6 +108,8 @@ def _parse(
             quote_depth += token.nesting
         elif token.type in ("fence", "code_block", "table_open"):
             follows_code = True
+            if previous.type == "list_item_open" and not is_whole:  # It still counts as an item.
+                found.append(Block("item", "...", item_depth))
         elif token.type == "inline" and previous.type in ("heading_open", "paragraph_open"):
             bold = token.content.split("**")[1] if token.content.startswith("**") else ""
             for line in _lines(token.children or [], bold):
