@@ -52,7 +52,22 @@ def test_what_is_set_can_be_got_and_unset(key, words, shown):
     assert config("get", key).output == f"{shown}\n"
     assert config("unset", key).exit_code == 0
     assert load_settings() == Settings()
-    assert saved().startswith("# Mine\n[voice]\nlanguage = 'en'  # for now\n")
+    assert saved().strip() == "# Mine\n[voice]\nlanguage = 'en'  # for now"
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("# Mine\n[Voice]\nvolume = 1\n\n[quiet]\n", "# Mine\n[quiet]\n"),
+        ("[voice]  # mine\nvolume = 1\n", "[voice]  # mine\n"),
+        ("[voice]\n# cache = false\nvolume = 1\n", "[voice]\n# cache = false\n"),
+        ("voice.volume = 1\nllm.enabled = false\nvoice.cache = false\n", None),
+    ],
+)
+def test_unset_takes_an_empty_heading_along_but_never_a_comment(before, after):
+    write_settings(before)
+    assert config("unset", "voice.volume").exit_code == 0
+    assert saved() == (after or before.partition("\n")[2])
 
 
 @pytest.mark.parametrize(
@@ -85,6 +100,7 @@ def test_a_wrong_value_is_refused_and_the_file_stays(key, value, message):
     [
         ("[voice]\nvolume = 0,8  # soft\n", "[voice]\nvolume = 0.5  # soft\n"),
         ("[voice  # mine\ncache = false\n", "[voice]  # mine\ncache = false\nvolume = 0.5\n"),
+        ("[[voice]]\ncache = false\n", "[voice]\ncache = false\nvolume = 0.5\n"),
         ("[vioce]\nvolume = 0,8\n", "[voice]\nvolume = 0.5\n"),
         ("[voice]\nvolume = 80\n", "[voice]\nvolume = 0.5\n"),
         ("[voice]\nvolum = 0.8  # soft\n", "[voice]\nvolume = 0.5  # soft\n"),
@@ -99,6 +115,16 @@ def test_set_mends_a_broken_file(before, after):
     write_settings(before)
     assert config("set", "voice.volume", "0.5").exit_code == 0
     assert saved().strip() == after.strip()
+
+
+@pytest.mark.parametrize("value", ["3", "'volume'", "[{ volume = 1 }]"])
+def test_a_value_in_place_of_a_section_is_named_and_its_fix_works(value):
+    write_settings(broken := f"voice = {value}\nvolume = 1\n")
+    result = config("set", "voice.volume", "0.5")
+    assert "`thanos-voice config unset voice`" in result.output and saved() == broken
+    config("unset", "voice")
+    assert config("set", "voice.volume", "0.5").exit_code == 0
+    assert load_settings().voice.volume == 0.5
 
 
 def test_mistakes_are_mended_one_at_a_time_and_nothing_else_is_changed_meanwhile():

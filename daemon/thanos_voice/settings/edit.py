@@ -1,6 +1,5 @@
 """Changes to config.toml that keep the user's comments and layout."""
 
-import contextlib
 import re
 import stat
 from collections.abc import Callable, Iterable, Mapping
@@ -82,10 +81,10 @@ def _mended(original: str, name: str, value: object) -> str:
 
 
 def _with_heading_mended(text: str, section: str) -> str:
-    """Correct a heading such as `[vioce]` or `[voice`."""
+    """Correct a heading such as `[vioce]`, `[voice` or `[[voice]]`."""
     lines = text.split("\n")
     for entry, _, _ in survey(text)[1]:
-        heading = re.fullmatch(r"\s*\[\s*\w+(?:\s*\])?(\s*#.*)?\s*", lines[entry.lines.start])
+        heading = re.fullmatch(r"\s*\[+\s*\w+(?:\s*\]+)?(\s*#.*)?\s*", lines[entry.lines.start])
         if entry.is_heading and heading and meant_section(entry.name) == section:
             lines[entry.lines.start] = f"[{section}]{heading[1] or ''}"
     return "\n".join(lines)
@@ -120,16 +119,32 @@ def _with_values(text: str, changes: Mapping[str, object]) -> str:
             if part not in table and value is not None:
                 table[part] = tomlkit.inline_table() if depth else tomlkit.table()
             table = table.get(part, {})
+            if not isinstance(table, Mapping):
+                holder = ".".join(outer[: depth + 1])
+                fix = f"Run `thanos-voice config unset {holder}` first."
+                raise UserError(f"{holder} holds a value where {name} belongs.", fix)
         key = _as_written(key, table) if len(outer) < 2 else key
         if isinstance(value, dict):
             table[key] = tomlkit.inline_table()
             table[key].update(value)
         elif value is not None:
             table[key] = value
-        else:
-            with contextlib.suppress(KeyError):
-                del table[key]
+        elif key in table:
+            del table[key]
+            _drop_if_blank(document, outer)
     return tomlkit.dumps(document)
+
+
+def _drop_if_blank(table: Any, path: list[str]) -> None:
+    """Remove the tables along `path` that are left with no key and no comment."""
+    from tomlkit.items import AbstractTable  # A table that is written in several places is none.
+
+    if path:
+        inner = table[part := _as_written(path[0], table)]
+        _drop_if_blank(inner, path[1:])
+        is_empty = isinstance(inner, AbstractTable) and not inner
+        if is_empty and "#" not in inner.as_string() + inner.trivia.comment:
+            del table[part]
 
 
 def _as_written(key: str, keys: Iterable[str]) -> str:

@@ -99,7 +99,8 @@ def _entries(lines: list[str]) -> Iterator[Entry]:
         words = found[0].split(".") if found else [""]
         if line.startswith("[") and "=" not in line.partition("]")[0]:
             heading = words if document is None else _heading(document)
-            if document is None or canonical(heading[0]) not in SECTIONS:
+            is_array = line.startswith("[[")  # No setting is a list of tables.
+            if document is None or is_array or canonical(heading[0]) not in SECTIONS:
                 yield Entry(canonical(heading[0]), document, span, is_heading=True)
         elif document is None:
             yield Entry(".".join(map(canonical, [*heading, *words][:2])), None, span)
