@@ -234,3 +234,41 @@ def test_a_table_of_options_is_a_question_and_its_advice_is_said():
 )
 def test_an_option_with_no_word_to_say_still_counts(reply, line, last):
     assert excerpt(reply.format(last), "question") == line
+
+
+@pytest.mark.parametrize(
+    ("reply", "line"),
+    [
+        ("Tests now pass for:\n- iOS\n- macOS", "Tests now pass for iOS and macOS."),
+        (
+            "- I added tests for:\n  - `parse`\n  - `render`\n  - `save`\n- Docs",
+            "I added tests for parse, render and save.",
+        ),
+        (
+            "I added support for:\n- CSV\n- https://example.com/feed\n- XML",
+            "I added support for CSV, XML and more.",
+        ),
+    ],
+)
+def test_one_name_of_a_list_does_not_pass_for_all(reply, line):
+    assert f"^{line}$" in every_line(reply)
+    assert f"{line.split(',')[0].split(' and ')[0]}.$" not in every_line(reply)
+
+
+@pytest.mark.parametrize(
+    ("reply", "untrue"),
+    [
+        ("The job now exits with either:\n- zero\n- one", "with zero"),
+        ("It can now be built with:\n- npm\n- yarn", "npm and yarn"),
+        ("I added support for:\n- CSV\n- XML\n\n1. Run the tests\n2. Deploy", "run the tests"),
+        ("I added support for:\n- CSV\n- XML. It is untested.", "CSV and XML"),
+    ],
+)
+def test_only_the_plain_names_of_one_list_are_joined(reply, untrue):
+    assert untrue not in every_line(reply)
+
+
+def test_a_caption_is_not_said_twice():
+    reply = "I updated the README with:\n- installation steps\n- usage examples\n- a licence note"
+    assert "README with installation steps, usage" in every_line(reply)
+    assert "README. " not in every_line(reply)

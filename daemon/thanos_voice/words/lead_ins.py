@@ -24,6 +24,8 @@ def open_start(lead_in: str, item: str) -> str:
     is_clause = PAUSE.search(item) or (grammar.is_past(verb) and verb not in grammar.VERBS)
     is_open = grammar.DANGLING.search(start[-20:]) or re.search(r"\b(?:now|to add)\Z", start)
     last = start.rpartition(" ")[2]
+    if last in ("with", "for") and lead_in.endswith(" either:"):
+        return ""  # No item is true without the others.
     if start.endswith(" now") and not grammar.verb_of(verb):
         return ""  # "Both agents are running now:" is whole already.
     if (

@@ -24,6 +24,11 @@ _STOPS_SHORT = cue(
     r" (?:to(?: use| include| add)?|now \w+s|with|for|by|the|that|from|(?:is|are) now)\Z"
 )
 _NAME_END = cue(r" ?[—(]| [-–] |[:;,] |[.?:,]\Z")
+_BARE_NAME = cue(r"(?!and |or )[^\s,;:()]+(?: [^\s,;:()]+){0,2}")
+# After "You can go with:", the items are alternatives.
+_OF_ALL_ITEMS = cue(
+    r"(?!.*\b(?:can|could|may|might|should|would|must|needs?|try)\b).* (?:for|with)"
+)
 
 
 def list_beside(found: list[Sentence], place: int, step: int) -> list[Sentence]:
@@ -36,6 +41,22 @@ def list_beside(found: list[Sentence], place: int, step: int) -> list[Sentence]:
     if not {sentence.block for sentence in found}.issuperset(span):
         return []  # An item was not read, and the others would pass for all.
     return [item for item in listed[::step] if item.depth <= 1]
+
+
+def with_other_items(found: list[Sentence], place: int) -> Sentence:
+    """In "Tests pass for: Linux, macOS", one name alone would pass for all."""
+    sentence, start = found[place], found[place].lead_in
+    if sentence.is_part or not _OF_ALL_ITEMS.fullmatch(start):
+        return sentence
+    runs = (list(run) for _, run in itertools.groupby(found, lambda s: s.depth >= sentence.depth))
+    items = next(run for run in runs if sentence in run)
+    said = [item for item in items if item.text != GAP]
+    names = [item.text.removeprefix(f"{start} ").rstrip(".,;") for item in said]
+    if any(item.lead_in != start for item in said) or not all(map(_BARE_NAME.fullmatch, names)):
+        return sentence
+    *others, last = names + ["more"] * (len(said) < len(items))
+    text = f"{start} {', '.join(others)} and {last}."
+    return sentence._replace(text=text) if others else sentence
 
 
 def parts_under(found: list[Sentence], place: int) -> list[Sentence]:

@@ -102,9 +102,7 @@ def outline(reply: str) -> list[Sentence]:
             text = _SPARE_LABEL.sub("", without_filler(part))
             opens = part is parts[0]
             start = (
-                open_start(lead_in, text)
-                if block.depth and opens and not block.follows_code
-                else ""
+                open_start(lead_in, text) if block.depth and opens and not block.is_apart else ""
             )
             if any(map(str.isalpha, text)):
                 if start:

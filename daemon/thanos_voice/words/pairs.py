@@ -42,6 +42,8 @@ def pairs(ranking: Ranking, choices: list[Choice], limit: int) -> Iterator[Choic
         line, gap = clipped(f"{first.line} {second.line}", limit), second.place - first.place
         if not gap or not line or repeats(first.line, second.line):
             continue
+        if found[first.place].text == f"{found[second.place].lead_in}:":
+            continue  # The second already begins with the first.
         if found[first.place].role == found[second.place].role == "heading":
             continue  # One of several sections would pass for the whole.
         if _is_under_another_caption(found, first.place, second.place):

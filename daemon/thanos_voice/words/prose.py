@@ -43,7 +43,7 @@ class Block(NamedTuple):
     role: Literal["heading", "paragraph", "item", "quote"]
     text: str  # Inline code stays between backticks.
     depth: int = 0  # How many lists it is in.
-    follows_code: bool = False  # Or a table: something was left out since the last paragraph.
+    is_apart: bool = False  # Code, a table or another list stands between it and its caption.
     bold: str = ""  # The start of `text`, if that is in bold.
 
 
@@ -100,14 +100,16 @@ def _parse(
     tokens = _parser().parse(markdown)
     found: list[Block] = []
     item_depth = quote_depth = 0
-    follows_code = False
+    is_apart = False
     for previous, token in zip([*tokens[:1], *tokens], tokens, strict=False):
         if token.type in ("list_item_open", "list_item_close"):
             item_depth += token.nesting
         elif token.type in ("blockquote_open", "blockquote_close"):
             quote_depth += token.nesting
+        elif token.type.endswith("_list_open") and previous.type.endswith("_list_close"):
+            is_apart = True
         elif token.type in ("fence", "code_block", "table_open"):
-            follows_code = True
+            is_apart = True
             if previous.type == "list_item_open" and not is_whole:  # It still counts as an item.
                 found.append(Block("item", "...", item_depth))
         elif token.type == "inline" and previous.type in ("heading_open", "paragraph_open"):
@@ -120,8 +122,8 @@ def _parse(
                     found.append(Block("quote", text))
                 elif not text.startswith("|"):
                     role: Literal["item", "paragraph"] = "item" if item_depth else "paragraph"
-                    found.append(Block(role, text, item_depth, follows_code, bold))
-                follows_code = follows_code and item_depth > 0
+                    found.append(Block(role, text, item_depth, is_apart, bold))
+                is_apart = is_apart and item_depth > 0
     if not is_whole:
         del found[BLOCKS_AT_EACH_END:-BLOCKS_AT_EACH_END]
     checked = {line.removeprefix("- ") for line in redacted.split("\n")}

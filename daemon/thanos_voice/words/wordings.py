@@ -18,7 +18,7 @@ from thanos_voice.words.clauses import (
 from thanos_voice.words.lead_ins import in_lower_case
 from thanos_voice.words.length import count_words
 from thanos_voice.words.lines import count_names, line_of, names_one_thing_twice
-from thanos_voice.words.lists import item_name, parts_under
+from thanos_voice.words.lists import item_name, parts_under, with_other_items
 from thanos_voice.words.outline import Sentence
 from thanos_voice.words.patterns import cue, deferred
 from thanos_voice.words.sentences import MAX_DROPPED_ARTICLES, abridge, clipped
@@ -92,8 +92,9 @@ def wordings(found: list[Sentence], place: int, kind: Kind, limit: int) -> Itera
         if line and grammar.subjects(line):
             yield Wording(line, cost, "summarised")
     elif is_eligible(sentence, kind, is_alone=len(found) == 1):
-        for wording in _alone(sentence, kind, limit):
-            if wording.line not in seen:
+        joined = with_other_items(found, place)
+        for wording in _alone(joined, kind, limit):
+            if wording.line not in seen and (joined is sentence or " and " in wording.line):
                 seen.add(wording.line)
                 yield wording
     if kind != "failed" and (listed := _with_its_list(found, place, limit)):
