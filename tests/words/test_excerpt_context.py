@@ -94,6 +94,10 @@ def every_line(reply, kind="done"):
             "Done.\n\nNew files created:\n- `a.py`\n\nChanged:\n- Added a retry to the mailer",
             "created. Added",
         ),
+        ("The job now exits with either:\n- zero\n- one", "with zero"),
+        ("It can now be built with:\n- npm\n- yarn", "npm and yarn"),
+        ("I added support for:\n- CSV\n- XML\n\n1. Run the tests\n2. Deploy", "run the tests"),
+        ("I added support for:\n- CSV\n- XML. It is untested.", "CSV and XML"),
     ],
 )
 def test_no_line_says_what_the_reply_does_not(reply, untrue):
@@ -253,19 +257,6 @@ def test_an_option_with_no_word_to_say_still_counts(reply, line, last):
 def test_one_name_of_a_list_does_not_pass_for_all(reply, line):
     assert f"^{line}$" in every_line(reply)
     assert f"{line.split(',')[0].split(' and ')[0]}.$" not in every_line(reply)
-
-
-@pytest.mark.parametrize(
-    ("reply", "untrue"),
-    [
-        ("The job now exits with either:\n- zero\n- one", "with zero"),
-        ("It can now be built with:\n- npm\n- yarn", "npm and yarn"),
-        ("I added support for:\n- CSV\n- XML\n\n1. Run the tests\n2. Deploy", "run the tests"),
-        ("I added support for:\n- CSV\n- XML. It is untested.", "CSV and XML"),
-    ],
-)
-def test_only_the_plain_names_of_one_list_are_joined(reply, untrue):
-    assert untrue not in every_line(reply)
 
 
 def test_a_caption_is_not_said_twice():

@@ -94,7 +94,8 @@ def wordings(found: list[Sentence], place: int, kind: Kind, limit: int) -> Itera
     elif is_eligible(sentence, kind, is_alone=len(found) == 1):
         joined = with_other_items(found, place)
         for wording in _alone(joined, kind, limit):
-            if wording.line not in seen and (joined is sentence or " and " in wording.line):
+            is_cut_to_one_name = joined is not sentence and " and " not in wording.line
+            if wording.line not in seen and not is_cut_to_one_name:
                 seen.add(wording.line)
                 yield wording
     if kind != "failed" and (listed := _with_its_list(found, place, limit)):
