@@ -10,6 +10,7 @@ from thanos_voice.words.clauses import CONTRAST, NEGATION
 from thanos_voice.words.excerpt import claims_success
 from thanos_voice.words.language import is_english
 from thanos_voice.words.length import MAX_WORDS, count_words
+from thanos_voice.words.letter_case import capitalised
 from thanos_voice.words.patterns import deferred
 from thanos_voice.words.prose import blocks
 from thanos_voice.words.redact import REDACTED, redact
@@ -100,7 +101,7 @@ def accept(answer: str, brief: Brief, *, was_cut: bool = False) -> str:
     line = _fit(said[:MAX_SENTENCES])
     if fault := _fault(line, " ".join(said[:1]), brief):
         raise WriterError(f"the model's answer {fault}")
-    return line[:1].upper() + line[1:]
+    return capitalised(line)
 
 
 def _is_lead_in(sentence: str) -> bool:

@@ -3,6 +3,7 @@
 from thanos_voice.words import grammar
 from thanos_voice.words.clauses import CONTRAST, NEGATION
 from thanos_voice.words.length import count_words
+from thanos_voice.words.letter_case import capitalised
 from thanos_voice.words.lines import line_of
 from thanos_voice.words.outline import Sentence
 from thanos_voice.words.patterns import cue
@@ -30,7 +31,7 @@ def with_caveat(ranking: Ranking, choice: Choice, limit: int) -> str:
     caveat, cost = abridge(following.text, limit - count_words(choice.line))
     is_open = following.text.endswith(":") and not grammar.ends_well(caveat[:-1])
     if caveat and cost < BLUNT_COST and CONTRAST.match(caveat) and not is_open:
-        return f"{choice.line} {caveat[:1].upper()}{caveat[1:]}"
+        return f"{choice.line} {capitalised(caveat)}"
     alone = following._replace(text=CONTRAST.sub("", following.text, 1).lstrip(", "))
     if WAY_OUT.match(following.text) and NEGATION.search(choice.line):
         return choice.line

@@ -5,6 +5,7 @@ from thanos_voice.news import Kind
 from thanos_voice.words.caveats import with_caveat
 from thanos_voice.words.leads import in_place_of_question, leads, with_leads
 from thanos_voice.words.length import MAX_WORDS, count_words
+from thanos_voice.words.letter_case import capitalised
 from thanos_voice.words.options import lacks_options
 from thanos_voice.words.outline import outline
 from thanos_voice.words.pairs import pairs
@@ -102,7 +103,7 @@ def _question(ranking: Ranking, limit: int) -> str:
     if len(ranking.found) == 1:  # A host's own notice, or a question and nothing else.
         line, cost = abridge(ranking.found[0].text, limit)
         if cost < BLUNT_COST and count_words(line) > 1 and not lacks_options(line):
-            return line[:1].upper() + line[1:]
+            return capitalised(line)
     return ""
 
 

@@ -43,7 +43,3 @@ def _continues(preposition: str, item: str) -> bool:
     if preposition == "to":
         return item.partition(" ")[0].lower() in grammar.VERBS
     return preposition in ("with", "for")
-
-
-def in_lower_case(item: str) -> str:
-    return item[0].lower() + item[1:] if re.match(r"[A-Z][a-z']+\b(?!\.\w)|A [a-z]", item) else item

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from thanos_voice.words import grammar, traits
 from thanos_voice.words.caveats import caveat_of
 from thanos_voice.words.length import count_words
+from thanos_voice.words.letter_case import capitalised
 from thanos_voice.words.lines import line_of
 from thanos_voice.words.options import plan_before
 from thanos_voice.words.outline import Sentence
@@ -129,7 +130,7 @@ def leads(ranking: Ranking, ask: Ask, limit: int) -> list[Choice]:
         is_whole = not cost if is_heading else line_of(sentence, "done", room)[0]
         if is_whole and len(grammar.subjects(line)) > 1:
             measured: Traits = {"its title" if is_heading else "its proposal": 1, "cut": cost}
-            choices.append(Choice(0, line[:1].upper() + line[1:], place, measured))
+            choices.append(Choice(0, capitalised(line), place, measured))
     return choices
 
 

@@ -6,9 +6,11 @@ from thanos_voice.news import Kind
 from thanos_voice.words import grammar
 from thanos_voice.words.language import looks_english
 from thanos_voice.words.length import count_words
+from thanos_voice.words.letter_case import capitalised
 from thanos_voice.words.outline import Sentence
 from thanos_voice.words.patterns import cue, deferred
 from thanos_voice.words.sentences import BLUNT_COST, abridge
+from thanos_voice.words.signs import without_menu_arrows
 from thanos_voice.words.speakable import GAP
 from thanos_voice.words.statements import (
     CHECKS,
@@ -63,7 +65,7 @@ _ON_BRANCH = cue(r"(?:now )?on (?:branch |\S+,)")
 def line_of(sentence: Sentence, kind: Kind, limit: int) -> tuple[str, float]:
     """The sentence as a line, and the cost of what was cut. "" if it is not whole."""
     line, cost = abridge(sentence.text, limit)
-    line = line[:1].upper() + line[1:]
+    line = capitalised(line)
     if kind == "done" and _BARE_DEED.fullmatch(line):
         # Further down, "Added" is the caption of a list.
         is_opening = not sentence.block and line == sentence.text
@@ -82,7 +84,8 @@ def line_of(sentence: Sentence, kind: Kind, limit: int) -> tuple[str, float]:
     if not looks_english(line):
         is_caption = sentence.text.endswith((":", "：")) or sentence.role == "heading"
         return ("", 0) if is_caption and words < MIN_CAPTION_WORDS else (line, cost)
-    if kind == "failed" and cost and not tells_of_trouble(line):
+    is_trouble_needed = kind == "failed" and (cost or tells_of_trouble(sentence.text))
+    if is_trouble_needed and not tells_of_trouble(line):
         return "", 0
     needs_verb = kind == "done" or (kind == "stopped" and sentence.role == "item")
     if needs_verb and not (grammar.has_verb(line) or _needs_no_verb(line, sentence)):
@@ -140,7 +143,7 @@ def _is_whole(line: str, sentence: Sentence, leads_on: bool) -> bool:
         return False  # A label and one word, such as "app.py: Added".
     if leads_on and (LEANS_BACK.match(text) or not (is_full and grammar.ends_well(text))):
         return False
-    if _STEPS.search(sentence.text) and " to " in text and news != "change":
+    if " to " in text and news != "change" and _STEPS.search(without_menu_arrows(sentence.text)):
         return False  # Such an arrow can mean "then", "gives" or "becomes".
     if sentence.role == "paragraph":
         return not (first.endswith("s") and grammar.verb_of(first) and second in _AFTER_VERB)

@@ -3,8 +3,8 @@
 import re
 
 from thanos_voice.words import grammar
-from thanos_voice.words.lead_ins import in_lower_case
 from thanos_voice.words.length import count_words
+from thanos_voice.words.letter_case import in_lower_case
 from thanos_voice.words.lists import item_name, list_beside
 from thanos_voice.words.outline import Sentence
 from thanos_voice.words.patterns import cue
@@ -57,7 +57,7 @@ def as_one_question(found: list[Sentence], place: int, limit: int) -> str:
     )
     items = list_beside(found, place, 1)
     names = [in_lower_case(item_name(item)).removeprefix("or ") for item in items]
-    if any(is_question(item.text) and _OWN_QUESTION.match(item.text) for item in items):
+    if any(is_question(i.text) and _OWN_QUESTION.match(i.text) and not i.lead_in for i in items):
         return ""
     if cost or not opening or WITHHELD in text or not names or not names[0]:
         return ""

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from thanos_voice.words import commits, grammar, shown
 from thanos_voice.words.filler import without_filler
-from thanos_voice.words.lead_ins import in_lower_case, open_start
+from thanos_voice.words.lead_ins import open_start
+from thanos_voice.words.letter_case import in_lower_case
 from thanos_voice.words.parts import PAUSE, later_parts
 from thanos_voice.words.patterns import cue, deferred
 from thanos_voice.words.prose import Block, blocks

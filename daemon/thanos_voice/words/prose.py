@@ -5,6 +5,9 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from thanos_voice.words.common_words import is_common
+from thanos_voice.words.grammar import DANGLING
+from thanos_voice.words.letter_case import in_lower_case
 from thanos_voice.words.patterns import deferred
 from thanos_voice.words.redact import (
     HEAD_CHARACTERS,
@@ -36,6 +39,7 @@ _COMPONENT = deferred(r"\A<([A-Za-z][\w.]{1,40})(?: ?/)?>\Z")
 # Tags are removed, but `<leader>n` is not `n`.
 _PLACEHOLDER = deferred(r"(?<! )<([A-Za-z][\w-]{2,30})>")
 _ERROR_BODY = deferred(r' ?\{".{0,200}?"message": ?"((?:[^"\\\n]|\\.){1,300})"[^\n]*\}')
+_CAPITALISED_WORD = deferred(r"[A-Z][a-z]+")
 _OWN_LINE = deferred(r"[|•‣▪✅❌✓✗⚠]|(?:\d{1,2}|[A-D])[.)] |[A-Z][\w ]{1,25}: ")
 
 
@@ -156,8 +160,18 @@ def _lines(tokens: Sequence["Token"], bold: str) -> list[str]:
     for previous, line in zip([first, *others], others, strict=False):
         is_full = len(previous) >= WRAPPED_LINE_CHARACTERS and not previous.endswith(":")
         is_wrapped = line[:1].islower() if previous == bold else is_full or not line[:1].isupper()
-        if is_wrapped and not _OWN_LINE.match(line):
+        if is_wrapped and not (_OWN_LINE.match(line) or _opens_sentence(previous, line)):
             lines[-1] += f" {line}"
         else:
             lines.append(line)
     return lines
+
+
+def _opens_sentence(previous: str, line: str) -> bool:
+    """Whether a full stop is missing above it. Inside a sentence, only a name has a capital."""
+    first = _CAPITALISED_WORD.match(line)
+    if not first or not is_common(first[0]) or in_lower_case(line) == line:
+        return False
+    last = previous.rpartition(" ")[2]
+    is_ended = last.endswith((")", "`")) or (last.isalpha() and last.islower())
+    return is_ended and not DANGLING.search(last)

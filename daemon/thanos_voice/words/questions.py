@@ -8,6 +8,7 @@ from thanos_voice.words import grammar
 from thanos_voice.words.clauses import CONTRAST
 from thanos_voice.words.language import looks_english
 from thanos_voice.words.length import count_words
+from thanos_voice.words.letter_case import capitalised
 from thanos_voice.words.lines import count_names
 from thanos_voice.words.lists import FILE_LABEL
 from thanos_voice.words.options import as_one_question, lacks_options, question_with_options
@@ -232,7 +233,7 @@ def _shortened(text: str, limit: int) -> tuple[str, float]:
             and not (loses_choice or loses_step)
             and _still_asks(line, wording, cost)
         ):
-            choices.append((cost + loss, line[:1].upper() + line[1:]))
+            choices.append((cost + loss, capitalised(line)))
             if not cost:
                 break
     cost, line = min(choices, default=(0, ""))

@@ -32,7 +32,7 @@ _BOUNDARY = deferred(
     r" +|(?<=[.!?][\"”)]) +(?=[A-Z])|(?<=[。！？])"
 )
 _ASIDE = deferred(
-    r" ?(?<!\w)[(（][^()（）]{0,200}[)）]|（[^（）]{0,200}）| — [^—]{1,120} —(?= [a-z])"
+    r" ?(?<![\w\"“])[(（][^()（）]{0,200}[)）]|（[^（）]{0,200}）| — [^—]{1,120} —(?= [a-z])"
 )
 _SHARE = deferred(r" ?\((\d{1,4})(?:/| of )(\d{1,4})\)")
 _STATUS = deferred(r"(?i) ?\((?:done|fixed|closed|resolved|pending|planned|proposed|draft|todo)\)")

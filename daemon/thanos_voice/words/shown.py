@@ -4,7 +4,7 @@ import re
 
 from thanos_voice.words import commits
 from thanos_voice.words.clauses import CAVEAT, NEGATION, qualifies
-from thanos_voice.words.lead_ins import in_lower_case
+from thanos_voice.words.letter_case import in_lower_case
 from thanos_voice.words.patterns import cue, deferred
 
 _TRACKED = deferred(

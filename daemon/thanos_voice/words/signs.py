@@ -35,8 +35,10 @@ _RATE = deferred(
     rf"(?P<per>(?:/(?:{_PER})){{1,3}}))(?![\w/-]|\.\w)"
 )
 _PAIR = deferred(r"(?<![\w/.])(\d[\d,]{0,8})/(\d(?:,?\d){0,8})(?![\w/]|\.\d)")
-_BEFORE_DATE = deferred(r"\b(?:on|by|due|until|since|before|after|season) \Z", re.IGNORECASE)
-_BEFORE_CHOICE = deferred(r"\b(?:tiers?|options?|versions?|python|approach) \Z", re.IGNORECASE)
+_BEFORE_DATE = deferred(r"\b(?:on|by|due|until|since|before|after) \Z", re.IGNORECASE)
+_BEFORE_CHOICE = deferred(
+    r"\b(?:tiers?|options?|versions?|python|approach|seasons?) [\"“]?\Z", re.IGNORECASE
+)
 _RANGE = deferred(
     rf"(?<![\w.:/-])([{CURRENCY}]?(\d[\d,]{{0,12}})(?:[.:]\d{{1,6}})?(?:%|[a-df-zA-Z]{{1,2}})?)"
     rf"(?:[-–]| – | - (?=\d+\Z))(?=[{CURRENCY}]?(\d[\d,]{{0,12}})(?![\d,]*-(?:\d|[a-z]+-\w)))"
@@ -67,8 +69,9 @@ def _pair(found: re.Match[str]) -> str:
     is_codes = part != whole and HTTP_CODES.issuperset(found.groups())
     is_years = 1990 < part < whole < 2100
     is_split = found[0] == "50/50" and found.string.startswith(" split", found.end())
-    is_either = _BEFORE_CHOICE.search(found.string[: found.start()][-9:])
-    if part > whole or is_either or is_date or is_codes or is_years or is_split:
+    is_either = _BEFORE_CHOICE.search(found.string[: found.start()][-10:])
+    is_season = whole == part + 1 and found.string.startswith(" season", found.end())
+    if part > whole or is_either or is_date or is_codes or is_years or is_season or is_split:
         return found[0]
     return f"{found[1]} of {found[2]}"
 
@@ -129,8 +132,20 @@ _ELSEWHERE = [
     (deferred(pattern), sign)
     for pattern, sign in ((_MINUS, "−"), (">=", "≥"), ("<=", "≤"), ("!=", "≠"))
 ]
+_ARROW = " ?(?:→|[-=]>) ?"
+_LABEL = r"[\w'&-]{1,30}(?: [\w'&-]{1,30}){0,3}"
+# As in "Click File → Save". In "Renamed Settings → Preferences" the arrow means "to".
+_WAY_THROUGH_MENUS = deferred(
+    r"(?:(?:\A(?:Click|Open|Select|Choose|Go to|Under)|\b(?:click|open|choose|go to|navigate to))"
+    r" (?:[a-z]{1,12} ){0,2}|\bunder |\b[Ii]n (?:\w{1,20} ){0,2}(?=Settings|Preferences))"
+    rf"[A-Z]{_LABEL}(?:{_ARROW}{_LABEL}){{1,6}}"
+)
 _SPACED_SLASH = deferred(r"((?<=\d) / (?=\d|(?:s|sec|min|hour|day|month|year)\b))| / ")
 _ANY_SIGN = deferred(r"[^A-Za-z ,.:;'?-]")
+
+
+def without_menu_arrows(text: str) -> str:
+    return _WAY_THROUGH_MENUS.sub(lambda way: re.sub(_ARROW, ", ", way[0]), text)
 
 
 def signs_as_words(text: str, *, is_english: bool) -> str:
@@ -138,7 +153,7 @@ def signs_as_words(text: str, *, is_english: bool) -> str:
         return text
     text = _SPACED_SLASH.sub(lambda found: "/" if found[1] else ", ", text)
     if is_english:
-        text = _RANGE.sub(_range, _PAIR.sub(_pair, _RATE.sub(_rate, text)))
+        text = _RANGE.sub(_range, _PAIR.sub(_pair, _RATE.sub(_rate, without_menu_arrows(text))))
     for sign, words in _ENGLISH if is_english else _ELSEWHERE:
         text = sign.sub(words, text)
     return text

@@ -60,6 +60,13 @@ _TROUBLE = cue(
     r"|disabled|conflicts?|hangs?|hanging|unavailable|invalid|persists?)\b"
     r"|\b(?:could|can|did|does|do|was|is|wo)(?:n?'t| not)\b|失败|失敗|错误|无法"
 )
+_HARMLESS = cue(r"\bnot (?:related|relevant|needed|required|affected|an? (?:problem|issue))\b")
+# Under "Remaining issues:", this is no plan.
+_LASTING_FAULT = cue(
+    r"(?:there (?:is|are) still (?:\w+ ){0,2}(?:fail\w+|errors?)"
+    r"|(?:\S+ ){1,5}(?:is |are )?still (?:fail(?:s|ing)?|broken))\b"
+)
+_SUPPOSED = cue(r"\b(?:if|when|whether|unless|why|would|will|could|should|may|might)\b")
 SETBACK = cue(r"\b(?:still|failed|unable|cannot|error:)|\b(?:could|can|was)(?:n?'t| not)\b")
 _VICTORY = cue(
     r"\b(?:done|finished|success\w*|works|working|solved|implemented|accomplished|achieved"
@@ -69,7 +76,9 @@ _WORK_LEFT = cue(
     r"\b(?:\w*wait(?:s|ing)?|running|under ?way|in progress|pending|yet|next|once|until|but"
     r"|remain\w*|left|unfinished|incomplete|untested|so far"
     r"|standing by|holding for|\d+ of \d+ \w+ (?:complete|done)|ready for (?:manual|you to)"
-    r"|part(?:ly|ial\w*)|working on|report back|(?:I|we)(?:'ll| will)|let me(?! know))\b"
+    r"|part(?:ly|ial\w*)|report back|(?:I|we)(?:'ll| will)|let me(?! know)"
+    r"|working (?:on|through (?:the|its|their) (?:\w+ )?(?:tasks|list|queue|steps)"
+    r"|in (?:the )?background))\b"
     r"|\b(?:not|\w+n't) (?:\w+ )?(?:done|finished|complete\w*|ready|tested|verified|run)\b"
 )
 AWAITED = cue(r"\b(?:\w*waiting|running|in progress|pending|remain\w*|still|standing by)\b")
@@ -156,6 +165,8 @@ def is_eligible(sentence: Sentence, kind: Kind, *, is_alone: bool = False) -> bo
         return False
     if kind == "done" and OWN_ADVICE.match(text) and sentence.role == "paragraph":
         return True
+    if kind == "failed" and _LASTING_FAULT.match(text) and not _SUPPOSED.search(text):
+        return True
     if sentence.setting == "plan" or re.match(r"Option \w+ would", text):
         return kind == "done" and is_title(sentence) and not grammar.has_verb(text)
     if _SIGNPOST.match(text):
@@ -192,6 +203,7 @@ def names_its_answer(text: str) -> bool:
 
 
 def tells_of_trouble(text: str) -> bool:
+    text = _HARMLESS.sub("", text)
     return bool(_TROUBLE.search(text) or NEGATION.search(text))
 
 

@@ -15,8 +15,8 @@ from thanos_voice.words.clauses import (
     TWO_PART,
     qualifies,
 )
-from thanos_voice.words.lead_ins import in_lower_case
 from thanos_voice.words.length import count_words
+from thanos_voice.words.letter_case import capitalised, in_lower_case
 from thanos_voice.words.lines import count_names, line_of, names_one_thing_twice
 from thanos_voice.words.lists import item_name, parts_under, with_other_items
 from thanos_voice.words.outline import Sentence
@@ -57,7 +57,9 @@ _PLACE = deferred(
 )
 _DEED_BEFORE_CODE = deferred(
     r"((?:I(?:'ve)? |[Vv]ersion )?(?i:changed|updated|rewrote|saved|wrote|created|added|bumped"
-    r"|generated|documented) \S.{3,120}|.{3,60} is now live) (?:to|at|in):"
+    r"|generated|documented) \S.{3,120}|.{3,60} is now live"
+    r"|[^,:]{3,60} (?:is|was|has been) (?:now )?(?:written|saved|created|committed)"
+    r"(?: and [\w-]+ed)?(?: \([^()]{1,80}\))?) (?:to|at|in):"
 )
 _WHEN_FIRST = deferred(r"Now,? when [^,]{1,200}, (?P<main>(?!it\b|and |or ).*)")
 _WHEN_LAST = deferred(r"(?P<main>[^—;]{0,99}\b[Nn]ow [^—;]{1,150}?),? when .*")
@@ -233,7 +235,7 @@ def _with_its_list(found: list[Sentence], place: int, limit: int) -> Wording | N
         listed = f"{', '.join(others)}{joint} {last}" if others else last
         if count == 1 < len(items) and count_words(names[0]) < MIN_ONLY_NAME_WORDS:
             break
-        if count_words(line := f"{caption[:1].upper()}{caption[1:]}: {listed}.") <= limit:
+        if count_words(line := f"{capitalised(caption)}: {listed}.") <= limit:
             written = " ".join(item.text for item in items[:count])
             return Wording(line, 0, "list" if count > 1 else "list of one", written)
     return None
