@@ -98,6 +98,12 @@ def every_line(reply, kind="done"):
         ("It can now be built with:\n- npm\n- yarn", "npm and yarn"),
         ("I added support for:\n- CSV\n- XML\n\n1. Run the tests\n2. Deploy", "run the tests"),
         ("I added support for:\n- CSV\n- XML. It is untested.", "CSV and XML"),
+        (
+            "The bug is that the wiring was incomplete: it fires the transition of the order but "
+            "doesn't dispatch the actions that are returned.",
+            "incomplete, but",
+        ),
+        ("All five steps are complete:\n- Faster search\n- Smaller images", "images.$"),
     ],
 )
 def test_no_line_says_what_the_reply_does_not(reply, untrue):
@@ -165,6 +171,14 @@ def test_no_question_asks_what_the_reply_does_not(reply, untrue):
         ("The simplest way to send it right now:\n1. Open the mail program", "now open"),
         ("Two fixes applied:\n- `pages(*, a)` → `pages(*)`\n- Added a retry", "pages to pages"),
         ("The layout of the logs is roughly:\n\n    logs/run", "roughly."),
+        (
+            "The type has moved from the old orders package to the basket package but the fields "
+            "are identical, so parsing should work because:\n- JSON uses names",
+            "because.",
+        ),
+        ("The new pager tests cover:\n\n- **Empty lists** — no page is shown", "cover."),
+        ("Based on the session files that we looked at earlier:\n\n```\nx\n```", "Based"),
+        ("I wrote two documents:\n- A reference covering:\n  - Paths\n- A survey", "covering"),
     ],
 )
 def test_no_line_stops_halfway(reply, garbled):
@@ -196,6 +210,16 @@ def test_no_line_stops_halfway(reply, garbled):
             "any of them is opened.",
             "Added a section on pull requests to the guide.",
         ),
+        ("Force pushed `e94d49d` to `pager`.", "Force pushed to pager."),
+        (
+            "All review comments addressed and replied to:\n\n- `a.py`: empty rows",
+            "All review comments addressed and replied to.",
+        ),
+        (
+            "Committed — Add the pager to the order list.",
+            "Committed: Add the pager to the order list.",
+        ),
+        ("Commit `a1b2c3d` addresses the new finding.", "A commit addresses the new finding."),
     ],
 )
 def test_a_sentence_that_holds_is_still_said(reply, line):

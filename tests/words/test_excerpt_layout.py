@@ -78,6 +78,10 @@ def test_a_name_keeps_its_capital_inside_a_line(items, said):
             "There are still failures in the pager tests.",
         ),
         ("We made progress.\n\nNext steps:\n- If the pager tests still fail, revert it.", ""),
+        (
+            "You've hit your session limit · resets 3:40am · progress saved",
+            "You've hit your session limit; resets 3:40am; progress saved.",
+        ),
         ("Here is the state.\n\n- Two files (`failures.log`) are old, not related.", ""),
     ],
 )
@@ -100,5 +104,17 @@ def test_a_quoted_label_in_brackets_is_no_aside():
     assert "merged" in excerpt('The list now shows "(merged)" beside old branches.')
 
 
-def test_a_quoted_season_is_no_share():
-    assert " of " not in speakable('I selected season "20/21" again.')
+def test_a_clean_working_tree_is_no_claim_that_something_works():
+    assert "working tree is clean" in excerpt(
+        "Nothing to commit: the working tree is clean.", "stopped"
+    )
+
+
+def test_standing_by_for_a_decision_is_a_request():
+    line = "Standing by for your decision on dropping the pager."
+    assert excerpt(line + " The results are in the log.", "question") == line
+
+
+def test_a_caption_that_starts_like_a_question_asks_nothing():
+    reply = "Would contain:\n- The pager\n- The mailer\n\nWant to:\n- Split the pager\n- Keep it"
+    assert excerpt(reply, "question") == "Want to split the pager, or keep it?"

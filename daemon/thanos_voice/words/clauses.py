@@ -107,7 +107,8 @@ _JOINTS = [
 # These need the phrase that follows their object, or are untrue without it.
 TWO_PART = deferred(
     r"(?<!the )\b(?:(?:replac|swap)(?!.* with \w+ \w)|prevent|stop|keep|kept|put|treat|turn|allow"
-    r"|let|mak|made|forc|caus|tell|ask|too|enough|expect|separat|requir|instruct)(?:e|e?s|ed|ped|ing)?\b(?!-)"
+    r"|let|mak|made|forc(?!e push)|caus|tell|ask|too|enough|expect|separat|requir|instruct)"
+    r"(?:e|e?s|ed|ped|ing)?\b(?!-)"
     r"|\b(?:same|differ\w*|prefer\w*|combination)\b",
     re.IGNORECASE,
 )
@@ -157,7 +158,8 @@ def said(text: str) -> str:
     text = _ARROW_BEFORE_WORD.sub(_arrow_or_dash, text)
     parts = _DASH.split(text)
     if len(parts) == 2 and ":" not in text:
-        if not grammar.has_verb(parts[0]) and not re.match(r"(?:and|but) ", parts[1]):
+        is_label = not grammar.has_verb(parts[0]) or (parts[0].isalpha() and parts[1][:1].isupper())
+        if is_label and not re.match(r"(?:and|but) ", parts[1]):
             text = ": ".join(parts)
         elif grammar.has_verb(parts[1]) and not re.match(r"(?:and|but|or|so) ", parts[1]):
             text = "; ".join(parts)

@@ -36,6 +36,8 @@ def _is_choice(path: str) -> bool:
 
 def _short(path: str, *, needs_folder: bool) -> str:
     """Its last part, or its last two where one would be mistaken for something else."""
+    if path == "/dev/null":
+        return "dev null"
     *_, folder, name = ["", *_parts(path)]
     is_usual = _USUAL_NAME.fullmatch(name) and folder not in _FOLDERS
     is_needed = needs_folder or is_usual or folder.startswith("@")

@@ -33,7 +33,7 @@ _SPARE_SECRET = deferred(_SPARE.format(WITHHELD, "|, then "))
 _SPARE_GAP = deferred(_SPARE.format(GAP, r"|[,:] | (?:on|to|in|with|and) "))
 _IDENTIFIES = deferred(
     r"(?<! at )(?<! in )(?<!with )(?<! the )"
-    rf"\b([Cc]ommit|job|(?<=CI )run|[Cc]ommitted|[Pp]ushed|session|PR|issue) {_HOLE}"
+    rf"\b([Cc]ommit|job|(?<=CI )run|[Cc]ommitted|(?:[Ff]orce )?[Pp]ushed|session|PR|issue) {_HOLE}"
 )
 # "The `a > b` check" is still "the check". "The `!isAdmin` users" are not "the users".
 _MODIFIES = deferred(
@@ -48,7 +48,9 @@ _MODIFIES = deferred(
     r"|directory|test|branch|config|plugin|warning|message|listener|event|comment|default|format"
     r")(?P<plural>s?))\b"
 )
-_COMMIT_AS_ACTOR = deferred(rf"\ACommit {_HOLE}(?= (?!created|pushed|landed|succeeded)[a-z]+ed )")
+_COMMIT_AS_ACTOR = deferred(
+    rf"\ACommit {_HOLE}(?= (?!created|pushed|landed|succeeded)[a-z]+e[ds] )"
+)
 _OBJECT = deferred(rf"(?<=\b[Aa]dded ){_HOLE}(?= to \w)|(?<=\b[Rr]eplaced ){GAP}(?= with \w)")
 _REVERTED = deferred(rf"(?<=\b[Rr]everted) {GAP}(?= and |\.\Z)")
 _RUN_OF_GAPS = deferred(rf"{GAP}(?:\W{{0,3}}{GAP})*")

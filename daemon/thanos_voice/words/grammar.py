@@ -106,7 +106,8 @@ _NEEDS_MORE = frozenset(
 QUESTION_WORD = r"(?:wh(?:at|ich|ere|o|y)|how|do|does|did|is|are|can|could|should|shall|would|want)"
 _WORD = deferred(r"[\w']+(?:[-./][\w']+)*")
 DANGLING = deferred(
-    r"(?:^| )(?:a|an|the|and|or|but|of|to|at|by|for|from|with|as|is|are|was|were|be|been|has|have"
+    r"(?:^| )(?:a|an|the|and|or|but|of|at|by|for|from|with|as|is|are|was|were|be|been|has|have"
+    r"|(?<!ed and replied )to"
     r"|(?<!signed )(?<!logged )(?<!is )(?<!are )(?:in|on)|had|which|so|it's|its|their|your|my|both"
     r"|that|also|will|would|can|could|should|into|than|when|because|I|we|me|want|needs?|how|due"
     r"|each|every|either|if|includes?|via|whether|where|what|while|between|like|such|then|just"
@@ -117,7 +118,7 @@ DANGLING = deferred(
 _TRANSITIVE = frozenset(
     """accept add allow become bring cause contain create define depend ensure expect give include
     indicate keep let make mean need produce provide put rely require say seem suggest take tell use
-    want try get go see show benefit display""".split()
+    want try get go see show benefit display cover clarify mention""".split()
 )
 _SUBORDINATE = deferred(
     r"\b(?:when|whenever|if|because|that|which|where|while|whether|so|until|unless|once|and how)\b",

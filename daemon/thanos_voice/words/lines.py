@@ -35,12 +35,12 @@ _BARE_DEED = cue(
 _CAUSE = cue(r"(?:the )?(?:(?:root )?cause|fix|(?:real )?(?:problem|bug)): \S+ \S+ \S")
 _CAPTION = cue(
     r"(?:what|why|how|regarding|summary of)\b[^:]*|\w+ed (?:\w+ )?files|(?:new )?files \w+ed"
-    r"|(?:.* )?\w+'ve \w+"
+    r"|(?:.* )?\w+'ve \w+|(?:based on|according to|looking at) [^,]*"
 )
 _LIST_SUBJECT = cue(r"(?:now )?(?:the|this) \w+ed \w+")
 _ENDS_OPEN = cue(
-    r" (?:at|to|e\.g|except|exactly|with (?:the )?message|automatically|recommend|tells? the \w+"
-    r"|(?:is|are) now)\.\Z"
+    r" (?:at|(?<!ed and replied )to|e\.g|except|exactly|with (?:the )?message|automatically"
+    r"|recommend|tells? the \w+|(?:is|are) now)\.\Z"
 )
 _QUESTION_AS_TITLE = cue(r"(?:what|where|why|how)\b(?!.* (?:is|was) (?:that|the|an?|to) )[^:;,]*")
 _COUNTED = cue(r"\b(?:two|three|four|five) \w+: (?!.*\band\b)")
@@ -92,7 +92,8 @@ def line_of(sentence: Sentence, kind: Kind, limit: int) -> tuple[str, float]:
         return "", 0
     if kind != "stopped" and is_talk(line) and not names_its_answer(line):
         return "", 0
-    leads_on = sentence.text.endswith(":") and not cost
+    is_end_kept = not cost or grammar.words_of(line)[-2:] == grammar.words_of(sentence.text)[-2:]
+    leads_on = sentence.text.endswith(":") and is_end_kept
     return (line, cost) if _is_whole(line, sentence, leads_on) else ("", 0)
 
 

@@ -23,7 +23,7 @@ FILE_LABEL = cue(
 _STOPS_SHORT = cue(
     r" (?:to(?: use| include| add)?|now \w+s|with|for|by|the|that|from|(?:is|are) now)\Z"
 )
-_NAME_END = cue(r" ?[—(]| [-–] |[:;,] |[.?:,]\Z")
+_NAME_END = cue(r" ?[—(]| [-–] |[:;,] |(?: (?:covering|containing|including))?[.?:,]\Z")
 _BARE_NAME = cue(r"(?!and |or )[^\s,;:()]+(?: [^\s,;:()]+){0,2}")
 # After "You can go with:", the items are alternatives.
 _OF_ALL_ITEMS = cue(

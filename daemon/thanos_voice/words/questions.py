@@ -31,7 +31,7 @@ CLIPPING_COST = 0.5
 
 _REQUEST = cue(
     r"\b(?:please|let me know|tell me|I(?:'ll)? need(?! to (?!know|confirm|see|understand))"
-    r"|your call|waiting (?:for|on) your?|over to you"
+    r"|your call|(?:waiting|standing by) (?:for|on) your?|over to you"
     r"|(?<!means )you(?:'ll)? (?:need|have) to|once you"
     r"|when(?:ever)? you (?:give|say|approve)|say the word"
     r"|if you (?:paste|share|send)|still need|your (?:approval|go-ahead|decision))\b|请|請"
@@ -45,7 +45,8 @@ _ORDER = cue(
 _ASKS = cue(rf"(?:\A|[:,] ){grammar.QUESTION_WORD}\b")
 _OFFER = cue(r"\A(?:want|would you like|do you want|should I|shall I|can I)\b")
 _OPENS_LIST = cue(
-    r"\A(?:for [^,:]{1,40}, )?(?:would|do|should|shall|can|could|are|want) [^:?]{1,80}:\Z"
+    r"\A(?:for [^,:]{1,40}, )?(?:would|do|should|shall|can|could|are|want) "
+    r"(?:I|we|you|it|to|[^:? ]{1,40} [^:?]{1,80}):\Z"
 )
 _YES_OR_NO = cue(r"(?:yes|no|not really)(?:[,.:]| —)")
 _PERSON = cue(r"\b(?:I|we|you|your|please|which)\b")

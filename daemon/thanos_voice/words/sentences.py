@@ -73,6 +73,7 @@ _BEFORE_LIST = deferred(
 _REPORTS = deferred(r"\b(?:is|was|so|\w+s|note|ensure) that:\Z")
 # In "when there is no file but a branch", the "but" belongs to the condition.
 _OPEN_CONDITION = deferred(r" (?:when|if|unless|where) [^,;—]{0,200}\Z")
+_LACKS_SUBJECT = deferred(r"but (?:\w+n't|is|are|was|were|does|did|has|can|cannot|will|never) ")
 # Without these a line is clipped, but says the same.
 _ARTICLE = deferred(
     r"(?<=[a-z,:;])(?<! is)(?<! was)(?<!'s)(?<!ly)(?<!all of)(?<!ne of)(?<!me of) the"
@@ -177,6 +178,7 @@ def _around_contrast(sentence: str, at: int, limit: int) -> tuple[str, float]:
         news, cost = shorter, shorter_cost
     opening, opening_cost = abridge(claim, limit - count_words(news)) if news else ("", 0.0)
     is_phrase = not grammar.has_verb(news) or news.startswith("but not ")
+    is_phrase = is_phrase or bool(apart and _LACKS_SUBJECT.match(news))
     if opening_cost and looks_english(sentence) and is_phrase:
         return "", 0  # "But not on Linux" needs all of the claim.
     if opening and opening_cost < BLUNT_COST and count_words(opening) <= limit - count_words(news):

@@ -72,6 +72,12 @@ _UNSPEAKABLE = deferred(
     )""",
     re.VERBOSE | re.ASCII,
 )
+# One short hash in 27 has no letter.
+_HASH_OF_DIGITS = deferred(
+    r"(?i)(\b(?:commit(?:ted)?|pushed|merged|amended|hash|SHA|HEAD)\b"
+    r"(?: (?:as|at|in|is|now|created|and pushed)){0,2}[:(—– -]{1,3})"
+    r"(?:`\d{7,9}`|\d{7,9}\b(?![.,]\d| (?!(?:on|to|and|with|in|is)\b)[a-z]))"
+)
 _PATH_IN_CODE = deferred(r"`([\w.@~/-]{1,150})`")
 _BEFORE_NEW_PLACE = deferred(r"(?i)\b(?:moved (?:\w+ )?(?:to|into)|lives (?:at|in)) \Z")
 _BRANCH_BEFORE = deferred(r"(?i)\b(?:branch|ref|tag)(?: named| called|:)? \Z")
@@ -84,7 +90,8 @@ _NAME_JOINT = deferred(
 )
 _BRANDS = deferred(
     r"Git(?:Hub|Lab)|(?:Java|Type)Script|(?:Postgre|My)SQL|SQLite|(?:mac|i)OS|iP(?:hone|ad)"
-    r"|iCloud|[A-Z]{2}flow|OAuth2?|Open(?:AI|API|SSH|SSL)|GraphQL|YouTube|LinkedIn|jQuery|NaN|[a-z]?[A-Z]{2,}s?|IPv[46]"
+    r"|iCloud|[A-Z]{2}flow|OAuth2?|Open(?:AI|API|SSH|SSL)|GraphQL|YouTube|LinkedIn|jQuery|NaN"
+    r"|ESLint|[KL]aTeX|[a-z]?[A-Z]{2,}s?|IPv[46]"
 )
 # Such as "CloudFront". A voice says it well, and the board shows it as it is known.
 _PROPER_NAME = deferred(r"[A-Z][a-z]+[A-Z](?:[a-z]+|[A-Z]*)")
@@ -140,7 +147,8 @@ def ended(line: str) -> str:
 def with_gaps(prose: str) -> str:
     """Put a GAP for each URL, hash and stretch of code, and WITHHELD for each secret."""
     prose = prose.replace(GAP, "").replace(WITHHELD, "").replace(REDACTED, WITHHELD)
-    return _UNSPEAKABLE.sub(GAP, _CODE.sub(_inline_code, _SUM_WITH_VALUE.sub(r"\1", prose)))
+    prose = _HASH_OF_DIGITS.sub(rf"\1{GAP}", _SUM_WITH_VALUE.sub(r"\1", prose))
+    return _UNSPEAKABLE.sub(GAP, _CODE.sub(_inline_code, prose))
 
 
 def spoken(text: str) -> str:

@@ -69,8 +69,8 @@ _LASTING_FAULT = cue(
 _SUPPOSED = cue(r"\b(?:if|when|whether|unless|why|would|will|could|should|may|might)\b")
 SETBACK = cue(r"\b(?:still|failed|unable|cannot|error:)|\b(?:could|can|was)(?:n?'t| not)\b")
 _VICTORY = cue(
-    r"\b(?:done|finished|success\w*|works|working|solved|implemented|accomplished|achieved"
-    r"|all (?:set|good)|in place|balanced)\b"
+    r"\b(?:done|finished|success\w*|works|solved|implemented|accomplished|achieved"
+    r"|working(?! (?:tree|directory|copy))|all (?:set|good)|in place|balanced)\b"
 )
 _WORK_LEFT = cue(
     r"\b(?:\w*wait(?:s|ing)?|running|under ?way|in progress|pending|yet|next|once|until|but"
@@ -88,7 +88,8 @@ _ALL_IS_WELL = cue(
 )
 _OF_EVERYTHING = cue(r"\b(?:all|everything|whole|entire|task|work)\b")
 _PROGRESS = cue(
-    r"\b(?<!be )(?:progress|fixed|fixing|resolved|improved|(?:no|0|zero) (?:errors|fail\w+))\b"
+    r"\b(?<!be )(?:progress(?! saved)|fixed|fixing|resolved|improved"
+    r"|(?:no|0|zero) (?:errors|fail\w+))\b"
 )
 _ACTOR = cue(
     r"\A\W*(?:now,? )?(?P<actor>(?:I|we)(?:'ve| have)? )?(?:\w+ly |also |just |now )?(\S+)"

@@ -74,6 +74,8 @@ _ANNOUNCES = cue(
 _ALTERNATIVES = cue(r"\b(?:options|alternatives|approaches|ways|either|choices)\b")
 FILE = cue(r"\w\.(?:[a-z]{2,4}|swift)\b")
 _AWAITS_QUOTATION = cue(r"\b(?:now reads?|says?)\Z")
+_NUMBERS = {word: n for n, word in enumerate("three four five six seven eight nine".split(), 3)}
+_ALL_OF = cue(rf"all (\d{{1,4}}|{'|'.join(_NUMBERS)}) ")
 _IN_CAPITALS = deferred(r"[ -][A-Z][a-z]")
 _NO_NAME = cue(
     r"(?:or|and|but|then|it|this|you|what|the following|kept|please|skipped|same|(?:new|\w+ed)\Z)\b"
@@ -230,7 +232,7 @@ def _with_its_list(found: list[Sentence], place: int, limit: int) -> Wording | N
     if files > MAX_FILES or (files and caption.lower() in ("changed", "modified")):
         return None
     for count in range(len(names), 0, -1):
-        *others, last = names[:count] + ["more"] * (count < len(items))
+        *others, last = names[:count] + ["more"] * (count < max(len(items), _counted(caption)))
         joint = ", and" if last == "more" else " or" if _ALTERNATIVES.search(caption) else " and"
         listed = f"{', '.join(others)}{joint} {last}" if others else last
         if count == 1 < len(items) and count_words(names[0]) < MIN_ONLY_NAME_WORDS:
@@ -239,6 +241,12 @@ def _with_its_list(found: list[Sentence], place: int, limit: int) -> Wording | N
             written = " ".join(item.text for item in items[:count])
             return Wording(line, 0, "list" if count > 1 else "list of one", written)
     return None
+
+
+def _counted(caption: str) -> int:
+    """After "All five steps are done", two names would pass for all of them."""
+    number = found[1].lower() if (found := _ALL_OF.match(caption)) else "0"
+    return _NUMBERS.get(number) or int(number)
 
 
 def _is_deed(name: str) -> bool:
