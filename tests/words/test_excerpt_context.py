@@ -104,6 +104,8 @@ def every_line(reply, kind="done"):
             "incomplete, but",
         ),
         ("All five steps are complete:\n- Faster search\n- Smaller images", "images.$"),
+        ("Nothing was written to:\n\n```\nout/\n```", "written.$"),
+        ("The importer is written in:\n\n```\nGo\n```", "written.$"),
     ],
 )
 def test_no_line_says_what_the_reply_does_not(reply, untrue):
@@ -179,6 +181,13 @@ def test_no_question_asks_what_the_reply_does_not(reply, untrue):
         ("The new pager tests cover:\n\n- **Empty lists** — no page is shown", "cover."),
         ("Based on the session files that we looked at earlier:\n\n```\nx\n```", "Based"),
         ("I wrote two documents:\n- A reference covering:\n  - Paths\n- A survey", "covering"),
+        ("The key now maps to `${{ secrets.KEY }}`.", "maps."),
+        ("The page timeout now defaults to `a || b`.", "defaults."),
+        (
+            "This addresses the 12 unit test failures caused by passing the old session object to "
+            "the new order list pager.",
+            "caused.",
+        ),
     ],
 )
 def test_no_line_stops_halfway(reply, garbled):

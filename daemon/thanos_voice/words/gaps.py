@@ -25,7 +25,7 @@ _SPARE = (
     r"(?<! is)(?<! are)(?<! was)(?<!points)(?<!refers)(?<! goes)(?<!lives)"
     r"(?<!iated)(?<!gated)(?<!based)(?<!trying)(?<!happens)(?<!occurs)"
     r"(?<! back)(?<! now)(?<! sits)(?<!ferred)(?<![Ss]tart)(?<!scoped)(?<!limited)(?<! tied)"
-    r"(?<!hosted)(?<!located)"
+    r"(?<!hosted)(?<!located)(?<! maps)(?<!defaults)"
     r"(?:(?: (?:to|from|with|as|using|via|in|at|for|on)|:| —)"
     r"(?: commit)? \"?{0}\"?){{1,3}}(?=[.!?:]?\Z|[;,]? and (?:then )?[a-z]+ed |[;—]| —|, with{1})"
 )

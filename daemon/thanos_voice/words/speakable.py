@@ -91,7 +91,7 @@ _NAME_JOINT = deferred(
 _BRANDS = deferred(
     r"Git(?:Hub|Lab)|(?:Java|Type)Script|(?:Postgre|My)SQL|SQLite|(?:mac|i)OS|iP(?:hone|ad)"
     r"|iCloud|[A-Z]{2}flow|OAuth2?|Open(?:AI|API|SSH|SSL)|GraphQL|YouTube|LinkedIn|jQuery|NaN"
-    r"|ESLint|[KL]aTeX|[a-z]?[A-Z]{2,}s?|IPv[46]"
+    r"|DPoP|ESLint|[KL]aTeX|[a-z]?[A-Z]{2,}s?|IPv[46]"
 )
 # Such as "CloudFront". A voice says it well, and the board shows it as it is known.
 _PROPER_NAME = deferred(r"[A-Z][a-z]+[A-Z](?:[a-z]+|[A-Z]*)")

@@ -58,8 +58,8 @@ _PLACE = deferred(
 _DEED_BEFORE_CODE = deferred(
     r"((?:I(?:'ve)? |[Vv]ersion )?(?i:changed|updated|rewrote|saved|wrote|created|added|bumped"
     r"|generated|documented) \S.{3,120}|.{3,60} is now live"
-    r"|[^,:]{3,60} (?:is|was|has been) (?:now )?(?:written|saved|created|committed)"
-    r"(?: and [\w-]+ed)?(?: \([^()]{1,80}\))?) (?:to|at|in):"
+    r"|(?:The|A|Your) [^,:]{3,60} (?:is|was|has been) (?:now )?(?:written|saved|created|committed)"
+    r"(?: and [\w-]+ed)?(?: \([^()]{1,80}\))?(?! in:)) (?:to|at|in):"
 )
 _WHEN_FIRST = deferred(r"Now,? when [^,]{1,200}, (?P<main>(?!it\b|and |or ).*)")
 _WHEN_LAST = deferred(r"(?P<main>[^—;]{0,99}\b[Nn]ow [^—;]{1,150}?),? when .*")
@@ -75,7 +75,7 @@ _ALTERNATIVES = cue(r"\b(?:options|alternatives|approaches|ways|either|choices)\
 FILE = cue(r"\w\.(?:[a-z]{2,4}|swift)\b")
 _AWAITS_QUOTATION = cue(r"\b(?:now reads?|says?)\Z")
 _NUMBERS = {word: n for n, word in enumerate("three four five six seven eight nine".split(), 3)}
-_ALL_OF = cue(rf"all (\d{{1,4}}|{'|'.join(_NUMBERS)}) ")
+_ALL_OF = cue(r"all (\w{1,5}) ")
 _IN_CAPITALS = deferred(r"[ -][A-Z][a-z]")
 _NO_NAME = cue(
     r"(?:or|and|but|then|it|this|you|what|the following|kept|please|skipped|same|(?:new|\w+ed)\Z)\b"
@@ -245,8 +245,8 @@ def _with_its_list(found: list[Sentence], place: int, limit: int) -> Wording | N
 
 def _counted(caption: str) -> int:
     """After "All five steps are done", two names would pass for all of them."""
-    number = found[1].lower() if (found := _ALL_OF.match(caption)) else "0"
-    return _NUMBERS.get(number) or int(number)
+    number = found[1].lower() if (found := _ALL_OF.match(caption)) else ""
+    return int(number) if number.isdecimal() else _NUMBERS.get(number, 0)
 
 
 def _is_deed(name: str) -> bool:
