@@ -229,6 +229,16 @@ def test_a_sweeping_claim_keeps_its_bounds(start):
             "You've hit your limit · resets 9pm (UTC)",
             "You've hit your limit; resets 9pm.",
         ),
+        (
+            "Much is fixed.\n\nRemaining issues:\n- There are still failures in the pager tests.",
+            "There are still failures in the pager tests.",
+        ),
+        ("We made progress.\n\nNext steps:\n- If the pager tests still fail, revert it.", ""),
+        (
+            "You've hit your session limit · resets 3:40am · progress saved",
+            "You've hit your session limit; resets 3:40am; progress saved.",
+        ),
+        ("Here is the state.\n\n- Two files (`failures.log`) are old, not related.", ""),
     ],
 )
 def test_failed(reply, line):
@@ -279,6 +289,14 @@ def test_failed(reply, line):
         (
             "Next:\n1. Tag the release\n2. Publish the wheel\n\nShall I proceed?",
             "Plan: tag the release, publish the wheel. Shall I proceed?",
+        ),
+        (
+            "Standing by for your decision on dropping the pager. The results are in the log.",
+            "Standing by for your decision on dropping the pager.",
+        ),
+        (
+            "Standing by for your verdict on dropping the pager. The results are in the log.",
+            "Standing by for your verdict on dropping the pager.",
         ),
     ],
 )
@@ -486,6 +504,22 @@ def test_a_shorter_line_claims_no_more(reply, kept):
             "The pager drops rows.\n\nI recommend a cursor for the pager.\n\nIt is small.\n\n"
             "Shall I go ahead?",
             "I recommend a cursor for the pager. Shall I go ahead?",
+        ),
+        (
+            "Would you like to:\n1. Roll back the release?\n2. Patch the pager?",
+            "Would you like to roll back the release, or patch the pager?",
+        ),
+        (
+            "Are you looking for:\n\n1. Help with the pager\n2. Something else?",
+            "Are you looking for help with the pager, or something else?",
+        ),
+        (
+            "Would you like me to continue with:\n- The basket page?\n- The search page?",
+            "Should I continue with the basket page, or the search page?",
+        ),
+        (
+            "Would contain:\n- The pager\n- The mailer\n\nWant to:\n- Split the pager\n- Keep it",
+            "Want to split the pager, or keep it?",
         ),
     ],
 )

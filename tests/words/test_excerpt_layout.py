@@ -9,27 +9,6 @@ FULL_LINE = "The importer now reads the rows of every sheet in the workbook"
 
 
 @pytest.mark.parametrize(
-    ("reply", "line"),
-    [
-        (
-            "Would you like to:\n1. Roll back the release?\n2. Patch the pager?",
-            "Would you like to roll back the release, or patch the pager?",
-        ),
-        (
-            "Are you looking for:\n\n1. Help with the pager\n2. Something else?",
-            "Are you looking for help with the pager, or something else?",
-        ),
-        (
-            "Would you like me to continue with:\n- The basket page?\n- The search page?",
-            "Should I continue with the basket page, or the search page?",
-        ),
-    ],
-)
-def test_options_that_complete_a_question_may_end_in_its_mark(reply, line):
-    assert excerpt(reply, "question") == line
-
-
-@pytest.mark.parametrize(
     ("written", "said"),
     [
         (
@@ -70,25 +49,6 @@ def test_a_name_keeps_its_capital_inside_a_line(items, said):
     assert excerpt(f"Tests now pass for:\n{items}") == f"Tests now pass for {said}."
 
 
-@pytest.mark.parametrize(
-    ("reply", "line"),
-    [
-        (
-            "Much is fixed.\n\nRemaining issues:\n- There are still failures in the pager tests.",
-            "There are still failures in the pager tests.",
-        ),
-        ("We made progress.\n\nNext steps:\n- If the pager tests still fail, revert it.", ""),
-        (
-            "You've hit your session limit · resets 3:40am · progress saved",
-            "You've hit your session limit; resets 3:40am; progress saved.",
-        ),
-        ("Here is the state.\n\n- Two files (`failures.log`) are old, not related.", ""),
-    ],
-)
-def test_a_failure_is_told_by_what_is_wrong(reply, line):
-    assert excerpt(reply, "failed") == line
-
-
 def test_an_agent_at_work_is_not_taken_for_something_that_works():
     line = "The planning agent is working in the background."
     assert excerpt(line, "stopped") == line
@@ -108,13 +68,3 @@ def test_a_clean_working_tree_is_no_claim_that_something_works():
     assert "working tree is clean" in excerpt(
         "Nothing to commit: the working tree is clean.", "stopped"
     )
-
-
-def test_standing_by_for_a_decision_is_a_request():
-    line = "Standing by for your decision on dropping the pager."
-    assert excerpt(line + " The results are in the log.", "question") == line
-
-
-def test_a_caption_that_starts_like_a_question_asks_nothing():
-    reply = "Would contain:\n- The pager\n- The mailer\n\nWant to:\n- Split the pager\n- Keep it"
-    assert excerpt(reply, "question") == "Want to split the pager, or keep it?"

@@ -92,8 +92,7 @@ def line_of(sentence: Sentence, kind: Kind, limit: int) -> tuple[str, float]:
         return "", 0
     if kind != "stopped" and is_talk(line) and not names_its_answer(line):
         return "", 0
-    is_end_kept = not cost or grammar.words_of(line)[-2:] == grammar.words_of(sentence.text)[-2:]
-    leads_on = sentence.text.endswith(":") and is_end_kept
+    leads_on = sentence.text.endswith(":") and (not cost or _ends_alike(line, sentence.text))
     return (line, cost) if _is_whole(line, sentence, leads_on) else ("", 0)
 
 
@@ -110,6 +109,10 @@ def count_names(written: str, line: str) -> int:
     return sum(name.rstrip("0123456789") in said for name in names if name) + (
         written.count("→") > 1
     )
+
+
+def _ends_alike(line: str, written: str) -> bool:
+    return grammar.words_of(line)[-2:] == grammar.words_of(written)[-2:]
 
 
 def _needs_no_verb(line: str, sentence: Sentence) -> bool:

@@ -231,8 +231,9 @@ def _with_its_list(found: list[Sentence], place: int, limit: int) -> Wording | N
     files = len(FILE.findall(" ".join(names)))
     if files > MAX_FILES or (files and caption.lower() in ("changed", "modified")):
         return None
+    total = max(len(items), _counted(caption))
     for count in range(len(names), 0, -1):
-        *others, last = names[:count] + ["more"] * (count < max(len(items), _counted(caption)))
+        *others, last = names[:count] + ["more"] * (count < total)
         joint = ", and" if last == "more" else " or" if _ALTERNATIVES.search(caption) else " and"
         listed = f"{', '.join(others)}{joint} {last}" if others else last
         if count == 1 < len(items) and count_words(names[0]) < MIN_ONLY_NAME_WORDS:

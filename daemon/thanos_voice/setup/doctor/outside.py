@@ -15,6 +15,7 @@ from thanos_voice.settings.keys import load_keys
 from thanos_voice.settings.readiness import SOURCES, ReadinessSettings
 from thanos_voice.settings.schema import Settings
 from thanos_voice.setup.findings import Finding
+from thanos_voice.words.letter_case import capitalised
 
 SPARE_SECONDS = 35
 
@@ -37,7 +38,7 @@ def check_readiness(settings: Settings, status: Status | None) -> Iterator[Findi
         is_set_up, has_score = report.set_up, report.source != "fallback"
     if is_set_up:
         title, but = SOURCES[name].title, "" if has_score else ", but has no score for today yet"
-        yield Finding("readiness", "ok", f"{title[0].upper()}{title[1:]} answers{but}")
+        yield Finding("readiness", "ok", f"{capitalised(title)} answers{but}")
     else:
         detail = f"Not set up, so each day counts as {settings.readiness.fallback}."
         yield Finding("readiness", "not_set_up", detail, _without_a_ring(settings))
