@@ -106,6 +106,7 @@ def every_line(reply, kind="done"):
         ("All five steps are complete:\n- Faster search\n- Smaller images", "images.$"),
         ("Nothing was written to:\n\n```\nout/\n```", "written.$"),
         ("The importer is written in:\n\n```\nGo\n```", "written.$"),
+        ("The diff is clean. Shall I push it? After that you can enrol accounts.", "After that"),
     ],
 )
 def test_no_line_says_what_the_reply_does_not(reply, untrue):
@@ -140,6 +141,13 @@ def test_no_line_says_what_the_reply_does_not(reply, untrue):
             "shop or",
         ),
         ("Want me to proceed with (b), or prefer (a)?", "with, or"),
+        ("Shall I note that the list is a hint? And that other fields are allowed?", "^That other"),
+        ("Add a field. Then update the two queries to use it.\n\nWhich index fits?", "^Then"),
+        (
+            "## What changed\n\n- Dialogue boxes in world space\n\n## One tradeoff\n\n"
+            "The balloon can cover the header. A flip would mend it. Say the word and I'll add it.",
+            "space. Say",
+        ),
     ],
 )
 def test_no_question_asks_what_the_reply_does_not(reply, untrue):

@@ -28,7 +28,7 @@ MIN_LEAD_WORDS = 3
 OUTER_BLOCKS = 3
 MIN_BARE_QUESTION_WORDS = 5
 
-_DONE = DEEDS | {"state", "checks", "result"}
+_DONE = DEEDS | {"state", "checks", "result", "changes"}
 _IS_IN = cue(r"\bis in[,.]")
 _MEANS_LAST_NAMED = cue(
     r"\b(?:it|them|that (?:approach|way|one)|all (?:three|four|five)|number \d)\b"

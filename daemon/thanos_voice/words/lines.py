@@ -59,6 +59,7 @@ _NAME = deferred(  # Tried once for each word, or a long word would take quadrat
 )
 _STEPS = deferred(r"[^\d\s%] ?(?:→|[-=]>) ?[^\d\s]")
 _CONTINUES = deferred(r"(?:Or|And|Where|Which|Are|Is|Were|Will) |(?:Before|After|Why|Not done):")
+_NEXT_STEP = cue(r"(?:after (?:that|this)(?=,| (?:you|I|we|it|the) )|afterwards?|from there)\b")
 _ON_BRANCH = cue(r"(?:now )?on (?:branch |\S+,)")
 
 
@@ -133,6 +134,8 @@ def _is_whole(line: str, sentence: Sentence, leads_on: bool) -> bool:
     first, second, *_ = [*grammar.words_of(text), "", ""]
     if _CONTINUES.match(text) or (grammar.lacks_main_clause(text) and not _ON_BRANCH.match(line)):
         return False
+    if _NEXT_STEP.match(text):
+        return False  # It would seem to follow whatever was said or done last.
     news = news_of(text, sentence)
     is_full = len(grammar.subjects(text)) + has_own_verb(text) >= 2 or news in _OUTCOMES
     is_caption = leads_on or sentence.role == "heading"

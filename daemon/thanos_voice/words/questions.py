@@ -113,7 +113,7 @@ def _asks(found: list[Sentence], limit: int) -> Iterator[Ask]:
         yield Ask(11.5, offer, opener, min(3, len(_subjects(offer))), names_options=True)
     places = [place for place in range(len(found)) if _is_ask(found, place)]
     if any(is_question(sentence.text) for sentence in found):  # Its list is a plan, not orders.
-        places = [at for at in places if found[at].role != "item" or is_question(found[at].text)]
+        places = [at for at in places if not _is_step(found[at]) or is_question(found[at].text)]
     places = [at for at in places if not _may_be_an_example(found, at)] or places
     places.sort(key=lambda place: is_question(found[place].text))
     for place in places[-MAX_ASKS:]:
@@ -170,6 +170,10 @@ def _is_ask(found: list[Sentence], place: int) -> bool:
     return bool(is_question(_as_question(text)) or _REQUEST.search(text) or is_order)
 
 
+def _is_step(sentence: Sentence) -> bool:
+    return sentence.role == "item" or sentence.text.startswith("Then ")
+
+
 def _may_be_an_example(found: list[Sentence], place: int) -> bool:
     """A reply also quotes questions, lists what a program asks, and asks in order to answer."""
     sentence, text = found[place], found[place].text
@@ -215,8 +219,8 @@ def _subjects(line: str) -> list[str]:
 
 
 def _shortened(text: str, limit: int) -> tuple[str, float]:
-    if re.match(r"or\b|something else|[還还]是", text, re.IGNORECASE):
-        return "", 0  # Part of a choice.
+    if re.match(r"or\b|and (?:that|whether) |something else|[還还]是", text, re.IGNORECASE):
+        return "", 0  # Part of a choice, or the end of the question before it.
     if not looks_english(text):
         line, cost = abridge(text, limit)
         return (line, cost) if cost < BLUNT_COST and count_words(line) > 1 else ("", 0)
