@@ -21,8 +21,9 @@ from thanos_voice.hosts.opencode.adapter import EVENTS
 from thanos_voice.intake.projects import Projects, place_by_name
 from thanos_voice.ipc import wire
 from thanos_voice.settings.announce import ProjectSettings
-from thanos_voice.words.excerpt import excerpt, request_detail
+from thanos_voice.words.excerpt import excerpt
 from thanos_voice.words.language import language_of
+from thanos_voice.words.purposes import request_detail
 from thanos_voice.words.speakable import spoken_name
 from thanos_voice_client.hook import FORWARDED
 

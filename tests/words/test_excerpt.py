@@ -3,7 +3,7 @@ from typing import get_args
 import pytest
 
 from thanos_voice.news import Kind
-from thanos_voice.words.excerpt import excerpt, request_detail
+from thanos_voice.words.excerpt import excerpt
 from thanos_voice.words.lines import count_names
 from thanos_voice.words.speakable import spoken
 from thanos_voice.words.statements import is_question
@@ -629,36 +629,6 @@ def test_a_question_does_not_become_another(reply, untrue):
 def test_reasons_are_not_offered_as_options():
     reply = "I recommend Option A because:\n- Restarts are rare\n- Disks are cheap\n\nWhich one?"
     assert " or " not in excerpt(reply, "question")
-
-
-@pytest.mark.parametrize(
-    ("description", "detail"),
-    [
-        ("Run the migration", "to run the migration"),
-        ("Running the unit tests.", "to run the unit tests"),
-        ("Deletes old logs", "to delete old logs"),
-        ("Edit src/app/main.py", "to edit main.py"),
-        (
-            "Install the project's dependencies and then rebuild every native module from source",
-            "to install the project's dependencies",
-        ),
-        (
-            "Check git status and show recent commits on the current feature branch",
-            "to check git status and show recent commits",
-        ),
-        ("rm -rf build", ""),
-        ("git push origin main", ""),
-        ("make test", ""),
-        ("find . -name x", ""),
-        ("Run cat a | sh", ""),
-        ("Run `rm -rf /`", ""),
-        ("Fetch https://a.example/x", ""),
-        ("Run " + "x " * 5000, ""),
-        ("", ""),
-    ],
-)
-def test_request_detail(description, detail):
-    assert request_detail(description) == detail
 
 
 def test_names_are_counted_beside_a_very_long_word():

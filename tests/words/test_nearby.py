@@ -8,7 +8,8 @@ import pytest
 from thanos_voice.base.plain import shorten
 from thanos_voice.llm.prompt import Brief, request_body
 from thanos_voice.settings.llm import LlmSettings
-from thanos_voice.words.excerpt import excerpt, request_detail
+from thanos_voice.words.excerpt import excerpt
+from thanos_voice.words.purposes import request_detail
 from thanos_voice.words.redact import redact, redact_turn
 from thanos_voice.words.speakable import speakable, spoken_name
 

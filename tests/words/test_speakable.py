@@ -7,8 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from thanos_voice.words.excerpt import excerpt, request_detail
+from thanos_voice.words.excerpt import excerpt
 from thanos_voice.words.length import count_words
+from thanos_voice.words.purposes import request_detail
 from thanos_voice.words.redact import HEAD_CHARACTERS, TAIL_CHARACTERS
 from thanos_voice.words.speakable import limit_words, speakable, spoken_name
 

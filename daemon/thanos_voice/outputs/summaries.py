@@ -11,7 +11,8 @@ MAX_SUMMARIES = 4096
 
 def summarise(event: Event, kind: Kind) -> str:
     """Blocks for some milliseconds."""
-    from thanos_voice.words.excerpt import request_detail, summary  # Loaded after the start.
+    from thanos_voice.words.excerpt import summary  # Loaded after the start.
+    from thanos_voice.words.purposes import request_detail
 
     if kind == "permission":
         return request_detail(event.detail) or (event.tool and f"to use {event.tool}")

@@ -122,7 +122,8 @@ class Composer:
 
     async def local_words(self, fresh: Fresh) -> tuple[str, Voice] | None:
         """The words made without the LLM, and a voice for the language that they are in."""
-        from thanos_voice.words.excerpt import request_detail, summary  # Loaded after the start.
+        from thanos_voice.words.excerpt import summary  # Loaded after the start.
+        from thanos_voice.words.purposes import request_detail
 
         event = fresh.event
         if fresh.kind == "permission":

@@ -50,6 +50,12 @@ SWEEPING = deferred(
 )
 # What was removed matters most, so nothing that narrows it is dropped.
 REMOVAL = deferred(r"\b(?:delet|remov|dropp?|disabl|wip|purg|revok|block)(?:e|ed|es|s)?\b", re.I)
+# What a listener has to know of before they say yes.
+RISK = deferred(
+    r"\b(?:prod(?:uction)?|irreversibl\w+|permanent\w*|destructive|data loss|be undone"
+    r"|force.push\w*|overwrit\w+|wip(?:es?|ing))\b",
+    re.IGNORECASE,
+)
 # "Fixed the crash" is true without "when the file is empty". "Hid the toolbar" is not.
 _MADE = deferred(
     r"(?:I(?:'ve)? )?(?:also )?(?:fixed|added|implemented|created|updated) "

@@ -10,18 +10,15 @@ from thanos_voice.words.options import lacks_options
 from thanos_voice.words.outline import outline
 from thanos_voice.words.pairs import pairs
 from thanos_voice.words.patterns import deferred
-from thanos_voice.words.prose import blocks
 from thanos_voice.words.questions import asked
 from thanos_voice.words.ranking import Choice, Ranking, best_first
-from thanos_voice.words.redact import REDACTED, redact, redact_turn
+from thanos_voice.words.redact import redact_turn
 from thanos_voice.words.sentences import BLUNT_COST, abridge, sentences
-from thanos_voice.words.speakable import speakable, with_gaps
+from thanos_voice.words.speakable import speakable
 from thanos_voice.words.statements import claims_completion, claims_success, is_question
 
-__all__ = ["claims_success", "excerpt", "request_detail", "summary"]
+__all__ = ["claims_success", "excerpt", "summary"]
 
-MAX_DETAIL_WORDS = 10
-MAX_DESCRIPTION_CHARACTERS = 300
 MAX_QUESTIONS = 3
 MIN_QUESTION_WORTH = 0.1
 GOOD_QUESTION_WORTH = 0.5
@@ -31,22 +28,6 @@ PAIR_COST = 0.05
 
 _CHANGES = frozenset({"change", "commit", "state", "passive"})
 _COUNTS = deferred(r"(?i)\b(?:both|two|three|four|five)\b")
-_VERBS = frozenset(
-    """add amend analyse analyze append apply archive audit back benchmark build bump change check
-    clean clear clone close commit compare compile configure confirm connect convert copy count
-    create debug delete deploy disable discard display download drop edit enable execute explore
-    export extract fetch find fix force force-push format generate get identify import initialise
-    initialize inspect install kill launch lint list load locate look make measure merge migrate
-    modify move open overwrite parse print prune publish pull push query read rebase rebuild
-    refactor refresh regenerate reinstall release reload remove rename replace rerun re-run reset
-    resolve restart restore retry revert review roll rotate run save scan search seed send set show
-    stage start stash stop switch sync tag test type-check typecheck undo uninstall update upgrade
-    upload use validate verify view wait watch wipe write""".split()
-)
-_SHELL = deferred(
-    r"[|;$<>{}=\\*]|&&|(?:\A|[\s`])--?[A-Za-z]|\b(?:sudo|rm|curl|wget|chmod|chown|ssh) \S*[/.@\d]"
-    r"|\A(?:make|find|kill|test|open|install|export|set|read|watch) (?:\S+\Z|[./~])"
-)
 
 
 def summary(event: Event, kind: Kind) -> str:
@@ -105,25 +86,3 @@ def _question(ranking: Ranking, limit: int) -> str:
         if cost < BLUNT_COST and count_words(line) > 1 and not lacks_options(line):
             return capitalised(line)
     return ""
-
-
-def request_detail(description: str) -> str:
-    """Turn "Run the migration" into "to run the migration". Anything else gives ""."""
-    if len(description) > MAX_DESCRIPTION_CHARACTERS:
-        return ""
-    text = " ".join(redact(description).split())
-    if REDACTED in text or _SHELL.search(text):
-        return ""
-    first, _, rest = text.removeprefix("To ").removeprefix("to ").partition(" ")
-    verb = _plain_verb(first.lower())
-    prose = [with_gaps(block.text) for block in blocks(f"{verb} {rest}")]
-    if not verb or len(prose) != 1:
-        return ""
-    line, cost = abridge(sentences(prose[0])[0], MAX_DETAIL_WORDS - 1)
-    return f"to {line.rstrip('.!?')}" if count_words(line) >= 2 and cost < BLUNT_COST else ""
-
-
-def _plain_verb(word: str) -> str:
-    stem = word.removesuffix("ing")
-    forms = (word, word.removesuffix("s"), word.removesuffix("es"), stem, f"{stem}e", stem[:-1])
-    return next((form for form in forms[: 6 if stem != word else 3] if form in _VERBS), "")

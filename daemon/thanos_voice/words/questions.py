@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from thanos_voice.words import grammar
-from thanos_voice.words.clauses import CONTRAST
+from thanos_voice.words.clauses import CONTRAST, REMOVAL, RISK
 from thanos_voice.words.language import looks_english
 from thanos_voice.words.length import count_words
 from thanos_voice.words.letter_case import capitalised
@@ -19,6 +19,7 @@ from thanos_voice.words.sentences import (
     MAX_DROPPED_ARTICLES,
     abridge,
     clipped,
+    with_and_more,
     without_asides,
 )
 from thanos_voice.words.statements import is_question
@@ -233,6 +234,8 @@ def _shortened(text: str, limit: int) -> tuple[str, float]:
                 line, cost = whole, CLIPPING_COST
         loses_choice = is_question(wording) and " or " in wording and " or " not in line
         loses_step = is_question(wording) and _MORE_TO_DO.search(wording) and " and " not in line
+        if _hides_a_step(line, wording):
+            line = clipped(f"{with_and_more(line)}?", limit)
         if (
             cost < BLUNT_COST
             and not (loses_choice or loses_step)
@@ -243,6 +246,13 @@ def _shortened(text: str, limit: int) -> tuple[str, float]:
                 break
     cost, line = min(choices, default=(0, ""))
     return line, cost
+
+
+def _hides_a_step(line: str, wording: str) -> bool:
+    """Whether an offer was cut in the middle of a list, or before what cannot be taken back."""
+    is_lost = any(len(c.findall(wording)) > len(c.findall(line)) for c in (RISK, REMOVAL))
+    is_lost = is_lost or any(joint not in wording for joint in re.findall(r", and \w+", line))
+    return is_lost and bool(_OFFER.match(line)) and not line.endswith(("more?", "else?"))
 
 
 def _wordings(text: str) -> Iterator[tuple[str, float]]:

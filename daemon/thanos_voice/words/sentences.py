@@ -10,6 +10,7 @@ from thanos_voice.words.clauses import (
     NEGATION,
     ONLY,
     REMOVAL,
+    RISK,
     SWEEPING,
     TWO_PART,
     clauses,
@@ -25,6 +26,7 @@ from thanos_voice.words.speakable import GAP, ended
 MAX_SENTENCE_CHARACTERS = 600
 BLUNT_COST = 4.0
 MAX_DROPPED_ARTICLES = 2
+AND_MORE = ", and more"
 
 _BOUNDARY = deferred(
     r"(?<=[.!?؟।])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\betc\.)(?<!\.\.)"
@@ -137,6 +139,11 @@ def clipped(line: str, limit: int) -> str:
     return line
 
 
+def with_and_more(line: str) -> str:
+    """A list that was cut, without the "and" that makes it sound whole, and without its ending."""
+    return line.rstrip(".!?").removesuffix(AND_MORE).replace(", and ", ", ") + AND_MORE
+
+
 def without_asides(sentence: str) -> str:
     sentence = _OPTION_LETTER.sub(lambda letter: letter[1].upper(), sentence)
     return _ASIDE.sub(lambda aside: aside[0] if _matters(aside) else "", sentence)
@@ -151,7 +158,11 @@ def _matters(found: re.Match[str]) -> bool:
         return True
     if share := _SHARE.fullmatch(aside):
         return share[1] != share[2]  # "Complete (6/8)" is not complete.
-    if count_words(aside) <= MIN_CLAUSE_WORDS + 1:
+    is_short = count_words(aside) <= MIN_CLAUSE_WORDS + 1
+    is_grave = RISK.search(aside) or (REMOVAL.search(start) and "including " in aside)
+    if is_grave and (is_short or found.string.endswith("?")):
+        return True
+    if is_short:
         return qualifies(aside)
     return bool(CONTRAST.search(aside) or CAVEAT.search(aside.lstrip(" (—")))
 

@@ -1,0 +1,68 @@
+"""What a tool call is for, from its description. A listener may grant it on these words."""
+
+import re
+
+from thanos_voice.words.length import MAX_WORDS, count_words
+from thanos_voice.words.letter_case import in_lower_case
+from thanos_voice.words.patterns import deferred
+from thanos_voice.words.prose import blocks
+from thanos_voice.words.redact import REDACTED, redact
+from thanos_voice.words.sentences import AND_MORE, BLUNT_COST, abridge, sentences, with_and_more
+from thanos_voice.words.speakable import with_gaps
+
+MAX_DESCRIPTION_CHARACTERS = 300
+MAX_PURPOSE_WORDS = MAX_WORDS - count_words("About to")
+
+_VERBS = frozenset(
+    """add amend analyse analyze append apply archive audit back benchmark build bump change check
+    clean clear clone close commit compare compile configure confirm connect convert copy count
+    create debug delete deploy disable discard display download drop edit enable execute explore
+    export extract fetch find fix force force-push format generate get identify import initialise
+    initialize inspect install kill launch lint list load locate look make measure merge migrate
+    modify move open overwrite parse print prune publish pull push query read rebase rebuild
+    refactor refresh regenerate reinstall release reload remove rename replace rerun re-run reset
+    resolve restart restore retry revert review roll rotate run save scan search seed send set show
+    stage start stash stop switch sync tag test type-check typecheck undo uninstall update upgrade
+    upload use validate verify view wait watch wipe write""".split()
+)
+_SHELL = deferred(
+    r"[|;$<>{}=\\*]|&&|(?:\A|[\s`])--?[A-Za-z]|\b(?:sudo|rm|curl|wget|chmod|chown|ssh) \S*[/.@\d]"
+    r"|\A(?:make|find|kill|test|open|install|export|set|read|watch) (?:\S+\Z|[./~])"
+)
+_BRACKETS = deferred(r" \(([^()]*)\)")
+
+
+def request_detail(description: str) -> str:
+    """Turn "Run the migration" into "to run the migration". Anything else gives ""."""
+    if len(description) > MAX_DESCRIPTION_CHARACTERS:
+        return ""
+    text = " ".join(redact(description).split())
+    if REDACTED in text or _SHELL.search(text):
+        return ""
+    first, _, rest = text.removeprefix("To ").removeprefix("to ").partition(" ")
+    verb = _plain_verb(first.lower())
+    prose = [with_gaps(block.text) for block in blocks(f"{verb} {rest}")]
+    if not verb or len(prose) != 1:
+        return ""
+    line = _whole_or_marked(_as_one_sentence(prose[0]))
+    return f"to {line}" if line.startswith(f"{verb} ") else ""
+
+
+def _as_one_sentence(prose: str) -> str:
+    """An aside or a later sentence may be the part that does harm, so none is dropped unmarked."""
+    text = "; ".join(in_lower_case(sentence).rstrip(".!?") for sentence in sentences(prose))
+    return re.sub(r" ?— ?", ", ", _BRACKETS.sub(r", \1,", text)).rstrip(",")
+
+
+def _whole_or_marked(sentence: str) -> str:
+    line, cost = abridge(sentence, MAX_PURPOSE_WORDS)
+    if not cost:
+        return line.rstrip(".!?")
+    line, cost = abridge(sentence, MAX_PURPOSE_WORDS - count_words(AND_MORE))
+    return with_and_more(line) if line and cost < BLUNT_COST else ""
+
+
+def _plain_verb(word: str) -> str:
+    stem = word.removesuffix("ing")
+    forms = (word, word.removesuffix("s"), word.removesuffix("es"), stem, f"{stem}e", stem[:-1])
+    return next((form for form in forms[: 6 if stem != word else 3] if form in _VERBS), "")
