@@ -137,3 +137,22 @@ def test_a_number_that_is_not_the_agents_is_refused(answer):
 )
 def test_the_agents_number_may_be_worded_otherwise(answer):
     assert accept(answer, COUNTED) == answer
+
+
+@pytest.mark.parametrize(
+    ("reply", "untrue", "true"),
+    [
+        ("The balance is now -$250.", "The balance is $250.", "The balance is minus 250 dollars."),
+        ("I cut the latency to 40 ms.", "Latency is 40 seconds.", "Latency is 40 milliseconds."),
+        ("I cut the latency to 40 ms.", "I cut the latency by 40%.", "I cut the latency to 40."),
+        ("I cut the bill to $1.2k.", "The bill is $1.2 million.", "The bill is $1.2 thousand."),
+        ("I cut the bill to €30.", "The bill is now $30.", "The bill is now thirty euros."),
+        ("I added tests. 18/20 pass.", "I added tests, and 20 pass.", "18 of the 20 tests pass."),
+        ("3 of 20 failed at first. Now all 20 pass.", "All 21 tests pass.", "All 20 tests pass."),
+    ],
+)
+def test_a_number_keeps_its_sign_scale_unit_and_share(reply, untrue, true):
+    brief = Brief(kind="done", reply=reply)
+    assert accept(true, brief) == true
+    with pytest.raises(WriterError, match="contradicted"):
+        accept(untrue, brief)

@@ -77,6 +77,40 @@ NUMBERS = [
     ("`node<=18`", "node at most 18", "node at most eighteen"),
     ("≥ $5", "at least $5", "at least five dollars"),
     ("<1 GB", "under 1 GB", "under one gigabyte"),
+    ("-R$250", "minus R$250", "minus two hundred fifty Brazilian reals"),
+    ("-USD 250", "minus USD 250", "minus two hundred fifty dollars"),
+    ("\u2011$250", "minus $250", "minus two hundred fifty dollars"),
+    ("UTC+2 to UTC-2", "UTC plus 2 to UTC minus 2", "UTC plus two to UTC minus two"),
+    ("₹2,50,000", None, "two hundred fifty thousand rupees"),
+    ("$5-10k", "$5 to 10k", "five to ten thousand dollars"),
+    ("$1.5-2M", "$1.5 to 2M", "one point five to two million dollars"),
+    ("$5 to 10 users", None, "five dollars to ten users"),
+    ("$2T", None, "two trillion dollars"),
+    ("HK$500", None, "five hundred Hong Kong dollars"),
+    ("a 5m timeout", None, "a five minute timeout"),
+    ("a 200s timeout", None, "a two hundred second timeout"),
+    ("the timeout from 20m to 45m", None, "the timeout from twenty minutes to forty five minutes"),
+    ("the TTL to 300s", None, "the TTL to three hundred seconds"),
+    ("512Mi", None, "five hundred twelve megabytes"),
+    ("on 3/3 platforms", "on 3 of 3 platforms", "on three of three platforms"),
+    ("on 2/3 nodes", "on 2 of 3 nodes", "on two of three nodes"),
+    ("on 5/5", "on 5 of 5", "on five of five"),
+    ("cut it by 2/3", "cut it by two thirds", "cut it by two thirds"),
+    ("a 1/2 inch margin", "a half inch margin", "a half inch margin"),
+    ("the deadline to 3/15", None, "the deadline to March fifteenth"),
+    ("4.5/5", "4.5 out of 5", "four point five out of five"),
+    ("the split is 30/70", None, "the split is thirty, seventy"),
+    ("9 calls/15 minutes", "9 calls per 15 minutes", "nine calls per fifteen minutes"),
+    ("4.5:1", None, "four point five to one"),
+    ("10⁻⁶", "10 to the power of minus 6", "ten to the power of minus six"),
+    ("n^2", "n to the power of 2", "n to the power of two"),
+    ("0xFF", None, "hex F-F"),
+    ("phase IV", None, "phase four"),
+    ("`python:3.12`", "python 3.12", "python three point twelve"),
+    ("`node:20`", "node 20", "node twenty"),
+    ("localhost:4000", "localhost 4000", "localhost four thousand"),
+    ("`app.py:12`", "app.py", "app.py"),
+    ("`Makefile:12`", "Makefile", "Makefile"),
     ("the café's -$5", "the café's minus $5", "the café's minus five dollars"),
 ]
 
@@ -103,10 +137,20 @@ def test_a_number_is_shown_readably_and_said_as_a_person_would(written, shown, s
 
 
 @pytest.mark.parametrize(
-    "text", ["returns 404s", "step 3d", "a 3d view", "5m rows", "UTF-8", "web app v2", "the 1990s"]
+    "text",
+    [
+        *("returns 404s", "step 3d", "a 3d view", "5m rows", "UTF-8", "web app v2", "the 1990s"),
+        *("the memory limit from 256m to 512m", "the request from 100m to 250m", "in 3d mode"),
+        *("a radius of 200m", "the retries for 500s", "from 500s to 400s", "a timeout gives 500s"),
+        *("the memory limit to 512M", "a random IV for each", "the VI keybindings"),
+    ],
 )
 def test_what_only_looks_like_a_measure_is_left_alone(text):
     assert script(speakable(text), "en") == text
+
+
+def test_a_negated_name_is_not_said_without_its_sign():
+    assert "admin" not in speakable("I added a guard, so !isAdmin users are blocked.").lower()
 
 
 def test_another_language_keeps_its_signs_and_gets_no_english():

@@ -5,6 +5,7 @@ import re
 from thanos_voice.judge import judge
 from thanos_voice.llm.errors import WriterError
 from thanos_voice.llm.languages import could_be_in
+from thanos_voice.llm.numbers import changes_a_number
 from thanos_voice.llm.prompt import RULES, TASKS, Brief
 from thanos_voice.words.clauses import CONTRAST, NEGATION
 from thanos_voice.words.excerpt import claims_success
@@ -21,7 +22,6 @@ MIN_WORDS = 2
 MIN_OPENING_WORDS = 3  # Fewer, such as "All done.", give way to the sentence after them.
 MAX_SENTENCES = 4
 ECHO_WORDS = 5
-MAX_TALLY = 12
 
 _LABEL = deferred(
     r"(?:(?<=:)|\A)\W{0,4}(?:(?:sure|okay|certainly)\W+)?"
@@ -71,22 +71,6 @@ _ASKING = deferred(
     r"|\A(?:pick|select|specify|provide|tell|say|name|clarify|share)\b",
     re.IGNORECASE,
 )
-_NUMBER_WORDS = {
-    word: number
-    for words, numbers in (
-        ("zero one two three four five six seven eight nine ten eleven twelve", range(13)),
-        ("thirteen fourteen fifteen sixteen seventeen eighteen nineteen", range(13, 20)),
-        ("twenty thirty forty fifty sixty seventy eighty ninety", range(20, 100, 10)),
-    )
-    for word, number in zip(words.split(), numbers, strict=True)
-}
-_IN_WORDS = deferred(
-    rf"\b({'|'.join(_NUMBER_WORDS)})\b(?:(?<=ty)[ -]({'|'.join(list(_NUMBER_WORDS)[1:10])})\b)?"
-)
-_IN_HUNDREDS = deferred(r"\b(\d{1,2}) hundred(?: (?:and )?(\d{1,2})\b)?")
-_THOUSANDS = deferred(r"(?<=\d),(?=\d{3})")
-_NUMBER = deferred(r"(?<![\w.])v?(\d{1,12}(?:\.\d{1,12})*)")
-_COUNT = deferred(r"(?<![\w.])(\d{1,12}) (?=([a-z]{3,20})(?: ([a-z]{3,20}))?)")
 
 
 def accept(answer: str, brief: Brief, *, was_cut: bool = False) -> str:
@@ -149,10 +133,10 @@ def _contradicts(line: str, brief: Brief) -> bool:
         return True
     if not is_english(brief.language):
         return False
-    source = f"{redact(brief.prompt)} {redact(brief.reply)}".lower()
-    if _changes_a_number(line.lower(), source):
+    source = f"{redact(brief.prompt)} {redact(brief.reply)}"
+    if changes_a_number(line, source):
         return True
-    if re.search(rf"\b(?:if|when|unless)\W{{1,4}}{re.escape(line.lower()[:-1])}", source):
+    if re.search(rf"\b(?:if|when|unless)\W{{1,4}}{re.escape(line.lower()[:-1])}", source.lower()):
         return True  # A condition, copied as if it were a fact.
     if brief.kind == "done":
         return judge(line) == "failed"
@@ -164,36 +148,6 @@ def _contradicts(line: str, brief: Brief) -> bool:
         return not (_TROUBLE.search(rest) or NEGATION.search(rest))
     is_under_way = line.partition(" ")[0].endswith("ing")
     return _adds(_SUCCESS.findall(line), brief) and not (is_under_way or _ASKING.search(line))
-
-
-def _changes_a_number(line: str, source: str) -> bool:
-    """A model may count what the agent only listed. Any other number has to be the agent's."""
-    line, source = _in_digits(line), _in_digits(source)
-    known = set(_NUMBER.findall(source))
-    counts = _counts(source)
-    for number, noun in (ours := _counts(line)):
-        theirs = {count for count, other in counts if other == noun}
-        # "10 files" is not borne out by "340 files and 10 tests".
-        is_elsewhere = any(count == number for count, _ in counts) or number not in known
-        if theirs and number not in theirs and is_elsewhere:
-            return True
-    tallies = {number for number, _ in ours if int(number) <= MAX_TALLY} | {"0", "1"}
-    return bool(known) and not set(_NUMBER.findall(line)) <= known | tallies
-
-
-def _counts(text: str) -> set[tuple[str, str]]:
-    """Each number with what it counts: "12 new tests" gives ("12", "test")."""
-    found = set()
-    for number, first, second in _COUNT.findall(text):
-        is_adjective = number != "1" and not first.endswith("s") and second.endswith("s")
-        found.add((number, (second if is_adjective else first).removesuffix("s")))
-    return found
-
-
-def _in_digits(text: str) -> str:
-    text = _IN_WORDS.sub(lambda f: str(sum(_NUMBER_WORDS.get(w, 0) for w in f.groups())), text)
-    text = _IN_HUNDREDS.sub(lambda found: str(100 * int(found[1]) + int(found[2] or 0)), text)
-    return _THOUSANDS.sub("", text)
 
 
 def _adds(phrases: list[str], brief: Brief) -> bool:

@@ -9,7 +9,9 @@ import unicodedata
 from collections.abc import Callable
 
 from thanos_voice.words.patterns import deferred
-from thanos_voice.words.signs import CURRENCY, HTTP_CODES
+from thanos_voice.words.signs import CURRENCY, HTTP_CODES, stands_for_a_date
+
+NEAR_CHARACTERS = 50
 
 _NUMBER = r"\d{1,15}(?:,\d{3}){0,5}(?:\.\d{1,12})?"
 _START = r"(?<![\w.,])"
@@ -17,7 +19,7 @@ _MONTHS = """January February March April May June July August September October
     December""".split()
 _ROMAN = "I II III IV V VI VII VIII IX X XI XII XIII XIV XV XVI XVII XVIII XIX".split()
 _PARTS = "Phase|Part|Stage|Step|Tier|Level|Chapter|Section|Type|Class|Round|Volume|Appendix"
-_SCALES = {"k": "thousand", "m": "million", "b": "billion", "bn": "billion"}
+_SCALES = {"k": "thousand", "m": "million", "b": "billion", "bn": "billion", "t": "trillion"}
 # Any other sign goes by its name in Unicode.
 _MONEY = {
     **dict.fromkeys(("$", "USD"), "dollar"),
@@ -28,6 +30,11 @@ _MONEY = {
     **dict.fromkeys(("A$", "AU$", "AUD"), "Australian dollar"),
     **dict.fromkeys(("C$", "CA$", "CAD"), "Canadian dollar"),
     "US$": "US dollar",
+    "HK$": "Hong Kong dollar",
+    "NZ$": "New Zealand dollar",
+    "S$": "Singapore dollar",
+    "NT$": "Taiwan dollar",
+    "MX$": "Mexican peso",
     "R$": "Brazilian real",
     "CHF": "Swiss franc",
     "฿": "baht",
@@ -43,9 +50,9 @@ UNITS = {
     "d": "day",
     **dict.fromkeys(("wk", "wks"), "week"),
     **dict.fromkeys(("yr", "yrs"), "year"),
-    **dict.fromkeys(("kB", "KB", "kb", "KiB"), "kilobyte"),
-    **dict.fromkeys(("MB", "mb", "MiB"), "megabyte"),
-    **dict.fromkeys(("GB", "gb", "GiB"), "gigabyte"),
+    **dict.fromkeys(("kB", "KB", "kb", "KiB", "Ki"), "kilobyte"),
+    **dict.fromkeys(("MB", "mb", "MiB", "Mi"), "megabyte"),
+    **dict.fromkeys(("GB", "gb", "GiB", "Gi"), "gigabyte"),
     **dict.fromkeys(("TB", "TiB"), "terabyte"),
     **{f"{prefix}b": f"{name}bit" for prefix, name in (("M", "mega"), ("G", "giga"))},
     **dict.fromkeys(("kbps", "Kbps"), "kilobit per second"),
@@ -69,17 +76,31 @@ UNITS = {
     "°F": "degree Fahrenheit",
 }
 _SIGN = "|".join([*map(re.escape, sorted(_MONEY, key=len, reverse=True)), f"[{CURRENCY}]"])
-_SCALE = r"(?P<scale>[kKmMB]\b|bn\b| (?:thousand|[mb]illion|trillion)\b)?"
+_SCALE = r"(?P<scale>[kKmMBT]\b|bn\b| (?:thousand|[mb]illion|trillion)\b)?"
 _AFTER_ARTICLE = deferred(r"\b[Aa]n? \Z")
 _AFTER_PART = deferred(rf"\b(?:{_PARTS}|task|option|item|story)s? \Z", re.IGNORECASE)
-_TIME_CUE = deferred(
-    r"(?:\b(?:in|took|takes?|after|every|for|to|from|within|about|under|over|hours?)|\dh) ?\Z"
+_BEFORE_TIME = deferred(r"(?:\b(?:in|took|takes?|after|every|for|within|hours?)|\dh) ?\Z")
+_TIME_WORDS = (
+    r"time(?:out|r)?s?|TTL|interval|delay|duration|expir\w+|retention|backoff|wait\w*|ago|took"
+    r"|takes?|elapsed"
 )
+_OF_TIME = deferred(rf"(?i)\b(?:{_TIME_WORDS})\b")
+# As in "the timeout to 300s" and "a 300s timeout", but not "a timeout causes 500s".
+_TIME_BEFORE = deferred(
+    rf"(?i)\b(?:(?:{_TIME_WORDS})(?: (?:is|was|now|of|to|from|about|\d+s))*|after|every|within) \Z"
+)
+_TIME_AFTER = deferred(rf"(?i) (?:{_TIME_WORDS})\b")
+# There "m" is megabytes, thousandths of a core or meters, and "M" is no million.
+_OF_SIZE = deferred(r"(?i)\b(?:memory|heap|RAM|disk|CPU|size|upload|radius|distance)\b")
 _COUNTED = deferred(r" (?!(?:is|was|as|has)\b)[a-z]+s\b")
 
 
-def _before(found: re.Match[str]) -> str:
-    return found.string[max(0, found.start() - 12) : found.start()]
+def _before(found: re.Match[str], characters: int = 12) -> str:
+    return found.string[max(0, found.start() - characters) : found.start()]
+
+
+def _around(found: re.Match[str]) -> str:
+    return _before(found, NEAR_CHARACTERS) + found.string[found.start() : found.end() + 20]
 
 
 def _counted(number: str, name: str, found: re.Match[str]) -> str:
@@ -93,9 +114,12 @@ def _counted(number: str, name: str, found: re.Match[str]) -> str:
     return f"{number} {noun}{joint}{rest}"
 
 
+def _currency(sign: str) -> str:
+    return _MONEY.get(sign) or unicodedata.name(sign, "coin").removesuffix(" SIGN").lower()
+
+
 def _money(found: re.Match[str]) -> str:
-    sign, number, scale = found["sign"], found["number"], (found["scale"] or "").strip()
-    name = _MONEY.get(sign) or unicodedata.name(sign, "coin").removesuffix(" SIGN").lower()
+    name, number, scale = _currency(found["sign"]), found["number"], (found["scale"] or "").strip()
     if scale:
         return _counted(f"{number} {_SCALES.get(scale.lower(), scale)}", name, found)
     whole, _, cents = number.partition(".")
@@ -109,28 +133,42 @@ def _money(found: re.Match[str]) -> str:
     return small if whole == "0" else f"{_counted(whole, name, found)} and {small}"
 
 
+def _money_range(found: re.Match[str]) -> str:
+    scale = (found["scale"] or "").strip()
+    amount = f"{found['low']} to {found['number']} {_SCALES.get(scale.lower(), scale)}"
+    return _counted(amount.rstrip(), _currency(found["sign"]), found)
+
+
 def _measure(found: re.Match[str]) -> str:
-    number, space, unit = found.groups()
-    is_time = bool(_TIME_CUE.search(_before(found)))
-    if len(unit) == 1:  # A letter after a number can be many things.
-        after = found.string[found.end() : found.end() + 24]
-        is_plural = unit == "s" and (
-            re.fullmatch(r"(?:19|20)\d0", number)
-            or (number in HTTP_CODES and not (is_time and number.endswith("00")))
-        )
-        is_minutes = (is_time and not _COUNTED.match(after)) or re.match(r" ?\d+s\b", after)
-        if (
-            is_plural
-            or _AFTER_PART.search(_before(found))
-            or (unit == "m" and (space or not is_minutes))
-            or (unit == "d" and (space or (number in ("2", "3") and not is_time)))
-        ):
-            return found[0]
+    number, _, unit = found.groups()
+    if len(unit) == 1 and not _is_time(found):  # A letter after a number can be many things.
+        return found[0]
     return _counted(number, UNITS[unit], found) + " "
 
 
+def _is_time(found: re.Match[str]) -> bool:
+    number, space, unit = found.groups()
+    after = found.string[found.end() : found.end() + 24]
+    is_named = bool(_TIME_BEFORE.search(_before(found, 40)) or _TIME_AFTER.match(after))
+    is_led = bool(_BEFORE_TIME.search(_before(found)))
+    if _AFTER_PART.search(_before(found)) or (space and unit in "md"):
+        return False
+    if unit == "s" and number in HTTP_CODES:
+        return is_named and number.endswith("00")
+    if unit == "s":
+        return not re.fullmatch(r"(?:19|20)\d0", number)
+    if unit == "d" and number in ("2", "3"):
+        return is_named or (is_led and not after[1:2].isalpha())
+    if unit == "m" and not re.match(r" ?\d+s\b", after):
+        is_likely = (is_led or _OF_TIME.search(_around(found))) and not _COUNTED.match(after)
+        return bool(is_likely) and not _OF_SIZE.search(_around(found))
+    return True
+
+
 def _scaled(found: re.Match[str]) -> str:
-    if _AFTER_PART.search(_before(found)):
+    is_counted = _COUNTED.match(found.string, found.end())
+    is_size = found[2] == "M" and not is_counted and _OF_SIZE.search(_around(found))
+    if is_size or _AFTER_PART.search(_before(found)):
         return found[0]
     return f"{found[1]} {_SCALES[found[2].lower()]}"
 
@@ -173,6 +211,7 @@ _Rule = tuple[str, str | Callable[[re.Match[str]], str]]
 _UNIT = "|".join(sorted(UNITS, key=len, reverse=True))
 _QUANTITY = rf" ?(?:%|[xkM]\b|(?:{_UNIT}|times|percent|{'|'.join(set(UNITS.values()))})s?\b)"
 _RULES: list[_Rule] = [
+    (r"\b0x([\dA-Fa-f]{1,8})\b", lambda found: f"hex {'-'.join(found[1].upper())}"),
     (
         rf"{_START}(?P<year>(?:19|20)\d\d)([-/])(?P<month>\d\d?)\2(?P<day>\d\d?)"
         r"(?:(?P<time>T)(?=\d)|(?![\w-]))",
@@ -183,16 +222,22 @@ _RULES: list[_Rule] = [
         _local_date,
     ),
     (
-        r"(?:(?<=\bon )|(?<=\bby )|(?<=\bdue )|(?<=\buntil )|(?<=\bsince ))"
-        r"(?P<first>[01]?\d)/(?P<second>[0-3]?\d)(?:/(?P<year>\d\d))?\b(?! [a-z]+s\b)",
-        _local_date,
+        rf"{_START}(?<!/)(?P<first>[01]?\d)/(?P<second>[0-3]?\d)(?:/(?P<year>\d\d))?\b",
+        lambda found: _local_date(found) if stands_for_a_date(found) else found[0],
     ),
     (r"(?<=\d\d:\d\d)(?::\d\d(?:\.\d+)?)?Z\b", " UTC"),
+    # Indian grouping, as in "2,50,000".
+    (rf"{_START}\d\d?(?:,\d\d){{1,4}},\d{{3}}\b", lambda found: found[0].replace(",", "")),
     # A decimal comma, as in "5,50 €" and "€1.234,56".
     (
         rf"(?<=[{CURRENCY}])\d{{1,3}}(?:\.\d{{3}}){{0,4}},\d\d\b"
         rf"|{_START}\d{{1,3}}(?:\.\d{{3}}){{0,4}},\d\d(?= ?[{CURRENCY}])",
         lambda found: found[0].translate(str.maketrans(".,", ",.")),
+    ),
+    (
+        rf"(?<!\w)(?P<sign>{_SIGN}) ?(?P<low>{_NUMBER}) to (?P<number>{_NUMBER})"
+        rf"(?![\d,.]?\d){_SCALE}(?![\w%]| (?!is|was|as|has)[a-z]+s\b| ?(?:{_SIGN}))",
+        _money_range,
     ),
     (rf"(?<!\w)(?P<sign>{_SIGN}) ?(?P<number>{_NUMBER}){_SCALE}", _money),
     (rf"{_START}(?P<number>{_NUMBER}){_SCALE} ?(?P<sign>{_SIGN})(?!\w)", _money),
@@ -209,11 +254,12 @@ _RULES: list[_Rule] = [
     (rf"{_START}({_NUMBER})x\b", r"\1 times"),
     (rf"{_START}(?<!:)([012]?\d)(?::([0-5]\d))? ?([apAP])[mM]\b", _clock),
     (rf"{_START}(?<!:)([012]?\d):([0-5]\d)()(?![\w:])", _clock),
-    (rf"{_START}(?<!:)(\d{{1,3}}):(\d)\b(?!:)", r"\1 to \2"),
-    (rf"\b({_PARTS}) ([IVX])\b(?!')", lambda f: f"{f[1]} {_ROMAN.index(f[2]) + 1}"),
+    (rf"{_START}(?<!:)(\d{{1,3}}(?:\.\d\d?)?):(\d)\b(?!:)", r"\1 to \2"),
+    # Elsewhere "I" is a word, "IV" belongs to a cipher, and "VI" is an editor.
     (
-        rf"(?<=\w )(?:{'|'.join(numeral for numeral in _ROMAN if len(numeral) > 1)})\b",
-        lambda found: str(_ROMAN.index(found[0]) + 1),
+        rf"(\b(?:{_PARTS})|\b(?:{_PARTS.lower()})(?= [IVX]{{2}})|\w(?= III?\b))"
+        rf" ({'|'.join(_ROMAN)})\b(?!')",
+        lambda found: f"{found[1]} {_ROMAN.index(found[2]) + 1}",
     ),
     (r"(?<=\d)²", " squared"),
     (r"(?<=\d)½", " and a half"),

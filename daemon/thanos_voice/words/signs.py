@@ -35,7 +35,16 @@ _RATE = deferred(
     rf"(?P<per>(?:/(?:{_PER})){{1,3}}))(?![\w/-]|\.\w)"
 )
 _PAIR = deferred(r"(?<![\w/.])(\d[\d,]{0,8})/(\d(?:,?\d){0,8})(?![\w/]|\.\d)")
-_BEFORE_DATE = deferred(r"\b(?:on|by|due|until|since|before|after) \Z", re.IGNORECASE)
+_BEFORE_DATE = deferred(
+    r"(?i)\b(?:on|by|due|until|since|before|after|(?:deadline|date) (?:is now|is|to|from|of)) \Z"
+)
+_PLURAL = deferred(r" (?!(?:is|was|as|has)\b)[a-z]+s\b")
+_BEFORE_FRACTION = deferred(
+    r"(?i)\b(?:cuts?|reduc\w+|shr[aiu]nks?|dropp?\w*|fell|gr[eo]ws?|rose|[di][en]creas\w+)\b"
+    r".* by \Z|\ban? \Z"
+)
+_RATING = deferred(r"(?<![\w/.])(\d\.\d)/(5|10)(?![\w/]|\.\d)")
+_PER_PERIODS = deferred(rf"(?<=\d )([a-z]{{2,12}}s)/(?=\d{{1,4}} ?(?:{'|'.join(_PERIODS)})s?\b)")
 _BEFORE_CHOICE = deferred(
     r"\b(?:tiers?|options?|versions?|python|approach|seasons?) [\"“]?\Z", re.IGNORECASE
 )
@@ -44,7 +53,12 @@ _RANGE = deferred(
     rf"(?:[-–]| – | - (?=\d+\Z))(?=[{CURRENCY}]?(\d[\d,]{{0,12}})(?![\d,]*-(?:\d|[a-z]+-\w)))"
 )
 _FRACTIONS = {"1/2": "half", "1/3": "a third", "2/3": "two thirds", "1/4": "a quarter"}
-_MINUS = rf"(?<![\w)%+-])[-−–](?=[{CURRENCY}]?\.?\d)"
+_MINUS = (
+    r"(?<![\w)%+-])[-−\u2010-\u2013]"
+    rf"(?=(?:[A-Z]{{0,2}}[{CURRENCY}]|(?:USD|EUR|GBP|INR|JPY|AUD|CAD|CHF) ?)?\.?\d)"
+)
+_POWER = deferred(r"(?<=\d)(?!²(?![⁰¹²³⁴-⁹]))⁻?[⁰¹²³⁴-⁹]{1,3}")
+_RAISED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 
 
 def _rate(found: re.Match[str]) -> str:
@@ -60,16 +74,27 @@ def _rate(found: re.Match[str]) -> str:
     return " per ".join([f"{is_counted or ''}{noun}".strip(), *parts])
 
 
+def stands_for_a_date(pair: re.Match[str]) -> bool:
+    """As in "due 3/15", and not in "on 2/3 nodes"."""
+    before = pair.string[max(0, pair.start() - 20) : pair.start()]
+    return bool(_BEFORE_DATE.search(before)) and not _PLURAL.match(pair.string, pair.end())
+
+
 def _pair(found: re.Match[str]) -> str:
     """A share is "18/20". "24/7", "50/50", "401/403" and "Tier 2/3" are none."""
     part, whole = (int(number.replace(",", "")) for number in found.groups())
-    if found[0] in _FRACTIONS and found.string.startswith((" of ", " the "), found.end()):
-        return _FRACTIONS[found[0]]
-    is_date = part <= 12 and whole <= 31 and _BEFORE_DATE.search(found.string[: found.start()][-9:])
+    before = found.string[max(0, found.start() - 60) : found.start()]
+    if fraction := _FRACTIONS.get(found[0]):
+        if found.string.startswith((" of ", " the "), found.end()):
+            return fraction
+        if _BEFORE_FRACTION.search(before):
+            return fraction if before.endswith(" by ") else fraction.removeprefix("a ")
+    is_all = part == whole and before.endswith("on ")
+    is_date = part <= 12 and whole <= 31 and not is_all and stands_for_a_date(found)
     is_codes = part != whole and HTTP_CODES.issuperset(found.groups())
     is_years = 1990 < part < whole < 2100
-    is_split = found[0] == "50/50" and found.string.startswith(" split", found.end())
-    is_either = _BEFORE_CHOICE.search(found.string[: found.start()][-10:])
+    is_split = part + whole == 100 and "split" in before + found.string[found.end() :][:8]
+    is_either = _BEFORE_CHOICE.search(before)
     is_season = whole == part + 1 and found.string.startswith(" season", found.end())
     if part > whole or is_either or is_date or is_codes or is_years or is_season or is_split:
         return found[0]
@@ -92,6 +117,8 @@ _ENGLISH = [
         (r"(?<=\b[Nn])\+(?=\d)", " plus "),
         (r"\b(Cmd|Ctrl)\+,", r"\1 comma"),
         (r"±|\+/-", " plus or minus "),
+        (r"\b(UTC|GMT)\+(?=\d)", r"\1 plus "),
+        (r"\b(UTC|GMT)[-−](?=\d)", r"\1 minus "),
         (rf"([{CURRENCY}])[-−](?=\d)", r"-\1"),
         (r"(?<=\d)/(?=[-−+]\d)", ", "),
         (_MINUS, "minus "),
@@ -112,7 +139,7 @@ _ENGLISH = [
         (r"(?<=\d) ?× ?(?=\d)", " by "),
         (r"×|(?<=\d) ?\* ?(?=\d)", " times "),
         (r"÷", " divided by "),
-        (r"(?<=\d)(?:\^| ?\*\* ?)(?=\d|minus)", " to the power of "),
+        (r"(?:(?<=\d) ?\*\* ?|(?:(?<=\d)|(?<=\b[a-z]))\^)(?=\d|minus)", " to the power of "),
         (rf"↑ ?{_AMOUNT}", " up "),
         (rf"↓ ?{_AMOUNT}", " down "),
         (r"§ ?(?=\d)", "section "),
@@ -153,6 +180,8 @@ def signs_as_words(text: str, *, is_english: bool) -> str:
         return text
     text = _SPACED_SLASH.sub(lambda found: "/" if found[1] else ", ", text)
     if is_english:
+        text = _POWER.sub(lambda power: f"^{power[0].translate(_RAISED)}", text)
+        text = _PER_PERIODS.sub(r"\1 per ", _RATING.sub(r"\1 out of \2", text))
         text = _RANGE.sub(_range, _PAIR.sub(_pair, _RATE.sub(_rate, without_menu_arrows(text))))
     for sign, words in _ENGLISH if is_english else _ELSEWHERE:
         text = sign.sub(words, text)

@@ -68,6 +68,7 @@ _UNSPEAKABLE = deferred(
     | \b[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\b
     | \#?\b(?:0x)?(?=[a-f]{0,63}\d)(?=\d{0,63}[a-f])[0-9a-f]{7,}\b(?:\.{3}(?!\w))?
     | \#?\b\d{10,}\b
+    | (?<=[ ])![a-z]+[A-Z_]\w+  # Without its sign, "!isAdmin" would say the opposite.
     | \b(?=(?:[A-Za-z]{1,40}\d{1,40}){3}|(?:\d{1,40}[A-Za-z]{1,40}){3})\w+
     )""",
     re.VERBOSE | re.ASCII,
@@ -83,7 +84,12 @@ _BEFORE_NEW_PLACE = deferred(r"(?i)\b(?:moved (?:\w+ )?(?:to|into)|lives (?:at|i
 _BRANCH_BEFORE = deferred(r"(?i)\b(?:branch|ref|tag)(?: named| called|:)? \Z")
 _BRANCH_AFTER = deferred(r" (?:branch|ref|tag)\b")
 _PATH_WITH_SPACES = deferred(r"(?:~?/|[A-Z]:\\)(?!.* [-/.~]).* .*")
-_LINE_NUMBER = deferred(r"(?<=[A-Za-z])(?::|#L)\d{1,6}(?:[-:]L?\d{1,6})?\b")
+# After a file or a class. After "python" the number is a version, and after "localhost" a port.
+_LINE_NUMBER = deferred(
+    r"(\.(?!(?:com|org|net|io|dev|app|local|internal):)[A-Za-z]{1,10}|[a-z]file|[a-z][A-Z][a-z]+)"
+    r"(?::|#L)\d{1,6}(?:[-:]L?\d{1,6})?\b(?!\.\d)"
+)
+_BEFORE_TAG = deferred(r"(?<=[A-Za-z]):(?=\d)")
 _NAME = deferred(r"(?<![A-Za-z0-9_])(?![A-Z]?[a-z]*+(?![A-Z0-9_]))[A-Za-z0-9_]+")  # No plain word.
 _NAME_JOINT = deferred(
     r"_+|(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
@@ -91,7 +97,7 @@ _NAME_JOINT = deferred(
 _BRANDS = deferred(
     r"Git(?:Hub|Lab)|(?:Java|Type)Script|(?:Postgre|My)SQL|SQLite|(?:mac|i)OS|iP(?:hone|ad)"
     r"|iCloud|[A-Z]{2}flow|OAuth2?|Open(?:AI|API|SSH|SSL)|GraphQL|YouTube|LinkedIn|jQuery|NaN"
-    r"|DPoP|ESLint|[KL]aTeX|[a-z]?[A-Z]{2,}s?|IPv[46]"
+    r"|DPoP|ESLint|[KL]aTeX|[a-z]?[A-Z]{2,}s?|IPv[46]|0x[\dA-Fa-f]+"
 )
 # Such as "CloudFront". A voice says it well, and the board shows it as it is known.
 _PROPER_NAME = deferred(r"[A-Z][a-z]+[A-Z](?:[a-z]+|[A-Z]*)")
@@ -157,8 +163,8 @@ def spoken(text: str) -> str:
     text = _SHORTCODE.sub(" ", unicodedata.normalize("NFC", text)).replace("’", "'")
     is_plain = "".join(filter(str.isalpha, text)).isascii()
     text = signs_as_words(text, is_english=is_plain or looks_english(text))
-    text = _LINE_NUMBER.sub("", PATH.sub(_path_in_prose, text.replace("()", "")))
-    text = _NAME.sub(_name_in_prose, _MEMBER.sub(" ", text))
+    text = _LINE_NUMBER.sub(r"\1", PATH.sub(_path_in_prose, text.replace("()", "")))
+    text = _NAME.sub(_name_in_prose, _MEMBER.sub(" ", _BEFORE_TAG.sub(" ", text)))
     text = _PAUSES.sub(", ", text.replace("…", ".")).replace("–", "-")
     text = _SIGN.sub(_kept_sign, text)
     text = _GAP_AFTER_VERB.sub(r"\1 left out", _GAPS.sub(GAP, " ".join(text.split())))

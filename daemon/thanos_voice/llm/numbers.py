@@ -1,0 +1,105 @@
+"""Whether a model's line has kept the agent's numbers, with their signs, scales and units."""
+
+from typing import NamedTuple
+
+from thanos_voice.words.aloud import UNITS, aloud
+from thanos_voice.words.patterns import deferred
+from thanos_voice.words.signs import signs_as_words
+
+MAX_TALLY = 12
+
+_NUMBER_WORDS = {
+    word: number
+    for words, numbers in (
+        ("zero one two three four five six seven eight nine ten eleven twelve", range(13)),
+        ("thirteen fourteen fifteen sixteen seventeen eighteen nineteen", range(13, 20)),
+        ("twenty thirty forty fifty sixty seventy eighty ninety", range(20, 100, 10)),
+    )
+    for word, number in zip(words.split(), numbers, strict=True)
+}
+_IN_WORDS = deferred(
+    rf"\b({'|'.join(_NUMBER_WORDS)})\b(?:(?<=ty)[ -]({'|'.join(list(_NUMBER_WORDS)[1:10])})\b)?"
+)
+_IN_HUNDREDS = deferred(r"\b(\d{1,2}) hundred(?: (?:and )?(\d{1,2})\b)?")
+_THOUSANDS = deferred(r"(?<=\d),(?=\d{3})")
+_NUMBER = deferred(r"(?<![\w.])v?(\d{1,12}(?:\.\d{1,12})*)")
+_COUNT = deferred(r"(?<![\w.])(\d{1,12}) (?=([a-z]{3,20})(?: ([a-z]{3,20}))?)")
+_UNIT_NAMES = {*UNITS.values(), "dollar", "euro", "pound", "rupee", "yen", "cent", "percent"}
+_QUANTITY = deferred(
+    r"(minus |negative )?(?<![\w.])(\d{1,12}(?:\.\d{1,12})?)"
+    rf"(?: (thousand|[mb]illion|trillion))?(?:[ -]({'|'.join(sorted(_UNIT_NAMES))})s?\b)?"
+)
+_SHARE = deferred(r"(?<![\w.])(\d{1,12}) (?:out )?of (?:the )?(\d{1,12})\b")
+
+
+class _Quantity(NamedTuple):
+    is_negative: bool
+    digits: str
+    scale: str
+    unit: str
+
+
+def changes_a_number(line: str, source: str) -> bool:
+    if _changes_digits(line.lower(), source.lower()):
+        return True
+    line = _as_said(line)
+    if not (ours := _quantities(line)):
+        return False
+    source = _as_said(source)
+    theirs = _quantities(source)
+    for quantity in ours:
+        alike = [other for other in theirs if other.digits == quantity.digits]
+        if alike and not any(_agrees(quantity, other) for other in alike):
+            return True
+    said = {quantity.digits for quantity in ours}
+    # "18 of 20 pass" is not "20 pass", unless the reply goes on to say so.
+    shares = _SHARE.findall(source)
+    totals = [whole for part, whole in shares if part != whole and part not in said]
+    digits = [quantity.digits for quantity in theirs]
+    return any(whole in said and digits.count(whole) == totals.count(whole) for whole in totals)
+
+
+def _as_said(text: str) -> str:
+    said = aloud(signs_as_words(text, is_english=True)).replace("%", " percent")
+    return _in_digits(said.lower().replace(" point ", "."))
+
+
+def _quantities(said: str) -> list[_Quantity]:
+    return [_Quantity(bool(sign), *rest) for sign, *rest in _QUANTITY.findall(said)]
+
+
+def _agrees(ours: _Quantity, theirs: _Quantity) -> bool:
+    """Either may leave the unit to be understood."""
+    has_other_unit = ours.unit and theirs.unit and ours.unit != theirs.unit
+    is_same_size = (ours.is_negative, ours.scale) == (theirs.is_negative, theirs.scale)
+    return is_same_size and not has_other_unit
+
+
+def _changes_digits(line: str, source: str) -> bool:
+    """A model may count what the agent only listed. Any other number has to be the agent's."""
+    line, source = _in_digits(line), _in_digits(source)
+    known = set(_NUMBER.findall(source))
+    counts = _counts(source)
+    for number, noun in (ours := _counts(line)):
+        theirs = {count for count, other in counts if other == noun}
+        # "10 files" is not borne out by "340 files and 10 tests".
+        is_elsewhere = any(count == number for count, _ in counts) or number not in known
+        if theirs and number not in theirs and is_elsewhere:
+            return True
+    tallies = {number for number, _ in ours if int(number) <= MAX_TALLY} | {"0", "1"}
+    return bool(known) and not set(_NUMBER.findall(line)) <= known | tallies
+
+
+def _counts(text: str) -> set[tuple[str, str]]:
+    """Each number with what it counts: "12 new tests" gives ("12", "test")."""
+    found = set()
+    for number, first, second in _COUNT.findall(text):
+        is_adjective = number != "1" and not first.endswith("s") and second.endswith("s")
+        found.add((number, (second if is_adjective else first).removesuffix("s")))
+    return found
+
+
+def _in_digits(text: str) -> str:
+    text = _IN_WORDS.sub(lambda f: str(sum(_NUMBER_WORDS.get(w, 0) for w in f.groups())), text)
+    text = _IN_HUNDREDS.sub(lambda found: str(100 * int(found[1]) + int(found[2] or 0)), text)
+    return _THOUSANDS.sub("", text)
