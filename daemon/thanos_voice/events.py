@@ -101,6 +101,7 @@ class Preferences(msgspec.Struct, frozen=True):
     # The keys of `projects.packs` and `projects.voices` that fit. A reload may change their values.
     pack_entry: str | None = None
     voice_entry: str | None = None
+    is_project_muted: bool = False  # Apart from `muted`, since a reload may lift it.
 
 
 class Process(msgspec.Struct, frozen=True):

@@ -58,6 +58,7 @@ class News(msgspec.Struct, frozen=True):
 
 class Raised(msgspec.Struct, frozen=True):
     news: News
+    was_excluded: bool = False  # It is older than this change, and may be told from now on.
 
 
 class Retracted(msgspec.Struct, frozen=True):

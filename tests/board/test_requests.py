@@ -122,6 +122,23 @@ def test_a_reload_silences_a_pending_reminder(change):
     assert scene.reload(**change).hear(600) == ["question other"] * ("muted" in change)
 
 
+def test_a_request_is_told_once_its_project_is_unmuted():
+    scene = Scene().send(stop(QUESTION)).reload(muted=("project",))
+    assert (scene.hear(), open_kinds(scene)) == ([], [])
+    assert (scene.reload().hear(), open_kinds(scene)) == (["question project"], ["question"])
+    assert scene.reload().hear() == []
+
+
+def test_a_request_is_told_once_the_sdk_is_announced():
+    scene = Scene().send(stop(QUESTION), env={"CLAUDE_CODE_ENTRYPOINT": "sdk-ts"})
+    assert scene.reload().hear() == []
+    assert scene.reload(sdk=True).hear() == ["question project"]
+
+
+def test_no_reload_unmutes_a_session_that_muted_itself():
+    assert Scene().send(stop(QUESTION), env={"THANOS_VOICE_MUTE": "1"}).reload().hear() == []
+
+
 def fail_to_play(scene):
     line = scene.wait(1).begin_line()
     scene.agenda.finish(line, "no sound device", scene.now)

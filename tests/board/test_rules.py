@@ -52,13 +52,21 @@ def test_each_event_is_told_as_what_it_is(payload, kind):
         ("Interrupt", reasons.INTERRUPTED),
         ("Interrupt.permission_denied", reasons.REFUSED),
         ("Stop.background_subagent", reasons.BACKGROUND_AGENTS),
-        ("Notification.idle_prompt", reasons.REPEAT),
+        ("Notification.idle_prompt", reasons.REPEAT),  # It is older than the prompt.
     ],
 )
 def test_silence_leaves_a_reason(name, reason):
     scene = Scene().send(prompt(), claude(name))
     assert scene.hear(600) == []
     assert [fate for _, fate in scene.fates] == [reason]
+
+
+def test_the_idle_notice_ends_a_turn_whose_end_was_missed():
+    scene = Scene().send(prompt(), claude("PermissionRequest"))
+    assert scene.kinds(70) == ["permission"]
+    assert scene.send(claude("Notification.idle_prompt")).kinds() == ["stopped"]
+    assert scene.kinds(3600) == [] and scene.board.open_requests() == []
+    assert scene.send(claude("Notification.idle_prompt")).kinds() == []
 
 
 def test_the_same_event_speaks_once_and_the_same_words_later_speak_again():

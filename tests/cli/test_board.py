@@ -139,3 +139,12 @@ def test_tmux_shows_a_name_as_text_and_watch_follows_the_board(tmux):
         [agent] = json.loads(run_cli("agents", "--json").stdout)
         assert "#" in agent["name"]
         eventually(lambda: shows(f"{agent['name']}: done"))
+
+
+def test_an_agent_whose_request_was_dismissed_is_not_shown_at_its_task():
+    with Daemon() as daemon:
+        daemon.send(prompt())
+        daemon.send(claude("PermissionRequest"))
+        run_cli("dismiss", "--all")
+        [agent] = json.loads(run_cli("agents", "--json").stdout)
+        assert (agent["state"], agent["summary"]) == ("idle", "")

@@ -5,6 +5,7 @@ import subprocess
 from support.daemon import Daemon
 from support.home import COMMAND, eventually, run_cli
 from support.ntfy import Ntfy
+from support.payloads import prompt
 
 
 def agents():
@@ -62,3 +63,14 @@ def test_it_reaches_the_phone_after_the_script_has_ended_unless_it_is_muted():
             )
         assert eventually(ntfy.sent) == [("deploy", "The work has failed")]
         assert daemon.history()[0]["reason"] == "project muted"
+
+
+def test_an_agent_keeps_its_name_beside_a_script_of_its_project(home, monkeypatch):
+    (home / "shop").mkdir()
+    monkeypatch.chdir(home / "shop")
+    with Daemon() as daemon:
+        daemon.send(prompt(cwd=str(home / "shop")))
+        run_cli("notify", "--kind", "failed")
+        assert [agent[:2] for agent in agents()] == [("shop script", "failed"), ("shop", "working")]
+        run_cli("dismiss", "script")
+        assert [agent[0] for agent in agents()] == ["shop"]

@@ -22,7 +22,7 @@ def labelled(folder, **settings):
 
 
 def is_muted(folder, entry):
-    return bool(labelled(folder, muted=(entry,)).preferences.muted)
+    return labelled(folder, muted=(entry,)).preferences.is_project_muted
 
 
 @pytest.mark.parametrize("name", ["linux", "darwin"])

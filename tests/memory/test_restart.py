@@ -12,9 +12,11 @@ import pytest
 
 from support.daemon import QUICK_VOICE, Daemon
 from support.home import COMMAND, eventually, run_cli
-from support.payloads import FAILED, QUESTION, claude, prompt, stop
+from support.payloads import FAILED, QUESTION, claude, prompt, recorded, stop
 from support.release import RELEASE
+from support.scene import Scene
 from thanos_voice.base import paths
+from thanos_voice.memory.agents import restore_agent, store_agent
 
 HIGH = "[readiness]\nfallback = 90\n"
 KEEPING = f"{HIGH}[history]\nkeep_summaries = true\n"
@@ -62,6 +64,52 @@ def test_the_board_and_history_survive_and_nothing_is_replayed(room, how):
         assert daemon.waiting() == [] and len(daemon.settled()) == len(history)
     assert [agent["state"] for agent in agents] == ["permission", "failed", "working"]
     assert {stat.S_IMODE(f.stat().st_mode) for f in paths.state_dir().glob("*.json")} == {0o600}
+
+
+def test_a_restart_unmutes_no_project_that_only_the_disk_tells(room, home):
+    (home / "shop/.git").mkdir(parents=True)
+    (home / "shop/api").mkdir()
+    with Daemon('[projects]\nmuted = ["shop"]') as daemon:
+        daemon.send(stop(QUESTION, cwd=str(home / "shop/api")))
+        daemon.settled()
+        daemon.restart()
+        run_cli("reload")
+        assert daemon.waiting() == [] and [a["name"] for a in printed("agents")] == ["shop"]
+
+
+def test_a_reload_unmutes_and_renames_an_agent_that_waits(room):
+    with Daemon('[projects]\nmuted = ["shop"]') as daemon:
+        daemon.send(stop(QUESTION, "shop"))
+        daemon.settled()
+        run_cli("config", "set", "projects.names.shop", "billing")
+        run_cli("config", "unset", "projects.muted")
+        assert [record["outcome"] for record in daemon.settled(2)] == ["silent", "spoken"]
+        assert [a["name"] for a in printed("agents")] == ["billing"] and daemon.waiting()
+        assert [turn["kind"] for turn in printed("recap")] == ["question"]
+
+
+@pytest.mark.parametrize(
+    ("host", "start", "request_", "end"),
+    [
+        ("gemini", "BeforeTool", "Notification", "AfterTool"),
+        ("qwen", "PreToolUse", "PermissionRequest", "PostToolUse"),
+    ],
+)
+def test_after_a_restart_the_end_of_another_call_closes_no_request(host, start, request_, end):
+    def call(event, command):
+        id_ = command if host == "qwen" and event != request_ else None
+        arguments = {"tool_input": {"command": command}, "details": {"command": command}}
+        return recorded(host, event, tool_use_id=id_, **arguments)
+
+    scene = Scene().send(call(start, "sleep 9"), host=host)
+    if host == "gemini":
+        scene.send(call(start, "npm i"), host=host)
+    [agent] = scene.send(call(request_, "npm i"), host=host).board.agents.values()
+    later = Scene()
+    later.board.restore([restore_agent(store_agent(agent, None), later.now)], 100, later.now)
+    later.agenda.restore(later.board.open_requests(), scene.agenda.outstanding(), later.now)
+    assert later.send(call(end, "sleep 9"), host=host).board.open_requests()
+    assert not later.send(call(end, "npm i"), host=host).board.open_requests()
 
 
 def test_a_catch_up_and_a_reminder_still_come(room):

@@ -9,12 +9,13 @@ from msgspec.structs import asdict, replace
 
 from thanos_voice.base.bounded import remember
 from thanos_voice.board.states import IN_TURN, State, Trigger, after
-from thanos_voice.events import Event, EventType, Place, Preferences, Task, text_mark
+from thanos_voice.events import SCRIPT_HOST, Event, EventType, Place, Preferences, Task, text_mark
 from thanos_voice.news import Kind, News
 
 MAX_RUNNING_CALLS = 64
 MAX_SUBAGENTS = 64
 MAX_TODOS = 256
+FORGOTTEN = "?"  # In place of the checksum of a call that began before a restart.
 
 
 class Cause(Enum):
@@ -33,6 +34,9 @@ class Subagent(NamedTuple):
 class Call(NamedTuple):
     subagent: str  # Empty for the main agent.
     fingerprint: str
+
+    def is_of(self, subagent: str, tool: str) -> bool:
+        return self.subagent == subagent and self.fingerprint.startswith(f"{tool}:")
 
 
 class Ending(NamedTuple):
@@ -100,6 +104,10 @@ class Agent(Struct):
         return (self.place.project or self.key[0]) if self.is_named_by_title else self.name
 
     @property
+    def is_script(self) -> bool:
+        return self.key[0] == SCRIPT_HOST
+
+    @property
     def is_live(self) -> bool:
         return self.state is not State.CLOSED
 
@@ -119,7 +127,10 @@ class Agent(Struct):
         """For what we find out about it ourselves."""
         host, session = self.key
         event = Event(host=host, session=session, type=type_, **asdict(self.place))
-        return replace(event, preferences=self.preferences, headless=self.is_excluded)
+        given_name = self.place.project if self.is_script else ""
+        return replace(
+            event, given_name=given_name, preferences=self.preferences, headless=self.is_excluded
+        )
 
     def move(self, trigger: Trigger) -> None:
         self.state = after(self.state, trigger)
@@ -137,6 +148,14 @@ class Agent(Struct):
         if started:
             del self.running[started]
         return started
+
+    def end_forgotten_call(self, subagent: str, tool: str) -> bool:
+        """Whether one was running that has no id, and that any end of that tool may thus be."""
+        for call, call_id in self.running.items():
+            if not call_id and call.is_of(subagent, tool) and FORGOTTEN in call.fingerprint:
+                del self.running[call]
+                return True
+        return False
 
     def latest_call(self, subagent: str, start: str) -> Call:
         """The latest whose fingerprint starts so, or else the latest of all."""

@@ -13,12 +13,12 @@ from msgspec.structs import replace
 from thanos_voice.base.bounded import remember
 from thanos_voice.board import reasons, requests, results, scripts, sessions, turns
 from thanos_voice.board.agent import MAX_TODOS, Agent, Turn
-from thanos_voice.board.names import qualify
+from thanos_voice.board.names import mark_script, qualify
 from thanos_voice.board.overview import Overview, overview
 from thanos_voice.board.states import State
 from thanos_voice.board.update import Update, exclusion
 from thanos_voice.events import SCRIPT_HOST, Event, EventType, Place
-from thanos_voice.news import Change, News, Retracted
+from thanos_voice.news import Change, News, Raised, Retracted
 from thanos_voice.settings.announce import AnnounceSettings
 from thanos_voice.words.nearby import REDACTED
 from thanos_voice.words.redact import redact
@@ -90,9 +90,10 @@ class Board:
         self._expire(now)
         for agent, due in self._falling_inactive():
             agent.was_told_inactive = due <= now  # It may have been busy while nobody listened.
-        groups: dict[tuple[str, bool], list[Agent]] = {}
+        groups: dict[tuple[str, bool, bool], list[Agent]] = {}
         for agent in sorted(self.live_agents(), key=lambda agent: agent.number):
-            groups.setdefault((agent.place.project, agent.is_excluded), []).append(agent)
+            group = agent.place.project, agent.is_excluded, agent.is_script
+            groups.setdefault(group, []).append(agent)
         for peers in groups.values():
             while len(peers) > 1 and not all(peer.qualifier for peer in peers):
                 qualify(sorted(peers, key=lambda peer: not peer.qualifier))
@@ -162,16 +163,16 @@ class Board:
     def reconfigure(
         self, settings: AnnounceSettings, relabel: Callable[[Event], Event]
     ) -> list[Change]:
-        """Retract the news of agents that are excluded from now on. It is still listed."""
+        """Rename projects, and retract or raise the news of those that are muted or unmuted."""
         self.settings = settings
         self.has_ignored_sdk &= not (settings.sdk or settings.headless)
         changes: list[Change] = []
         for agent in self.agents.values():
-            told = [news for news in agent.news() if not news.exclusion]
-            if told and (reason := exclusion(relabel(told[0].event), settings)):
-                changes += (Retracted(news, reason) for news in told)
-                agent.revise_news(partial(replace, exclusion=reason))
-                agent.is_excluded = True
+            if agent.place.folder:
+                project = relabel(agent.event(EventType.WORKING)).project
+                agent.place = replace(agent.place, project=project)
+            if held := agent.news():
+                changes += _set_exclusion(agent, exclusion(relabel(held[0].event), settings))
         return changes
 
     def clock_jumped(self, now: float) -> None:
@@ -231,11 +232,13 @@ class Board:
                 if _is_replaced_by(earlier, agent) and now - earlier.seen < CLEAR_SECONDS:
                     agent.qualifier, agent.number = earlier.qualifier, earlier.number
                     agent.is_named_by_title = earlier.is_named_by_title
-        peers = [a for a in same_project if a.is_live and a.is_excluded == agent.is_excluded]
+        live = [a for a in same_project if a.is_live and a.is_excluded == agent.is_excluded]
+        peers = [a for a in live if a.is_script == agent.is_script]
         if any(peer is not agent and peer.qualifier == agent.qualifier for peer in peers):
             agent.qualifier = ""  # Another took it while this session was closed.
         if len(peers) > 1:
             qualify(sorted(peers, key=lambda peer: peer.number))
+        mark_script(live)
 
     def _keep_exchange(self, agent: Agent) -> None:
         kept = self._with_exchanges
@@ -266,6 +269,19 @@ class Board:
             del self.agents[key]
             changes += (Retracted(news, reasons.SESSION_EXPIRED) for news in oldest.news())
         return changes
+
+
+def _set_exclusion(agent: Agent, reason: str | None) -> list[Change]:
+    changed = [news for news in agent.news() if bool(news.exclusion) != bool(reason)]
+    if not changed or not (reason or agent.is_live):
+        return []
+    agent.revise_news(partial(replace, exclusion=reason))
+    agent.is_excluded = reason is not None
+    if reason:
+        return [Retracted(news, reason) for news in changed]
+    agent.aside, agent.preferences = None, replace(agent.preferences, is_project_muted=False)
+    ids = {news.id for news in changed}
+    return [Raised(news, was_excluded=True) for news in agent.news() if news.id in ids]
 
 
 def _locate(agent: Agent, event: Event) -> None:

@@ -9,6 +9,7 @@ from thanos_voice.board.agent import Agent
 MAX_COMPARED = 32
 MAX_WORDS = 3
 MAX_CHARACTERS = 30
+SCRIPT = "script"
 # Branch prefixes, and the words of a title that say nothing at its end.
 _PREFIXES = ("feature", "feat", "fix", "bugfix", "chore", "claude", "codex", "worktree")
 _SMALL_WORDS = ("a", "an", "the", "of", "to", "in", "on", "for", "and", "with")
@@ -29,6 +30,14 @@ def qualify(peers: Sequence[Agent]) -> None:
         title = _sayable(agent.place.title, agent.place.project)
         agent.is_named_by_title = agent.qualifier == title
         taken.add(agent.qualifier)
+
+
+def mark_script(live: Sequence[Agent]) -> None:
+    """A script beside the agents of its project takes a word, so that they keep their names."""
+    if not all(agent.is_script for agent in live):
+        for agent in live:
+            if agent.is_script and not agent.qualifier.startswith(SCRIPT):
+                agent.qualifier = f"{SCRIPT} {agent.qualifier}".strip()
 
 
 def _candidates(agent: Agent) -> list[str]:

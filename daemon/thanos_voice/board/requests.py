@@ -87,14 +87,19 @@ def tool_ended(update: Update) -> None:
     own = [known or update.call, Call(event.subagent, "")]
     if not known and update.call not in agent.requests:
         # With no start of either to go by, the tool's name is all that ties them together.
-        own += (
+        alike = [
             call
             for call, request in agent.requests.items()
             if call.subagent == event.subagent
             and call not in agent.running
             and request.event.tool == event.tool
             and request.event.answer is not Answer.REPORTED
-        )
+        ]
+        if agent.end_forgotten_call(event.subagent, event.tool):
+            for call in alike:
+                _doubt(update, call, True)
+        else:
+            own += alike
     for call in own:
         if call != IN_THE_REPLY:
             update.retract_request(call, reasons.ANSWERED)

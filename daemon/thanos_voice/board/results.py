@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from thanos_voice.board import reasons
 from thanos_voice.board.agent import Cause, Ending
 from thanos_voice.board.background import runs_for_ever
-from thanos_voice.board.requests import open_request
+from thanos_voice.board.requests import LATE_HOOK_SECONDS, open_request
 from thanos_voice.board.states import State, Trigger
 from thanos_voice.board.update import IN_THE_REPLY, Update
 from thanos_voice.events import Answer, Event, Task, text_mark
@@ -76,7 +76,19 @@ def errored(update: Update) -> None:
 
 
 def still_idle(update: Update) -> None:
-    update.ignore(update.agent.ended_as, reasons.REPEAT)
+    """If it seems to be in a turn, then we missed the end, or the notice is older than the turn."""
+    agent = update.agent
+    is_old = update.now - max(agent.since, agent.prompted_at or 0) >= LATE_HOOK_SECONDS
+    if not (agent.in_turn and is_old) or update.event.subagent:
+        update.ignore(agent.ended_as, reasons.REPEAT)
+        return
+    is_tick = agent.cause is Cause.SCHEDULE
+    _close_ended_calls(update, of="")
+    end_turn(update, Ending(update.event.turn, text_mark("")), "stopped")
+    if is_tick or agent.requests:
+        update.ignore("stopped", reasons.TICK if is_tick else reasons.REQUEST_OPEN)
+    else:
+        update.raise_result("stopped")
 
 
 def end_turn(update: Update, ending: Ending, kind: Kind) -> None:

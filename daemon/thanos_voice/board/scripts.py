@@ -4,7 +4,6 @@ from thanos_voice.board import reasons
 from thanos_voice.board.requests import open_request
 from thanos_voice.board.states import Trigger
 from thanos_voice.board.update import IN_THE_REPLY, Update
-from thanos_voice.events import SCRIPT_HOST
 
 
 def notified(update: Update) -> None:
@@ -19,5 +18,5 @@ def notified(update: Update) -> None:
 
 
 def leave_if_script(update: Update) -> None:
-    if update.agent.key[0] == SCRIPT_HOST and not update.agent.news():
+    if update.agent.is_script and not update.agent.news():
         update.agent.move(Trigger.CLOSE)

@@ -17,7 +17,7 @@ IN_THE_REPLY = Call("", "reply")
 
 def exclusion(event: Event, settings: AnnounceSettings) -> str | None:
     """Why nothing from this event's agent is ever news."""
-    if event.preferences.muted:
+    if event.preferences.muted or event.preferences.is_project_muted:
         return reasons.PROJECT_MUTED
     if not event.headless or settings.headless or (event.on_sdk and settings.sdk):
         return None

@@ -202,13 +202,13 @@ class Daemon:
         ):
             part.reconfigure(settings)
         self.prewarmer.renew()
-        self.publish(self.board.reconfigure(settings.announce, self.intake.label), self.now())
+        self.publish(self.board.reconfigure(settings.announce, self.intake.relabel), self.now())
         if self.socket_owner:
             self.socket_owner.share(bool(settings.socket.allowed_uids))
         self.step()
 
     def restore(self) -> None:
-        self.memory.restore(self.intake.label, self.now())
+        self.memory.restore(self.intake.relabel, self.now())
         self.other_outputs.restore(self.history.records, self.agenda.outstanding())
 
     def prepare(self) -> None:

@@ -135,7 +135,7 @@ class Projects:
             event.preferences,
             pack_entry=labels.pack_entry,
             voice_entry=labels.voice_entry,
-            muted=labels.is_muted or event.preferences.muted,
+            is_project_muted=labels.is_muted,
         )
         return msgspec.structs.replace(
             event,

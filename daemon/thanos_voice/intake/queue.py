@@ -58,6 +58,7 @@ class Intake:
         self._changed = Wakeup()
         self._emptied = Wakeup()
         self._threads = trio.CapacityLimiter(MAX_DISK_THREADS)
+        self._places: dict[str, Place] = {}
         self._windows: dict[tuple[str, str], str] = {}
         self._transcripts = {name: transcripts_of(host) for name, host in HOSTS.items()}
         self.reconfigure(settings)
@@ -65,8 +66,7 @@ class Intake:
     def reconfigure(self, settings: Settings) -> None:
         self._settings = settings
         self._projects = Projects(settings.projects)
-        self._places: dict[str, Place] = {}
-        self._looked_at: dict[str, float] = {}
+        self._looked_at: dict[str, float] = {}  # So each folder is looked at again.
 
     def accept(self, event: Event) -> None:
         if self._copies.is_copy(event, trio.current_time()):
@@ -164,7 +164,7 @@ class Intake:
     def _needs_place(self, event: Event) -> bool:
         if event.remote or not event.folder:
             return False
-        if event.folder not in self._places:
+        if event.folder not in self._places or event.folder not in self._looked_at:
             return True
         if self._places[event.folder].branch is None:
             return False
@@ -193,6 +193,14 @@ class Intake:
             event = replace(event, window=window)
         place = None if event.remote else self._places.get(event.folder)
         return self._projects.label(event, place or place_by_name(event.folder))
+
+    def relabel(self, event: Event) -> Event:
+        """After a change of settings. A guess at the project neither renames nor unmutes it."""
+        labelled = self.label(event)
+        if event.remote or event.folder in self._places:
+            return labelled
+        is_muted = event.preferences.is_project_muted or labelled.preferences.is_project_muted
+        return replace(event, preferences=replace(labelled.preferences, is_project_muted=is_muted))
 
     async def _from_disk(self, read: Callable[[Any], T], subject: object) -> T | None:
         with trio.move_on_after(DISK_WAIT_SECONDS):

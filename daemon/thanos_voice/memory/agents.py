@@ -7,7 +7,7 @@ from typing import cast
 import msgspec
 from msgspec.structs import asdict, replace
 
-from thanos_voice.board.agent import Agent, Call, Cause, Ending, Subagent, Turn
+from thanos_voice.board.agent import FORGOTTEN, Agent, Call, Cause, Ending, Subagent, Turn
 from thanos_voice.board.states import State
 from thanos_voice.events import Answer, EventType, Place, Preferences, Process
 from thanos_voice.hosts.common import API_ERROR
@@ -132,6 +132,8 @@ def restore_agent(stored: StoredAgent, now: float) -> Agent:
         agent.requests[call] = _restore_news(request, agent, now)
         if request.call_id:
             agent.running[call] = request.call_id
+        for number, call_id in enumerate(request.calls_beside):
+            agent.start_call(Call(request.subagent, f"{request.tool}:{FORGOTTEN}{number}"), call_id)
     agent.result = _restore_news(stored.result, agent, now) if stored.result else None
     return agent
 
@@ -159,12 +161,15 @@ def _store_place(place: Place) -> StoredPlace:
 def _store_request(agent: Agent, call: Call, summaries: Mapping[int, str] | None) -> StoredNews:
     news = agent.requests[call]
     fingerprint, has_checksum = _CHECKSUM.subn(f":#{news.id}", call.fingerprint)
+    tool = news.event.tool or (fingerprint.rpartition(":")[0] if has_checksum else "")
+    beside = (c for c in agent.running if c not in agent.requests and c.is_of(call.subagent, tool))
     return replace(
         _store_news(news, summaries),
         subagent=call.subagent,
         call=fingerprint,
         call_id=agent.running.get(call, ""),
-        tool=news.event.tool or (fingerprint.rpartition(":")[0] if has_checksum else ""),
+        calls_beside=[agent.running[other] for other in beside],
+        tool=tool,
     )
 
 

@@ -42,6 +42,7 @@ class StoredNews(Stored, frozen=True, kw_only=True):
     subagent: str = ""
     call: str = ""
     call_id: str = ""
+    calls_beside: list[str] = []  # The ids, or "", of other running calls of the same tool.
     is_retrying: bool = False  # A failure that the host may yet recover from.
     was_sent_back: bool = False
     headless: bool = False
@@ -74,6 +75,7 @@ class StoredPreferences(Stored, frozen=True, kw_only=True):
     narrate_tools: bool | None = None
     pack_entry: str | None = None
     voice_entry: str | None = None
+    is_project_muted: bool = False
 
 
 class StoredAgent(Stored, frozen=True, kw_only=True):

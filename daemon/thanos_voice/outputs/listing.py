@@ -48,7 +48,7 @@ async def unattended_reports(views: list[Overview], feed: Feed) -> list[Unattend
 
 async def _work(agent: Agent) -> str:
     """Only what is true of this turn. The last one's result would read as news."""
-    if not agent.in_turn:
+    if not agent.in_turn or agent.is_blocked:
         return "Waiting for its background work" if agent.has_background_work else ""
     if agent.cause is Cause.SCHEDULE:
         return "Running a scheduled prompt"

@@ -35,7 +35,7 @@ class Recap:
 
     def read(self, change: Change, now: float) -> None:
         match change:
-            case Raised(news) if _ends_a_turn(news):
+            case Raised(news, was_excluded=False) if _ends_a_turn(news):
                 self._add(news.event, news.kind, now, id_=news.id)
             case Ignored(event, kind, reason) if kind in RESULTS and reason not in _NO_TURN:
                 if reason in _UNFINISHED:

@@ -31,7 +31,8 @@ def uninstall(names: Sequence[str], *, purge: bool, dry_run: ShowDiff) -> Iterat
     stray = None if dry_run or not all_went else glance_at_daemon()
     if stray:
         problem = f"A daemon is still running (pid {stray.pid})."
-        yield Finding("socket", "warning", problem, "Run `thanos-voice service stop`.")
+        again = ", and then this again, or it stores its board and history anew" if purge else ""
+        yield Finding("socket", "warning", problem, f"Run `thanos-voice service stop`{again}.")
     if purge and all_went:
         yield from _purge(dry_run, keep_socket=stray is not None)
     elif purge:

@@ -102,7 +102,7 @@ def test_without_a_manager_the_printed_command_starts_the_daemon(home):
     subprocess.run(shlex.split(command), check=True)
     pid = json.loads(run_cli("status", "--json").stdout)["pid"]
     assert f"already running (pid {pid})" in run_cli("install").stdout
-    assert "service stop" in run_cli("uninstall", "--purge").stdout
+    assert "service stop`, and then this again" in run_cli("uninstall", "--purge").stdout
     assert json.loads(run_cli("status", "--json").stdout)["pid"] == pid
 
 
