@@ -412,6 +412,15 @@ def test_quiet_hours_end_without_a_word():
     assert scene.send(stop(project="b")).quiet(None).hear() == []
 
 
+@pytest.mark.parametrize("is_away", [False, True, None])
+def test_a_request_from_quiet_hours_is_told_once_you_are_known_to_be_at_the_desk(is_away):
+    scene = Scene().quiet(reasons.QUIET_HOURS).send(ASKS, stop(project="a")).wait(3600)
+    scene.agenda.set_away(is_away, scene.now)
+    assert scene.quiet(None).hear() == ["question project"] * (is_away is False)
+    scene.agenda.set_away(False, scene.now)
+    assert scene.hear(3600) == ["question project"] * (is_away is not False)
+
+
 def test_eight_hours_of_sleep_replay_nothing():
     scene = Scene().send(ASKS)
     scene.hear()

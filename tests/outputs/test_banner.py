@@ -43,6 +43,16 @@ def test_only_what_could_not_be_spoken_gets_one_and_in_a_call_it_has_no_summary(
             expect_banners(dunst)
 
 
+def test_a_request_has_one_when_a_mute_ends_during_a_call(dunst, room):
+    with Daemon(env=dunst.environment) as daemon, room.call():
+        eventually(lambda: daemon.status()["quiet"] == "in a call")
+        run_cli("mute")
+        daemon.send(question())
+        expect(daemon, "shop", "banner", "muted")
+        run_cli("unmute")
+        expect_banners(dunst, ("shop", "Has a question"))
+
+
 def test_with_no_sound_an_agent_has_one_banner_which_follows_its_news(dunst):
     with Daemon(env=dunst.environment) as daemon:
         daemon.send(stop(FAILED, "shop"))

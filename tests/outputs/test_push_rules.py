@@ -29,9 +29,9 @@ situations = st.builds(
 )
 
 
-def post(id_, number, kind, due):
+def post(id_, number, kind, due, summary=SUMMARY):
     agent = Agent(("claude-code", str(number)), 0, 0, place=Place(project=f"site{number}"))
-    return posting(agent, News(id_, kind, agent.event(EventType.FINISHED), due, due), SUMMARY)
+    return posting(agent, News(id_, kind, agent.event(EventType.FINISHED), due, due), summary)
 
 
 @given(stories, fates, situations)
@@ -72,6 +72,18 @@ def test_all_that_is_due_is_told_once_in_short_true_messages(stories, wait, now,
         assert message["title"].endswith(" agents") or len(subjects) == 1
     assert all(messages.due(posted.news, push) > now for posted in left)
     assert len(set(sequence_ids)) == len(sequence_ids)
+
+
+def test_a_burst_shares_one_message_though_only_its_first_is_due():
+    burst = [post(number, number, "failed", number / 5) for number in range(6)]
+    assert messages.next_message(burst, PushSettings(after_seconds=5), 5) == burst
+    assert messages.next_message(burst[:3], PushSettings(after_seconds=5), 5) == burst[:1]
+
+
+def test_a_message_names_each_request_that_it_stands_for():
+    about = [post(1, 0, "question", 0, "Drop it?"), post(2, 0, "question", 0, "Tag it?")]
+    sent = messages.message(about, PushSettings(details=True))
+    assert sent["message"] == "Has a question: Drop it?; Tag it?"
 
 
 def test_what_was_said_to_an_empty_chair_was_not_heard_before_a_later_absence():

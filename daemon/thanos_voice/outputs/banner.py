@@ -60,7 +60,9 @@ class BannerOutput:
             yield Notice("banner", self._error.problem, self._error.fix)
 
     def set_situation(self, situation: Situation) -> None:
-        self._situation = situation
+        was_banned, self._situation = self._ban(), situation
+        if was_banned and situation.quiet and not self._ban():
+            self._want_unheard_requests()  # Speech is still silent, so it will not try them.
         for id_, posted in list(self._wanted.items()):
             if reason := self._ban():
                 self._drop(id_, reason)
@@ -98,6 +100,12 @@ class BannerOutput:
             while await self._step():
                 pass
             await trio.sleep(PAUSE_SECONDS)
+
+    def _want_unheard_requests(self) -> None:
+        for id_, posted in self._feed.current.items():
+            fate = self._fates.get(id_)
+            if posted.news.kind in REQUESTS and not (fate and fate.is_known):
+                self._wanted[id_] = posted
 
     def _ban(self) -> str | None:
         if self._when == "never":

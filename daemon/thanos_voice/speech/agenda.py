@@ -116,6 +116,7 @@ class Agenda:
             self._catch_up(now)
         elif reason not in reasons.CAUGHT_UP_ON:
             for item in self._true.values():
+                item.awaits_the_desk |= item.kind in REQUESTS and (item.missed or item.is_unheard)
                 item.missed = item.is_unheard = False
         self._keep_quiet(now)
 
@@ -214,6 +215,7 @@ class Agenda:
 
     def _again(self, item: Item, occasion: Occasion, now: float) -> None:
         item.occasion, item.due, item.missed, item.is_unheard = occasion, now, False, False
+        item.awaits_the_desk = False
         self._report(Requeued(item.news, occasion, now))
         self._queue(item, now)
 
@@ -230,8 +232,10 @@ class Agenda:
             # A result that is held back may come due after the quiet, and is not true yet.
             if (item.due <= now or item.news.kind in REQUESTS) and item not in spared:
                 self.backlog.withdraw(item, self.quiet, stop=True)
+                item.awaits_the_desk |= item.kind in REQUESTS and self.quiet == reasons.QUIET_HOURS
 
     def _catch_up(self, now: float) -> None:
-        missed = [item for item in self._true.values() if item.missed]
+        is_at_desk = self._is_away is False
+        missed = [i for i in self._true.values() if i.missed or (i.awaits_the_desk and is_at_desk)]
         for item in sorted(missed, key=lambda item: item.urgency):
             self._again(item, "catch-up", now)

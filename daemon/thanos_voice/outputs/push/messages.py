@@ -9,7 +9,7 @@ from thanos_voice.outputs.feed import Posted
 from thanos_voice.outputs.situation import HEADLINES, Fate, Situation
 from thanos_voice.settings.outputs import PushSettings
 
-GATHER_SECONDS = 3  # Finished work waits at least so long for more.
+GATHER_SECONDS = 3  # Finished work waits at least so long for more, and a burst is at most so long.
 MAX_SEPARATE_AGENTS = 3
 # Together they keep a message under the 4,096 bytes at which ntfy makes it an attachment.
 MAX_LINES = 6
@@ -53,8 +53,10 @@ def next_message(allowed: Sequence[Posted], settings: PushSettings, now: float) 
     ordered = sorted(allowed, key=lambda p: (STANDINGS.index(p.post.state), p.news.id))
     ready = [posted for posted in ordered if due(posted.news, settings) <= now]
     if urgent := [posted for posted in ready if not is_finished_work(posted.news)]:
-        if len({posted.news.event.key for posted in urgent}) > MAX_SEPARATE_AGENTS:
-            return urgent
+        soon = (posted for posted in ordered if due(posted.news, settings) <= now + GATHER_SECONDS)
+        burst = [posted for posted in soon if not is_finished_work(posted.news)]
+        if len({posted.news.event.key for posted in burst}) > MAX_SEPARATE_AGENTS:
+            return burst
         return [posted for posted in ordered if _subject(posted) == _subject(urgent[0])]
     return [posted for posted in ordered if ready and is_finished_work(posted.news)]
 
@@ -65,13 +67,13 @@ def sequence_id(about: Sequence[Posted]) -> str:
 
 
 def message(about: Sequence[Posted], settings: PushSettings) -> dict[str, Any]:
-    subjects: dict[object, Posted] = {}
+    subjects: dict[object, list[Posted]] = {}
     for posted in about:
-        subjects.setdefault(_subject(posted), posted)
+        subjects.setdefault(_subject(posted), []).append(posted)
     first, agents = about[0], len({posted.news.event.key for posted in about})
     lines = [
-        (f"{posted.post.name}: " if agents > 1 else "") + _line(posted, settings.details)
-        for posted in list(subjects.values())[:MAX_LINES]
+        (f"{alike[0].post.name}: " if agents > 1 else "") + _line(alike, settings.details)
+        for alike in list(subjects.values())[:MAX_LINES]
     ]
     if len(subjects) > MAX_LINES:
         lines.append(f"and {len(subjects) - MAX_LINES} more")
@@ -88,8 +90,10 @@ def _subject(posted: Posted) -> tuple[tuple[str, str], Kind]:
     return posted.news.event.key, posted.news.kind
 
 
-def _line(posted: Posted, with_summary: bool) -> str:
-    news, summary = posted.news, posted.post.summary
+def _line(alike: Sequence[Posted], with_summary: bool) -> str:
+    """It stays on the phone until all of them are answered, so it names each."""
+    news = alike[0].news
+    summary = "; ".join(dict.fromkeys(filter(None, (posted.post.summary for posted in alike))))
     headline = HEADLINES[news.kind]
     if news.kind == "permission" and not news.is_known_unanswered:
         headline = "Asked for permission, and may still be waiting"
