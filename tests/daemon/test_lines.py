@@ -121,6 +121,22 @@ async def test_a_failing_llm_gives_an_excerpt_and_then_the_fallback(llm):
     assert (fallback["source"], fallback["text"]) == ("fallback", "Task completed successfully")
 
 
+async def test_the_fallback_gives_way_to_templates_for_five_lines():
+    async with staged(score=90) as stage:
+        records = [await stage.line_for(stop(f"```\n{number}\n```")) for number in range(7)]
+    *six, seventh = (record["text"] for record in records)
+    assert {record["source"] for record in records} == {"fallback"}
+    assert len(set(six)) == 6 and six[0] == seventh == "Task completed successfully"
+
+
+async def test_a_disliked_fallback_gives_way_for_good():
+    async with staged(score=90) as stage:
+        first = await stage.line_for(stop("```\nok\n```"))
+        await stage.ask(wire.Taste("dislike"))
+        later = [await stage.line_for(stop(f"```\n{number}\n```")) for number in range(7)]
+    assert first["text"] not in [record["text"] for record in later]
+
+
 async def test_a_request_does_not_wait_for_a_hanging_llm(llm):
     llm.failure = "hang"
     async with staged(llm_settings(llm), score=90) as stage:

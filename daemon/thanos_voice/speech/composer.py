@@ -26,7 +26,7 @@ from thanos_voice.speech.merging import may_be_answered, merged
 from thanos_voice.speech.names import Name, Names
 from thanos_voice.speech.pack_files import LoadedPack
 from thanos_voice.speech.phrasebook import CONNECTING_TIER, FALLBACK_LINE, Phrasebook
-from thanos_voice.speech.script import Fresh, Piece, Script, SoundPiece
+from thanos_voice.speech.script import Fallback, Fresh, Piece, Script, SoundPiece
 from thanos_voice.speech.taste import Taste
 from thanos_voice.voices.synthesizer import Synthesizer
 from thanos_voice.voices.voice import Phrase, Voice
@@ -65,9 +65,9 @@ class Composer:
         template: Template | None = self._choose_sound(loaded, first.news)
         if not template:
             if kind == "tool" or says_what_was_done:
-                [fallback] = self._phrasebook.phrases([FALLBACK_LINE], voice)
+                fallback = self._fallback(event, voice, loaded)
                 return Script(
-                    self.lead(name, preferences, fallback.voice),
+                    self.lead(name, preferences, fallback.phrase.voice),
                     self._fresh(event, kind, tier),
                     is_fresh_line=True,
                     fallback=fallback if kind == "done" else None,
@@ -160,6 +160,15 @@ class Composer:
             # One reply in another language is no reason to download a model.
             engines = tuple(e for e in engines if is_english(language) or not ENGINES[e].downloads)
         return replace(voice, language=language, engines=engines)
+
+    def _fallback(self, event: Event, voice: Voice, loaded: LoadedPack) -> Fallback:
+        """Where the usual one would come too soon again, a template of the tier below."""
+        template, lower = Template(FALLBACK_LINE), replace(voice, tier="low")
+        is_unwanted = self.rotation.is_recent(template) or self.taste.odds.get(FALLBACK_LINE, 1) < 1
+        if is_unwanted and loaded.pack.templates("done", lower.tier):
+            other = self.choose("done", lower, event.prompt, event.reply, loaded)
+            template, voice = (template, voice) if other.sound else (other, lower)
+        return Fallback(template, self._phrasebook.phrases([template.text], voice)[0])
 
     def _detail(self, line: Line, tier: Tier) -> Fresh | None:
         news, *others = line.news

@@ -86,7 +86,7 @@ class Renderer:
         if words:
             stream.write(words[0], words[2])
         elif script.fallback:
-            stream.write(script.fallback.text, "fallback")
+            stream.write(script.fallback.phrase.text, "fallback")
         else:
             stream.write("")
 
@@ -159,8 +159,8 @@ class Renderer:
                 if stream.sent > sent_before or not script.fallback:
                     raise
         assert script.fallback
-        await stream.send(await self._clip(script.fallback))
-        stream.write(script.fallback.text, "fallback")
+        await stream.send(await self._clip(script.fallback.phrase))
+        stream.write(script.fallback.phrase.text, "fallback")
 
     async def _clip(self, phrase: Phrase) -> Clip:
         return self._voices.ready(phrase) or await self._voices.clip(phrase)

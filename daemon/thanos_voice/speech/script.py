@@ -39,9 +39,16 @@ class Fresh(Struct, frozen=True):
     llm_seconds: float = math.inf  # A wait that is shorter than the LLM's own deadline.
 
 
+class Fallback(Struct, frozen=True):
+    """What is said if no fresh line can be made."""
+
+    template: Template
+    phrase: Phrase
+
+
 class Script(Struct, frozen=True):
     pieces: Sequence[Piece | SoundPiece]
     fresh: Fresh | None = None
     is_fresh_line: bool = False  # Otherwise `fresh` is a detail that the line can do without.
-    fallback: Phrase | None = None
+    fallback: Fallback | None = None
     template: Template | None = None

@@ -266,10 +266,14 @@ class Speaker:
             return await self._renderer.render(script, line.advance, self._patience)
         finally:
             if line.audible:
+                if script.fallback and line.words and line.words.source == "fallback":
+                    script = replace(script, template=script.fallback.template)
                 self.last_script, self.last_agent = script, first.session
                 self._last = _Told(about, first.occasion, tier, script.template)
                 if script.template:
                     self._composer.rotation.note(script.template)
+                else:
+                    self._composer.rotation.note_other_line()
 
 
 def _with_text(held: News, told: News) -> News:

@@ -1,5 +1,6 @@
 """Which template comes next. They come in rounds, and topic and taste tilt the order."""
 
+from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from random import Random
 
@@ -19,6 +20,7 @@ class Rotation:
         self._random = random
         # Oldest first, each with whether it has come in the present round.
         self._heard: dict[str, bool] = {}
+        self._latest: deque[str | None] = deque(maxlen=LINES_BETWEEN_REPEATS)
 
     def choose(
         self,
@@ -43,8 +45,15 @@ class Rotation:
         weights = [taste[t.label] * (FITTING_ODDS if topic in t.tags else 1) for t in choices]
         return self._random.choices(choices, weights)[0]
 
+    def is_recent(self, template: Template) -> bool:
+        return template.label in self._latest
+
     def note(self, heard: Template) -> None:
         remember(self._heard, heard.label, True, MAX_REMEMBERED)
+        self._latest.append(heard.label)
+
+    def note_other_line(self) -> None:
+        self._latest.append(None)
 
     def _start_round(self, taste: Mapping[str, float]) -> None:
         """A disliked line takes part in only some rounds."""
