@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from support.daemon import Daemon
-from support.home import ROOT, run_cli, write_settings
+from support.home import ROOT, require, run_cli, write_settings
 from thanos_voice.base import paths
 from thanos_voice.cli.group import cli
 from thanos_voice.settings.load import load_settings
@@ -135,6 +135,48 @@ def test_mistakes_are_mended_one_at_a_time_and_nothing_else_is_changed_meanwhile
     assert "config set voice.volume 0.8" in config("set", "projects.muted", "a", "b").output
     assert "Another mistake" not in config("set", "voice.volume", "0.8").output
     assert load_settings() == parse_settings('voice.volume = 0.8\nprojects.muted = ["a", "b"]')
+
+
+def test_a_daemon_that_keeps_its_settings_says_so():
+    with Daemon():
+        write_settings('[banner]\nwhen = "sometimes"\n[projects]\nmuted = "shop"\n')
+        output = config("set", "projects.muted", "shop").output
+    assert "previous settings stay in force" in output and "✓" not in output
+
+
+@pytest.mark.parametrize(
+    ("hours", "status"),
+    [("11:00-7:00", 1), ("1pm-2pm, 9:00-5:00", 1), ("11:00-07:00", 0), ("9:00-11:00", 0)],
+)
+def test_quiet_hours_that_may_be_meant_for_the_evening_are_refused(hours, status):
+    assert config("set", "quiet.hours", hours).exit_code == status
+
+
+def test_a_program_whose_path_has_a_space_stays_one_word(home):
+    (home / "my lamp.sh").touch()
+    config("set", "on_news.command", "~/my lamp.sh")
+    assert load_settings().on_news.command == ("~/my lamp.sh",)
+
+
+@pytest.mark.parametrize("key", ["readiness.command", "mcp.command", "mcp.arguments.token"])
+def test_a_listing_hides_what_a_program_is_given(key):
+    assert config("set", key, "hunter2").exit_code == 0
+    assert "hunter2" not in config("get").output and "hunter2" in config("get", key).output
+
+
+def test_a_projects_mistaken_pack_is_mended_for_that_project():
+    assert (
+        "config set projects.packs.blog plain`" in config("set", "projects.packs.blog", "x").output
+    )
+
+
+@pytest.mark.parametrize(
+    ("key", "form"), [("system.voice", "{}"), ("projects.voices.a", "system:{}")]
+)
+def test_a_system_voice_has_to_exist(key, form):
+    require("espeak-ng")
+    assert "no voice named nosuch" in config("set", key, form.format("nosuch")).output
+    assert config("set", key, form.format("en-gb+m3")).exit_code == 0
 
 
 def test_the_listing_has_every_key_reads_back_and_hides_secrets():

@@ -291,3 +291,8 @@ def test_broken_settings_of_ours_are_left_as_they_are():
     result = run_cli("import", "cc-hooks")
     assert result.returncode == 1 and "config.toml" in result.stderr
     assert paths.config_file().read_text() == "[voice\n"
+
+
+def test_a_section_that_holds_no_keys_is_told_as_such():
+    [(key, reason)] = plan_migration({"audio": "providers:gtts"}, Settings()).left
+    assert key == "audio" and "a space after each colon" in reason

@@ -151,6 +151,7 @@ def test_config_and_doctor_tell_which_sounds_cannot_be_played():
     (folder / "sounds/500.wav").write_text("<html>Not found</html>")
     with pytest.raises(UserError, match=r"No sound.*500\.wav"):
         check_usable(parse_settings(TONES), Settings(), may_download=True)
+    assert "No sound" in run_cli("voices", "--use", "tones").stderr
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,5 @@
 """`config`: the settings file, from the command line."""
 
-import contextlib
 import os
 import shutil
 import subprocess
@@ -16,6 +15,7 @@ from thanos_voice.cli.output import show, show_error, show_success, show_warning
 from thanos_voice.ipc import wire
 from thanos_voice.ipc.client import DaemonAbsent, DaemonStuck, tell
 from thanos_voice.settings.edit import change_setting, create_file
+from thanos_voice.settings.hours import may_mean_evening
 from thanos_voice.settings.load import load_settings, read_user_file
 from thanos_voice.settings.parse import KEYS, canonical
 from thanos_voice.settings.schema import Settings
@@ -24,6 +24,8 @@ from thanos_voice.settings.typed import split_name, typed_value
 from thanos_voice.settings.voice import ENGINES
 
 EDITORS = ("nano", "vi")
+SECRETS = ("oura.client_secret", "mcp.env", "push.url", "on_news.command")
+MAY_HOLD_SECRETS = ("readiness.command", "mcp.command", "mcp.arguments")
 
 
 @click.group()
@@ -47,7 +49,7 @@ def get(key: str | None) -> None:
     settings = load_settings()
     if listed := [name for name in KEYS if not key or name.startswith(f"{canonical(key)}.")]:
         for name in listed:
-            show(_assignment(name, attrgetter(name)(settings)))
+            show(_assignment(name, attrgetter(name)(settings), SECRETS + MAY_HOLD_SECRETS))
         return
     name, entry = split_name(key or "")
     value = attrgetter(name)(settings)
@@ -130,7 +132,12 @@ def _current() -> Settings:
 
 
 def _check_choice(key: str, value: object) -> None:
-    """Even a value that the file has already must name something that exists."""
+    """Even a value that the file has already must be clear, and name something that exists."""
+    if key == "quiet.hours" and may_mean_evening(str(value)):
+        raise UserError(
+            "By the 24-hour clock, that would be quiet for most of the day.",
+            "Write am and pm, as in 11pm-7am, or give each hour two digits, as in 23:00-07:00.",
+        )
     if key.partition(".")[0] in ("voice", "projects", *ENGINES):
         current, default = _current(), attrgetter(key)(Settings())
         _check_usable(current.having(key, value), current.having(key, default))
@@ -143,14 +150,12 @@ def _check_usable(wanted: Settings, current: Settings) -> None:
 
 
 def _apply(done: str) -> None:
-
     try:
         load_settings()
     except UserError as error:
-        with contextlib.suppress(UserError):  # A service that runs on the valid keys gains one.
-            tell(wire.Reload())
-        show_success(done)
-        show_warning(f"Another mistake is left. {error.problem}", error.fix)
+        fault = _reload_despite(error)
+        show(f"Saved: {done}")
+        show_warning(f"Another mistake is left. {fault.problem}", fault.fix)
         return
     try:
         tell(wire.Reload())
@@ -163,11 +168,19 @@ def _apply(done: str) -> None:
         show_success(done)
 
 
-def _assignment(key: str, value: object) -> str:
-    is_secret = value and key.startswith(
-        ("oura.client_secret", "mcp.env", "push.url", "on_news.command")
-    )
-    return f"{key} = {'(hidden)' if is_secret else _as_toml(value)}"
+def _reload_despite(mistake: UserError) -> UserError:
+    """A service that runs on the valid keys gains one. Only it can say what is in force."""
+    try:
+        tell(wire.Reload())
+    except DaemonAbsent:
+        pass
+    except UserError as refusal:
+        return refusal
+    return mistake
+
+
+def _assignment(key: str, value: object, hidden: tuple[str, ...] = SECRETS) -> str:
+    return f"{key} = {'(hidden)' if value and key.startswith(hidden) else _as_toml(value)}"
 
 
 def _as_toml(value: object) -> str:

@@ -32,7 +32,7 @@ _CUT_SHORT = (reasons.INTERRUPTED, reasons.REFUSED)
 _OUTPUTS = {
     "banner": ("banner shown", "no banner"),
     "push": ("pushed", "not pushed"),
-    "command": ("command run", "command not run"),
+    "command": ("command run", "command not completed"),
 }
 _WHEN_DONE = {
     "exhausted": "you hear a short, gentle template",

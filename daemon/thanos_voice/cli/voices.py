@@ -139,10 +139,11 @@ def _find(settings: Settings, name: str) -> "Choice | str":
 
 
 def _use(settings: Settings, choice: "Choice | str") -> None:
+    from thanos_voice.daemon.usable_settings import check_audible
     from thanos_voice.speech.pack_files import load_pack
 
     if isinstance(choice, str):
-        load_pack(choice)
+        check_audible(load_pack(choice))
         change_settings({"voice.pack": choice})
         show_success(f"The pack is now {choice}.")
     else:

@@ -7,7 +7,7 @@ from thanos_voice.base.errors import UserError
 from thanos_voice.intake.projects import expanded
 from thanos_voice.settings.schema import Settings
 from thanos_voice.settings.voice import ENGINES
-from thanos_voice.speech.pack_files import LoadedPack, load_pack
+from thanos_voice.speech.pack_files import LoadedPack, load_pack, packs_by_setting
 from thanos_voice.speech.project_voices import split_voice, voice_key
 from thanos_voice.speech.sounds import unplayable
 from thanos_voice.voices.catalogue import build_engine
@@ -15,10 +15,13 @@ from thanos_voice.voices.catalogue import build_engine
 
 def check_usable(wanted: Settings, current: Settings, *, may_download: bool = False) -> None:
     """Raises UserError. Only what changes is checked, so that an old fault blocks nothing."""
-    for name in sorted(_packs(wanted) - _packs(current)):
-        loaded = load_pack(name)
-        if may_download and loaded.sounds:  # Only a command has the time to decode them.
-            _check_audible(loaded)
+    known = set(packs_by_setting(current).values())
+    for setting, name in packs_by_setting(wanted).items():
+        if name not in known:
+            known.add(name)
+            loaded = load_pack(name, setting)
+            if may_download:  # Only a command has the time to decode the sounds.
+                check_audible(loaded)
     for value in sorted({*wanted.projects.voices.values()} - {*current.projects.voices.values()}):
         engine, name = split_voice(value)
         if name and (key := voice_key(engine)):
@@ -39,14 +42,10 @@ def check_folders(entries: Iterable[str]) -> None:
             )
 
 
-def _check_audible(loaded: LoadedPack) -> None:
-    faults = unplayable(loaded.sound_files())
-    if len(faults) == len(loaded.sound_files()):
+def check_audible(loaded: LoadedPack) -> None:
+    faults = unplayable(loaded.sound_files()) if loaded.sounds else []
+    if faults and len(faults) == len(loaded.sound_files()):
         raise UserError(f"No sound of that pack can be played. {faults[0]}", "Install it again.")
-
-
-def _packs(settings: Settings) -> set[str]:
-    return {settings.voice.pack, *settings.projects.packs.values()}
 
 
 def _folders(settings: Settings) -> set[str]:

@@ -6,6 +6,7 @@ from functools import lru_cache
 MAX_HOURS_CHARACTERS = 500
 
 _TIME = re.compile(r"(\d\d?)(?:[:.h]([0-5]\d)|h)? *(?:([ap])\.?m\.?)?")
+_OPEN_TIME = re.compile(r"([1-9]|1[0-2])([:.]\d\d)?")
 _NAMED_TIMES = {"noon": "12:00", "midnight": "00:00"}
 
 
@@ -14,15 +15,30 @@ def parse_hours(hours: str) -> tuple[tuple[int, int], ...]:
     """The minutes at which each range of "9pm-7am, 12:00-13:00" starts and ends, or ValueError."""
     if len(hours) > MAX_HOURS_CHARACTERS:
         raise ValueError(hours)
-    ranges = filter(str.strip, re.split(r"[,;]|\band\b", hours.lower()))
-    return tuple(map(_parse_range, ranges))
+    return tuple(map(_parse_range, _ranges(hours)))
+
+
+def may_mean_evening(hours: str) -> bool:
+    """As "11:00-7:00" may. A file may hold that, and is read by the 24-hour clock."""
+    for text, (start, end) in zip(_ranges(hours), parse_hours(hours), strict=True):
+        if start > end and all(map(_OPEN_TIME.fullmatch, _ends(text))):
+            return True
+    return False
+
+
+def _ranges(hours: str) -> list[str]:
+    return list(filter(str.strip, re.split(r"[,;]|\band\b", hours.lower())))
+
+
+def _ends(text: str) -> list[str]:
+    return [part.strip() for part in re.split(r"[-–—]|\bto\b", text)]
 
 
 def _parse_range(text: str) -> tuple[int, int]:
-    first, last = (part.strip() for part in re.split(r"[-–—]|\bto\b", text))
+    first, last = _ends(text)
     start, end = minute_of_day(first), minute_of_day(last)
     # "9-5" and "9-11pm" leave open which half of the day is meant.
-    is_open = [bool(re.fullmatch(r"([1-9]|1[0-2])([:.]\d\d)?", part)) for part in (first, last)]
+    is_open = [bool(_OPEN_TIME.fullmatch(part)) for part in (first, last)]
     has_half = re.search(r"[ap]\.?m|noon|midnight", text)
     is_unclear = any(is_open) if has_half else all(is_open) and ":" not in text
     if start is None or end is None or is_unclear:

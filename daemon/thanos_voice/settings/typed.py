@@ -1,6 +1,7 @@
 """Keys and values as they are typed on a command line, where text needs no quotes."""
 
 import contextlib
+import os
 import shlex
 import tomllib
 from collections.abc import Sequence
@@ -54,8 +55,10 @@ def _items(key: str, words: Sequence[str]) -> Sequence[str]:
         text = ",".join(words).strip()
         text = text[1:-1] if text[:1] + text[-1:] == "[]" else text  # The shell ate the quotes.
         return [item.strip() for item in text.split(",") if item.strip()]
+    if len(words) != 1 or os.path.isfile(os.path.expanduser(words[0])):  # Its path may have spaces.
+        return words
     try:
-        return shlex.split(words[0]) if len(words) == 1 else words
+        return shlex.split(words[0])
     except ValueError:
         raise UserError(f"The value for {key} has an open quote.", "Close it.") from None
 

@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Meta
 
 _URL = r"(?i:https?)://(\[[0-9A-Fa-f:.]+\]|[\w.-]+)(:\d{1,5})?(/[!-~]*)?"
-_AN_ADDRESS = 'an address that starts with "https://" or "http://"'
+_AN_ADDRESS = 'an address that starts with "https://" or "http://", and has no user or password'
 
 Url = Annotated[str, Meta(pattern=f"^{_URL}$", description=_AN_ADDRESS)]
 OptionalUrl = Annotated[str, Meta(pattern=f"^({_URL})?$", description=_AN_ADDRESS)]

@@ -135,6 +135,8 @@ def _place(key: str, text: str | None, settings: Settings, migration: Migration)
             raise _Unusable("keys are never imported: use `thanos-voice login`")
         if key in _SECTIONS and text == "":
             return
+        if key in _SECTIONS:
+            raise _Unusable("it must hold `key: value` lines, with a space after each colon")
         raise _Unusable("cc-hooks has no such setting")
     if text is None:
         raise _Unusable("it must be a single value")

@@ -13,6 +13,7 @@ from thanos_voice.base.plain import plain
 from thanos_voice.base.storage import cannot
 from thanos_voice.settings.load import read_user_file
 from thanos_voice.settings.parse import parse_toml
+from thanos_voice.settings.schema import Settings
 from thanos_voice.speech import openpeon
 from thanos_voice.speech.sounds import SoundFile
 from thanos_voice.words.packs import Pack, Sound, Template, pack_from
@@ -66,7 +67,13 @@ def nearest_pack(name: str) -> str:
     return next(iter(difflib.get_close_matches(name.lower(), others, n=1)), "plain")
 
 
-def load_pack(name: str) -> LoadedPack:
+def packs_by_setting(settings: Settings) -> dict[str, str]:
+    """The name of each pack in use, by the dotted key that gives it."""
+    own = {f"projects.packs.{entry}": name for entry, name in settings.projects.packs.items()}
+    return {"voice.pack": settings.voice.pack, **own}
+
+
+def load_pack(name: str, setting: str = "voice.pack") -> LoadedPack:
     """`name` is a sound pack's folder if it holds a slash. Raises UserError."""
     if "/" in name:
         return _load_sound_pack(paths.config_dir() / os.path.expanduser(name.replace("\0", "")))
@@ -75,7 +82,7 @@ def load_pack(name: str) -> LoadedPack:
     if path is None:
         raise UserError(
             f"There is no pack named {plain(name)[:60]}.",
-            f"Run `thanos-voice config set voice.pack {shlex.quote(nearest_pack(name))}`. "
+            f"Run `thanos-voice config set {shlex.join((plain(setting), nearest_pack(name)))}`. "
             f"There are {', '.join(known)}, and your own go in {user_packs()}.",
         )
     return _load_toml(path) if path.suffix.lower() == ".toml" else _load_sound_pack(path)

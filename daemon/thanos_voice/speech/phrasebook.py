@@ -13,7 +13,7 @@ from thanos_voice.speech.consent import in_english, private_voice
 from thanos_voice.speech.merging import AGENTS, AND_MORE, MAX_OTHER_NAMES
 from thanos_voice.speech.names import Name
 from thanos_voice.speech.openpeon import CATEGORIES, RATE_LIMIT
-from thanos_voice.speech.pack_files import LoadedPack, load_pack
+from thanos_voice.speech.pack_files import LoadedPack, load_pack, packs_by_setting
 from thanos_voice.speech.project_voices import split_voice
 from thanos_voice.speech.sounds import SoundFile, Sounds
 from thanos_voice.speech.translator import Translator
@@ -46,10 +46,10 @@ class Phrasebook:
         self._usual = usual or LoadedPack(UNUSABLE)
         self.pack = self._usual.pack
         self._packs = {settings.voice.pack: self._usual}
-        for name in dict.fromkeys(settings.projects.packs.values()):
+        for setting, name in packs_by_setting(settings).items():
             if name not in self._packs:
-                own = self._load(name, "A project's pack cannot be used, so it has the usual one.")
-                self._packs[name] = own or self._usual
+                lack = "A project's pack cannot be used, so it has the usual one."
+                self._packs[name] = self._load(name, lack, setting) or self._usual
         for value in dict.fromkeys(settings.projects.voices.values()):
             try:
                 split_voice(value)
@@ -102,9 +102,9 @@ class Phrasebook:
             fix = "Mend the file or the pack; words are spoken meanwhile."
             yield Notice("templates", problem, fix)
 
-    def _load(self, name: str, consequence: str) -> LoadedPack | None:
+    def _load(self, name: str, consequence: str, setting: str = "voice.pack") -> LoadedPack | None:
         try:
-            return load_pack(name)
+            return load_pack(name, setting)
         except UserError as error:
             self._notices.append(Notice("templates", f"{consequence} {error.problem}", error.fix))
         return None

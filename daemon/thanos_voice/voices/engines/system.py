@@ -4,12 +4,15 @@ import contextlib
 import io
 import re
 import shutil
+import subprocess
 import tempfile
 import wave
 from pathlib import Path
 
 from thanos_voice.base import system
 from thanos_voice.base.children import ChildError, run_child
+from thanos_voice.base.errors import UserError
+from thanos_voice.base.plain import plain
 from thanos_voice.base.spending import Ledger
 from thanos_voice.base.storage import read_bounded
 from thanos_voice.settings.keys import Keys
@@ -76,8 +79,8 @@ class _System(Engine):
 
     def _broken(self, how: str) -> EngineError:
         fix = (
-            "Run `thanos-voice config unset system.voice`, and check that the program speaks when "
-            "run by hand."
+            "Run `thanos-voice config unset system.voice`, look for a mistaken system voice under "
+            "projects.voices, and check that the program speaks when run by hand."
         )
         return EngineError(f"The system voice {how}.", fix, scope="voice")
 
@@ -99,6 +102,16 @@ class Espeak(_System):
                 "There is no system voice.", "Install espeak-ng, then run `thanos-voice reload`."
             )
         return super()._missing(voice)
+
+    def check_settings(self, before: Settings, *, may_download: bool) -> None:
+        name = self.settings.system.voice
+        if not (may_download and name and name != before.system.voice):
+            return  # Only a command has the time to ask.
+        with contextlib.suppress(OSError, subprocess.TimeoutExpired):
+            argv = ["espeak-ng", "-q", "-v", name, ""]
+            if subprocess.run(argv, capture_output=True, timeout=RECORDING_SECONDS).returncode:
+                problem = f"espeak-ng has no voice named {plain(name)[:60]}."
+                raise UserError(problem, "Choose one from `espeak-ng --voices`.")
 
     async def _synthesize(self, text: str, voice: Voice) -> Clip:
         if not (name := self.voice_name(voice)):
