@@ -98,6 +98,10 @@ NUMBERS = [
     ("cut it by 2/3", "cut it by two thirds", "cut it by two thirds"),
     ("a 1/2 inch margin", "a half inch margin", "a half inch margin"),
     ("the deadline to 3/15", None, "the deadline to March fifteenth"),
+    ("on 4/5 CI runners", "on 4 of 5 CI runners", "on four of five CI runners"),
+    ("the launch from 3/15 to 4/20", None, "the launch from March fifteenth to April twentieth"),
+    ("from 1h30m to 45m", None, "from one hour thirty minutes to forty five minutes"),
+    ("$5MM", None, "five million dollars"),
     ("4.5/5", "4.5 out of 5", "four point five out of five"),
     ("the split is 30/70", None, "the split is thirty, seventy"),
     ("9 calls/15 minutes", "9 calls per 15 minutes", "nine calls per fifteen minutes"),
@@ -143,6 +147,7 @@ def test_a_number_is_shown_readably_and_said_as_a_person_would(written, shown, s
         *("the memory limit from 256m to 512m", "the request from 100m to 250m", "in 3d mode"),
         *("a radius of 200m", "the retries for 500s", "from 500s to 400s", "a timeout gives 500s"),
         *("the memory limit to 512M", "a random IV for each", "the VI keybindings"),
+        *("the image to 300M", "the iPhone 5s"),
     ],
 )
 def test_what_only_looks_like_a_measure_is_left_alone(text):

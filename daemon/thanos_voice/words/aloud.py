@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Callable
 
 from thanos_voice.words.patterns import deferred
-from thanos_voice.words.signs import CURRENCY, HTTP_CODES, stands_for_a_date
+from thanos_voice.words.signs import CURRENCY, HTTP_CODES, PLURAL, stands_for_a_date
 
 NEAR_CHARACTERS = 50
 
@@ -19,7 +19,12 @@ _MONTHS = """January February March April May June July August September October
     December""".split()
 _ROMAN = "I II III IV V VI VII VIII IX X XI XII XIII XIV XV XVI XVII XVIII XIX".split()
 _PARTS = "Phase|Part|Stage|Step|Tier|Level|Chapter|Section|Type|Class|Round|Volume|Appendix"
-_SCALES = {"k": "thousand", "m": "million", "b": "billion", "bn": "billion", "t": "trillion"}
+_SCALES = {
+    "k": "thousand",
+    **dict.fromkeys(("m", "mm"), "million"),
+    **dict.fromkeys(("b", "bn"), "billion"),
+    "t": "trillion",
+}
 # Any other sign goes by its name in Unicode.
 _MONEY = {
     **dict.fromkeys(("$", "USD"), "dollar"),
@@ -76,23 +81,25 @@ UNITS = {
     "°F": "degree Fahrenheit",
 }
 _SIGN = "|".join([*map(re.escape, sorted(_MONEY, key=len, reverse=True)), f"[{CURRENCY}]"])
-_SCALE = r"(?P<scale>[kKmMBT]\b|bn\b| (?:thousand|[mb]illion|trillion)\b)?"
+_SCALE = r"(?P<scale>[kKmMBT]\b|bn\b|MM\b| (?:thousand|[mb]illion|trillion)\b)?"
 _AFTER_ARTICLE = deferred(r"\b[Aa]n? \Z")
-_AFTER_PART = deferred(rf"\b(?:{_PARTS}|task|option|item|story)s? \Z", re.IGNORECASE)
+_AFTER_PART = deferred(rf"\b(?:{_PARTS}|task|option|item|story|iPhone)s? \Z", re.IGNORECASE)
 _BEFORE_TIME = deferred(r"(?:\b(?:in|took|takes?|after|every|for|within|hours?)|\dh) ?\Z")
 _TIME_WORDS = (
     r"time(?:out|r)?s?|TTL|interval|delay|duration|expir\w+|retention|backoff|wait\w*|ago|took"
     r"|takes?|elapsed"
 )
-_OF_TIME = deferred(rf"(?i)\b(?:{_TIME_WORDS})\b")
+_OF_TIME = deferred(rf"(?i)\b(?:{_TIME_WORDS}|runtime|\d+h|hours?|minutes?)\b")
 # As in "the timeout to 300s" and "a 300s timeout", but not "a timeout causes 500s".
 _TIME_BEFORE = deferred(
     rf"(?i)\b(?:(?:{_TIME_WORDS})(?: (?:is|was|now|of|to|from|about|\d+s))*|after|every|within) \Z"
 )
 _TIME_AFTER = deferred(rf"(?i) (?:{_TIME_WORDS})\b")
 # There "m" is megabytes, thousandths of a core or meters, and "M" is no million.
-_OF_SIZE = deferred(r"(?i)\b(?:memory|heap|RAM|disk|CPU|size|upload|radius|distance)\b")
-_COUNTED = deferred(r" (?!(?:is|was|as|has)\b)[a-z]+s\b")
+_OF_SIZE = deferred(
+    r"(?i)\b(?:memory|heap|RAM|disk|CPU|size|upload|image|bundle|radius|distance)\b"
+)
+_COUNTED = deferred(f" {PLURAL}")
 
 
 def _before(found: re.Match[str], characters: int = 12) -> str:
@@ -236,7 +243,7 @@ _RULES: list[_Rule] = [
     ),
     (
         rf"(?<!\w)(?P<sign>{_SIGN}) ?(?P<low>{_NUMBER}) to (?P<number>{_NUMBER})"
-        rf"(?![\d,.]?\d){_SCALE}(?![\w%]| (?!is|was|as|has)[a-z]+s\b| ?(?:{_SIGN}))",
+        rf"(?![\d,.]?\d){_SCALE}(?![\w%]| {PLURAL}| ?(?:{_SIGN}))",
         _money_range,
     ),
     (rf"(?<!\w)(?P<sign>{_SIGN}) ?(?P<number>{_NUMBER}){_SCALE}", _money),

@@ -7,6 +7,7 @@ from thanos_voice.words.patterns import deferred
 CURRENCY = "$£¥€\u0e3f\u20a0-\u20c0"  # For a character class.
 # Codes that come in pairs and in the plural, as in "401/403" and "404s".
 HTTP_CODES = frozenset("200 201 204 301 302 400 401 403 404 409 422 429 500 502 503 504".split())
+PLURAL = r"(?!(?:is|was|as|has)\b)[a-z]+s\b"
 
 _AMOUNT = rf"(?=(?:minus )?[{CURRENCY}v]?\d)"
 _PERIODS = {
@@ -36,15 +37,18 @@ _RATE = deferred(
 )
 _PAIR = deferred(r"(?<![\w/.])(\d[\d,]{0,8})/(\d(?:,?\d){0,8})(?![\w/]|\.\d)")
 _BEFORE_DATE = deferred(
-    r"(?i)\b(?:on|by|due|until|since|before|after|(?:deadline|date) (?:is now|is|to|from|of)) \Z"
+    r"(?i)\b(?:on|by|due|until|since|before|after|expires|scheduled for"
+    r"|(?:deadline|date|launch|meeting) (?:is now|is|to|from|of))(?: \d+/\d+ to)? \Z"
 )
-_PLURAL = deferred(r" (?!(?:is|was|as|has)\b)[a-z]+s\b")
+_COUNTED = deferred(rf" of |(?: (?!the |and |to |for |with )\w+)? {PLURAL}")
 _BEFORE_FRACTION = deferred(
     r"(?i)\b(?:cuts?|reduc\w+|shr[aiu]nks?|dropp?\w*|fell|gr[eo]ws?|rose|[di][en]creas\w+)\b"
     r".* by \Z|\ban? \Z"
 )
 _RATING = deferred(r"(?<![\w/.])(\d\.\d)/(5|10)(?![\w/]|\.\d)")
-_PER_PERIODS = deferred(rf"(?<=\d )([a-z]{{2,12}}s)/(?=\d{{1,4}} ?(?:{'|'.join(_PERIODS)})s?\b)")
+_PER_PERIODS = deferred(
+    r"(?<=\d)( [a-z]{2,12}s| req)/(?=\d{1,4} ?(?:s|sec|second|min|minute|h|hour)s?\b)"
+)
 _BEFORE_CHOICE = deferred(
     r"\b(?:tiers?|options?|versions?|python|approach|seasons?) [\"“]?\Z", re.IGNORECASE
 )
@@ -76,8 +80,8 @@ def _rate(found: re.Match[str]) -> str:
 
 def stands_for_a_date(pair: re.Match[str]) -> bool:
     """As in "due 3/15", and not in "on 2/3 nodes"."""
-    before = pair.string[max(0, pair.start() - 20) : pair.start()]
-    return bool(_BEFORE_DATE.search(before)) and not _PLURAL.match(pair.string, pair.end())
+    before = pair.string[max(0, pair.start() - 30) : pair.start()]
+    return bool(_BEFORE_DATE.search(before)) and not _COUNTED.match(pair.string, pair.end())
 
 
 def _pair(found: re.Match[str]) -> str:
