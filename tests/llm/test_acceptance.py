@@ -6,6 +6,7 @@ from thanos_voice.llm.prompt import Brief
 
 DONE = Brief(kind="done", reply="Fixed the login bug. All 12 tests pass.")
 FAILED = Brief(kind="failed", reply="I tried, but 3 tests still fail.")
+UNTESTED = Brief(kind="done", reply="I added the export command. I did not run the tests.")
 QUESTION = Brief(kind="question", reply="Which database should I use?")
 PERMISSION = Brief(kind="permission", reply="Run the migration")
 GERMAN = Brief(kind="done", reply=DONE.reply, language="de")
@@ -96,6 +97,14 @@ def test_a_true_answer_is_kept(brief, answer):
         (GERMAN, "The bug is fixed and the tests pass.", "wrong language"),
         (JAPANESE, "Login bug fixed.", "wrong language"),
         (DONE, "登录问题已修复。", "wrong language"),
+        (DONE, "Der Fehler wurde behoben, und alles ist gut.", "wrong language"),
+        (GERMAN, "I fixed the login bug.", "wrong language"),
+        (FAILED, "The linker error has been fixed.", "contradicted"),
+        (FAILED, "The build now succeeds, with nothing remaining.", "contradicted"),
+        (FAILED, "The build succeeded, and the linker did not complain.", "contradicted"),
+        (QUESTION, "I chose a database as you asked.", "left out the question"),
+        (UNTESTED, "The export command is added and all tests pass.", "contradicted"),
+        (DONE, "Okay, the user wants me to summarize the message.", "instructions"),
     ],
 )
 def test_an_unfit_answer_is_refused(brief, answer, reason):

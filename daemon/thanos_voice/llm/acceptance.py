@@ -17,6 +17,7 @@ from thanos_voice.words.prose import blocks
 from thanos_voice.words.redact import REDACTED, redact
 from thanos_voice.words.sentences import abridge, sentences
 from thanos_voice.words.speakable import with_gaps
+from thanos_voice.words.statements import CHECKS
 
 MIN_WORDS = 2
 MIN_OPENING_WORDS = 3  # Fewer, such as "All done.", give way to the sentence after them.
@@ -40,7 +41,8 @@ _REFUSAL = deferred(
 )
 _ABOUT_THE_TASK = deferred(
     r"\b(?:\d+|five|fifteen) (?:natural )?words\b|\bone (?:short )?sentence\b|\bagent's message\b"
-    r"|\bprogrammer asked\b|\bread aloud\b|\A(?:the|this) message (?:is|\w+s(?! is))\b"
+    r"|\bwants me to summari[sz]e\b|\bprogrammer asked\b|\bread aloud\b"
+    r"|\A(?:the|this) message (?:is|\w+s(?! is))\b"
     r"|\Athe work (?:did(?: not|n't) succeed|may not be finished)\.\Z",
     re.IGNORECASE,
 )
@@ -57,16 +59,18 @@ _TROUBLE = deferred(
     r"|hung|elud\w+|defeat\w+|thwart\w+|prevent\w+|unreachable|incompatible|corrupt\w+)\b",
     re.IGNORECASE,
 )
+_TESTS = deferred(r"(?i)\b(?:the|any|no|unit|new) tests?\b|(?:\bun|\bnot |n't )tested\b")
+_PASSES = deferred(r"(?i)\b(?:pass(?:es|ed|ing)?|green|succe\w+|clean(?:ly)?|ok)\b|[✅✓✔]")
 _NO_TROUBLE = deferred(
     r"\b(?:no|zero|0|without|fixed|resolved|solved)(?: \w+){0,2}"
     r" (?:errors?|fail\w+|issues?|problems?|exceptions?)"
-    r"|\b(?:errors?|issues?|problems?|exceptions?)(?: is| are| was| were)?(?: now)?"
-    r" (?:fixed|resolved|solved|gone)",
+    r"|\b(?:errors?|issues?|problems?|exceptions?)(?: is| are| was| were| ha(?:s|ve) been)?"
+    r"(?: now)? (?:fixed|resolved|solved|gone)|\b(?:nothing|none) (?:is )?remain\w*",
     re.IGNORECASE,
 )
 _ASKING = deferred(
-    r"\?|\b(?:whether|which|ask\w*|wants?|needs?|\w*wait\w*|please|choose|decide|confirm|approv\w+"
-    r"|let me know|question|request\w*|permission|(?:about|ready|like) to"
+    r"\?|\b(?:whether|which|(?<!you )(?:ask|request)\w*|wants?|needs?|\w*wait\w*|please|choose"
+    r"|decide|confirm|approv\w+|let me know|question|permission|(?:about|ready|like) to"
     r"|choice|decision|wonder\w+|requires?|required|your (?:input|answer|call))\b"
     r"|\A(?:pick|select|specify|provide|tell|say|name|clarify|share)\b",
     re.IGNORECASE,
@@ -139,15 +143,23 @@ def _contradicts(line: str, brief: Brief) -> bool:
     if re.search(rf"\b(?:if|when|unless)\W{{1,4}}{re.escape(line.lower()[:-1])}", source.lower()):
         return True  # A condition, copied as if it were a fact.
     if brief.kind == "done":
-        return judge(line) == "failed"
+        is_unproved = _TESTS.search(brief.reply) and not _PASSES.search(brief.reply)
+        return bool(is_unproved and CHECKS.search(line)) or judge(line) == "failed"
     if brief.kind == "stopped":
         return claims_success(line)
     if brief.kind == "failed":
         # Success can be claimed in endless ways, so the line has to name trouble.
         rest = _NO_TROUBLE.sub("", line)
-        return not (_TROUBLE.search(rest) or NEGATION.search(rest))
+        return not (_TROUBLE.search(rest) or _denies_success(rest))
     is_under_way = line.partition(" ")[0].endswith("ing")
     return _adds(_SUCCESS.findall(line), brief) and not (is_under_way or _ASKING.search(line))
+
+
+def _denies_success(line: str) -> bool:
+    """In "It succeeded, and the linker did not complain", the "not" is more good news."""
+    denial = NEGATION.search(line)
+    start = line[: denial.start()] if denial else ""
+    return bool(denial and (CONTRAST.search(start) or not _SUCCESS.search(start)))
 
 
 def _adds(phrases: list[str], brief: Brief) -> bool:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from thanos_voice.words.language import base_language, is_english, normalised
+from thanos_voice.words.language import base_language, is_english, language_of, normalised
 from thanos_voice.words.patterns import deferred
 
 # Code → name and, unless it is Latin, the scripts as Unicode's character names begin.
@@ -33,8 +33,12 @@ def language_name(language: str) -> str:
 
 
 def could_be_in(language: str, line: str) -> bool:
-    """False for the wrong script, and for English where another language was asked for."""
-    if not is_english(language) and len(set(_ENGLISH.findall(line.lower()))) >= 2:
+    """False for the wrong script, and for English in place of another language or the reverse."""
+    english_words = set(_ENGLISH.findall(line.lower()))
+    seems_english = is_english(language_of(line, language))
+    if is_english(language) and not seems_english:
+        return False
+    if not is_english(language) and len(english_words) + seems_english >= 2:
         return False
     if base_language(language) not in _LANGUAGES:
         return True
