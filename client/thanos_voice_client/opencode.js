@@ -139,6 +139,7 @@ const MAX_PROCESS_LIST = 16_000_000
 // OpenCode's note for a `!` command, which makes a session busy and idle like a turn.
 const OWN_COMMAND = "The following tool was executed by the user"
 const ABORTED = "MessageAbortedError"
+const CUT_OFF = ["length", "content-filter"]
 const OPTION = / -\S+(?: [^-\s]\S*)?/g
 const RUN = new RegExp(`(?:^|/)opencode2?(?:\\.exe)?(?:${OPTION.source})* run( .*|$)`)
 
@@ -281,8 +282,12 @@ export const ThanosVoice = async (context) => {
       turn.settle?.(true)
     } else if (role === "assistant") {
       turn.step = finish && finish !== "tool-calls" ? "last" : "midway"
+      turn.isCutOff = CUT_OFF.includes(finish)
     } else turn.step ??= "midway"
   }
+
+  const onIdle = (id, openTodos, turn) =>
+    report.enqueue(id, ending(turn, report.idle({ openTodos, isCutOff: turn.isCutOff })))
 
   function onReplied(type, id, { requestID, reply }) {
     if (reply === "reject" || type === "question.rejected") turn(id).explained = true
@@ -327,7 +332,7 @@ export const ThanosVoice = async (context) => {
       case "session.idle":
         known.busy = false
         if (known.ownCommand) return
-        return report.enqueue(id, ending(turn(id), report.idle({ openTodos: known.openTodos })))
+        return onIdle(id, known.openTodos, turn(id))
       case "session.deleted":
         known.busy = false
         return send(type, id)

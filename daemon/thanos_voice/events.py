@@ -150,7 +150,9 @@ class Event(msgspec.Struct, frozen=True, kw_only=True):
     wakes_subagent: bool = False  # The call may set an idle one to work.
     ended_subagents: tuple[str, ...] = ()  # As the result of a call tells.
     was_sent_back: bool = False  # Another hook has kept this turn from ending before.
-    is_cut_off: bool = False  # No words followed the turn's last tool call.
+    is_cut_off: bool = False  # No words followed the turn's last tool call, or they broke off.
+    sends_each_text: bool = False  # So where the host has sent none, there was none.
+    dialog: int = 0  # It tells apart the requests about one call.
     has_reviewer: bool = False  # A model answers this session's requests, not the user.
     started_command: Task | None = None  # The call has left it running in the background.
     ended_command: str = ""  # The id of such a one.

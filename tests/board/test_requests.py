@@ -7,6 +7,7 @@ import pytest
 from support.payloads import FAILED, QUESTION, claude, prompt, recorded, stop
 from support.scene import Scene
 from thanos_voice.board import reasons
+from thanos_voice.outputs.summaries import summarise
 
 NOTIFIED = claude("UserPromptSubmit.task_notification")
 SUBAGENT = [{"id": "a1", "type": "subagent", "status": "running"}]
@@ -133,6 +134,26 @@ def test_a_request_is_told_once_the_sdk_is_announced():
     scene = Scene().send(stop(QUESTION), env={"CLAUDE_CODE_ENTRYPOINT": "sdk-ts"})
     assert scene.reload().hear() == []
     assert scene.reload(sdk=True).hear() == ["question project"]
+
+
+@pytest.mark.parametrize(("silent_seconds", "left"), [(5, ["permission"]), (600, [])])
+def test_a_queued_prompt_leaves_a_busy_subagents_request_open(silent_seconds, left):
+    own = {"agent_id": "helper", "agent_type": "worker"}
+    scene = Scene().send(
+        prompt(), claude("SubagentStart", **own), claude("PermissionRequest", **own)
+    )
+    assert open_kinds(scene.wait(silent_seconds).send(prompt("Update the docs too"))) == left
+    assert open_kinds(scene.send(claude("SubagentStop", **own))) == []
+
+
+@pytest.mark.parametrize("text", ["Should I use zebrafish for staging?", "Run it with zebrafish"])
+def test_a_request_does_not_repeat_a_password_from_the_prompt(text):
+    name = "PreToolUse.AskUserQuestion" if text.endswith("?") else "PermissionRequest"
+    arguments = {"questions": [{"question": text}], "command": "make", "description": text}
+    request = claude(name, tool_input=arguments)
+    for typed, is_said in (("The database password is zebrafish", False), ("Use zebrafish", True)):
+        [news] = Scene().send(prompt(typed), request).board.open_requests()
+        assert ("zebrafish" in summarise(news.event, news.kind)) == is_said
 
 
 def test_no_reload_unmutes_a_session_that_muted_itself():

@@ -61,6 +61,7 @@ def run(home):
         ([message("error", errorMessage="429"), {"type": "agent_start"}, message()], ["done"]),
         ([message("error", errorMessage="429 Slow down")], ["failed"]),
         ([message("length")], ["stopped"]),
+        ([SHELL, message(text="")], ["stopped"]),
         ([message("error"), SETTLED | {"aborted": True}], []),
         ([message(), SETTLED, DIALOG], ["done"]),
         ([DIALOG], ["question"]),

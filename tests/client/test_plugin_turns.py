@@ -253,3 +253,17 @@ def test_open_todos_are_those_of_the_turn(play):
     assert at_the_end([prompt(), some, todos("completed"), *finish()]) == 0
     assert at_the_end([prompt(), some, *finish(), prompt(), *finish()]) == 0
     assert at_the_end([prompt(), todos("pending", session="child"), *finish()]) == 0
+
+
+@pytest.mark.parametrize(
+    ("ending", "kind"),
+    [
+        ([reply(), message(finish="stop")], "done"),
+        ([reply(), message(finish="length")], "stopped"),
+        ([message(finish="content-filter")], "stopped"),
+        ([message(finish="stop")], "stopped"),
+    ],
+)
+def test_a_turn_is_done_only_if_whole_words_follow_its_last_call(play, ending, kind):
+    call = [hook(f"tool.execute.{moment}", "main") for moment in ("before", "after")]
+    assert kinds(play([prompt(), busy(), reply(), *call, *ending, idle()])) == [kind]

@@ -98,6 +98,8 @@ async def test_again_adds_the_detail_and_drops_what_has_been_answered():
         )
         await stage.ask(wire.Say("Hello there"))
         assert await stage.ask(wire.Again()) == "Hello there"
+        with pytest.raises(UserError, match="made for the occasion"):
+            await stage.ask(wire.Taste("dislike"))
 
 
 async def test_again_and_read_cost_no_call_to_the_llm():

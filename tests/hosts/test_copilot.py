@@ -132,3 +132,23 @@ def test_vs_codes_transcript_is_read_at_once(transcript):
     write(transcript, rows_before("agentStop").replace(REPLY, FAILED))
     found = Transcripts().complete(event("Stop.vscode", transcript_path=str(transcript)))
     assert found.reply == FAILED
+
+
+def test_a_second_dialog_about_one_command_is_told_too():
+    def dialog(message):
+        changes = {"notification_type": "permission_prompt", "message": message}
+        return recorded("copilot", "Notification", **changes)
+
+    scene = Scene().send(recorded("copilot", "PreToolUse"), host="copilot")
+    for message, heard in (
+        ("Access path: /tmp/a", 1),
+        ("Run command: ls", 1),
+        ("Run command: ls", 0),
+    ):
+        assert scene.send(dialog(message), host="copilot").kinds() == ["permission"] * heard
+
+
+def test_a_turn_that_ends_in_an_empty_message_is_cut_off(transcript):
+    write(transcript, "".join(ROWS).replace(REPLY, " "))
+    stop = event("Stop", transcript_path=str(transcript))
+    assert Transcripts().complete(stop).is_cut_off

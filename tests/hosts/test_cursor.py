@@ -1,6 +1,7 @@
 """Cursor, from its documented payloads."""
 
 import json
+from functools import partial
 
 import pytest
 
@@ -69,3 +70,10 @@ def test_the_email_address_is_kept_nowhere(home):
         assert all("billing" in text for text in shown) and b"billing" in b"".join(kept)
         assert EMAIL not in "".join([*shown, daemon.log()])
         assert EMAIL.encode() not in b"".join(kept)
+
+
+def test_a_call_that_ends_after_its_turn_was_aborted_starts_no_work():
+    sent = partial(cursor, generation_id="g")
+    scene = Scene().send(sent("beforeSubmitPrompt"), sent("stop", status="aborted"), host="cursor")
+    scene.send(sent("postToolUse"), host="cursor")
+    assert [view.standing for view in scene.board.overviews(scene.now)] == ["idle"]

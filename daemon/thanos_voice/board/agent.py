@@ -50,6 +50,7 @@ class Turn(Struct):
     """What has been gathered since the last sign of new work."""
 
     reply: str = ""  # From a host that sends it before the turn's end.
+    has_only_calls: bool = False  # It is known that no words have followed its last tool call.
     error: str = ""
     ending: Ending | None = None
 

@@ -116,6 +116,7 @@ def tool_ended(update: Update) -> None:
     ending = agent.turn.ending
     if not known and (ending is None or ending.turn != event.turn):
         update.back_at_work()
+    agent.turn.has_only_calls = event.sends_each_text
 
 
 def open_request(update: Update, call: Call, kind: Kind, delay: float = 0) -> None:
@@ -131,7 +132,8 @@ def open_request(update: Update, call: Call, kind: Kind, delay: float = 0) -> No
 def _ask(update: Update, kind: Kind) -> None:
     agent, event, call = update.agent, update.event, _call_asked_about(update)
     earlier = agent.requests.get(call)
-    if earlier and earlier.kind == kind and update.now - earlier.since < SAME_REQUEST_SECONDS:
+    is_same = earlier and (earlier.kind, earlier.event.dialog) == (kind, event.dialog)
+    if earlier and is_same and update.now - earlier.since < SAME_REQUEST_SECONDS:
         update.ignore(kind, reasons.REPEAT)
         return
     if not call.subagent:

@@ -118,7 +118,8 @@ def _kind(update: Update) -> Kind:
     agent, event = update.agent, update.event
     kind = judge(event.reply)
     will_wake = any(not job.recurs and job.prompt not in agent.schedule for job in event.schedule)
-    is_unfinished = event.is_cut_off or any(agent.open_todos.values()) or will_wake
+    is_cut_off = event.is_cut_off or (agent.turn.has_only_calls and not event.reply)
+    is_unfinished = is_cut_off or any(agent.open_todos.values()) or will_wake
     return "stopped" if kind == "done" and is_unfinished else kind
 
 

@@ -1,13 +1,13 @@
 """The rules for how a turn begins, goes on, or is cut short."""
 
 from thanos_voice.board import reasons
-from thanos_voice.board.agent import Cause, Ending
+from thanos_voice.board.agent import Agent, Call, Cause, Ending
 from thanos_voice.board.requests import LATE_HOOK_SECONDS
 from thanos_voice.board.results import end_turn
 from thanos_voice.board.states import State, Trigger
 from thanos_voice.board.update import Update
 from thanos_voice.events import Answer, prompt_mark, text_mark
-from thanos_voice.news import Attended
+from thanos_voice.news import Attended, News
 
 # A subagent that has been silent so long when the user types may have died unreported.
 SUBAGENT_SILENT_SECONDS = 120
@@ -18,7 +18,12 @@ def prompted(update: Update) -> None:
     if prompt_mark(update.event.prompt) in agent.schedule:
         _machine_prompted(update, Cause.SCHEDULE)
         return
-    update.retract_requests(reasons.NEW_PROMPT)
+    for name, subagent in list(agent.subagents.items()):
+        if subagent.is_busy and update.now - subagent.seen > SUBAGENT_SILENT_SECONDS:
+            agent.saw_subagent(name, False, subagent.seen)
+    for call, request in list(agent.requests.items()):
+        if not _outlives_a_prompt(agent, call, request):
+            update.retract_request(call, reasons.NEW_PROMPT)
     update.retract_result(reasons.NEW_PROMPT)
     if agent.aside and agent.aside.kind == "session_start":
         agent.aside = None  # Codex and OpenCode start a session with its first prompt.
@@ -27,12 +32,16 @@ def prompted(update: Update) -> None:
     agent.prompt, agent.prompted_at = update.event.prompt, update.now
     agent.cause, agent.awaits_subagents = Cause.USER, False
     agent.open_todos.clear()
-    for name, subagent in list(agent.subagents.items()):
-        if subagent.is_busy and update.now - subagent.seen > SUBAGENT_SILENT_SECONDS:
-            agent.saw_subagent(name, False, subagent.seen)
     if not agent.in_turn:  # A prompt typed during a turn ends none of its calls.
-        agent.running.clear()
+        agent.running = {call: id_ for call, id_ in agent.running.items() if call in agent.requests}
     agent.move(Trigger.WORK)
+
+
+def _outlives_a_prompt(agent: Agent, call: Call, request: News) -> bool:
+    """It may have been queued before a subagent asked. Without a sure end, a request would stay."""
+    subagent = agent.subagents.get(call.subagent)
+    is_busy = bool(subagent and subagent.is_busy)
+    return bool(call.subagent) and (is_busy or request.event.answer is Answer.REPORTED)
 
 
 def prompted_or_resumed(update: Update) -> None:
@@ -112,5 +121,5 @@ def _cut_short(update: Update, reason: str, of: str | None = None) -> None:
     if update.agent.state is State.STALLED or has_just_ended:
         update.retract_result(reason)
     update.agent.subagents.clear()
-    end_turn(update, Ending("", text_mark("")), "done")
+    end_turn(update, Ending(update.event.turn, text_mark("")), "done")
     update.ignore("done", reason)

@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from thanos_voice.board import reasons
 from thanos_voice.board.agent import Agent, Call, Cause
 from thanos_voice.board.states import Trigger
 from thanos_voice.events import Event
-from thanos_voice.news import Change, Ignored, Kind, News, Raised, Retracted
+from thanos_voice.news import REQUESTS, Change, Ignored, Kind, News, Raised, Retracted
 from thanos_voice.settings.announce import AnnounceSettings
+from thanos_voice.words.redact import redact_after
 
 # The place among an agent's requests of a question that ends its reply.
 IN_THE_REPLY = Call("", "reply")
@@ -42,7 +44,10 @@ class Update(Struct):
     def raise_news(self, kind: Kind, delay: float = 0) -> News:
         """Returns what the agent should hold."""
         excluded = exclusion(self.event, self.settings)
-        news = News(next(self.ids), kind, self.event, self.now, self.now + delay, excluded)
+        event = self.event
+        if event.detail and kind in (*REQUESTS, "tool"):  # Such an event does not carry the prompt.
+            event = replace(event, detail=redact_after(self.agent.prompt, event.detail))
+        news = News(next(self.ids), kind, event, self.now, self.now + delay, excluded)
         self.changes.append(Raised(news))
         return news.trimmed()
 

@@ -23,7 +23,7 @@ def translate(
     `in_terminal` says that the host is known to run in one, and so is no shared server.
     """
     if host not in _ADAPTERS:
-        raise UserError(f"Unknown host {plain(host)}.", f"Use one of: {', '.join(HOSTS)}.")
+        raise UserError(f"Unknown host {plain(host)}.", f"Use one of: {', '.join(_ADAPTERS)}.")
     variables = {
         name: value[:MAX_PATH_CHARACTERS].decode(errors="replace").replace("\0", "")
         for name, value in env.items()

@@ -111,7 +111,7 @@ class Speaker:
         """Returns once `text` has been heard; raises UserError if it was not."""
 
         async def speak() -> str | None:
-            self._last = text
+            self._last, self.last_script = text, Script(())
             return await self._renderer.say(text, voice)
 
         await self._on_demand(speak)
@@ -178,8 +178,11 @@ class Speaker:
                 self._saying.remove(scope)
                 if self._saying_now is scope:
                     self._saying_now = None
-        if scope.cancelled_caught and not self._agenda.quiet:
-            raise UserError("It was skipped before its end.")
+        if scope.cancelled_caught:
+            quiet = self._agenda.quiet
+            raise UserError(
+                f"It was cut short: {quiet}." if quiet else "It was skipped before its end."
+            )
         self._raise_for(failure)
 
     def _raise_for(self, failure: str | None) -> None:

@@ -14,7 +14,15 @@ from thanos_voice.words.credential_words import Risk, credential_words
 from thanos_voice.words.nearby import FAR, ORDINARY, REDACTED, REFERENCE, Span, nearby_secrets
 from thanos_voice.words.patterns import deferred
 
-__all__ = ["REDACTED", "redact", "redact_name", "redact_turn", "redact_whole", "redacted_ends"]
+__all__ = [
+    "REDACTED",
+    "redact",
+    "redact_after",
+    "redact_name",
+    "redact_turn",
+    "redact_whole",
+    "redacted_ends",
+]
 
 OMISSION = "\n\n…\n\n"
 HEAD_CHARACTERS = 6000
@@ -131,12 +139,21 @@ def redact_turn(prompt: str, reply: str, *, whole_reply: bool = False) -> tuple[
     is_bare = len(prompt.split(maxsplit=1)) == 1
     # A mere "login" in the reply is far more often the subject of the work.
     was_used = _risk(reply[:FAR]) is Risk.GRAVE or _GOT_IN.search(reply[:FAR])
-    was_asked = _risk(f"{prompt[:FAR]}\n{prompt[-FAR:]}") is Risk.GRAVE
+    was_asked = _warns(prompt)
     if whole_reply:
         reply = redact_whole(reply, is_warned=was_asked)
     elif was_asked:
         reply = _warned(reply)
     return _warned(prompt) if is_bare or was_used else prompt, reply
+
+
+def redact_after(prompt: str, text: str) -> str:
+    """Only what the prompt gives away, as when a request repeats a password from it."""
+    return _warned(text) if _warns(prompt) else text
+
+
+def _warns(prompt: str) -> bool:
+    return _risk(f"{prompt[:FAR]}\n{prompt[-FAR:]}") is Risk.GRAVE
 
 
 def redact_whole(text: str, *, is_warned: bool = False) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from thanos_voice.events import Answer, EventType, Task
+from thanos_voice.events import Answer, EventType, Task, text_mark
 from thanos_voice.hosts import common
 from thanos_voice.hosts.claude_code.adapter import names_its_transcript
 from thanos_voice.hosts.common import Fields, Reader, just
@@ -55,7 +55,7 @@ def _notification(payload: Payload) -> Fields | None:
         case "elicitation_dialog", _:
             fields: Fields = {"type": EventType.STILL_QUESTIONING}
         case "permission_prompt", (action, _, subject):
-            fields = {"type": EventType.PERMISSION_ASKED}
+            fields = {"type": EventType.PERMISSION_ASKED, "dialog": text_mark(action)}
             if action == "Run command":
                 fields["call"] = common.command_call("Bash", subject)
                 fields["command_marks"] = common.command_marks(subject)

@@ -77,5 +77,8 @@ def _with_reply(event: Event, turn: list[_Row]) -> Event:
     for row in turn:
         if isinstance(text := row.data.get(_REPLY_FIELDS.get(row.type, "")), str):
             reply = shorten(text, MAX_REPLY_CHARACTERS)
-            return replace(event, reply=reply, is_cut_off=bool(row.data.get("toolRequests")))
+            is_empty = row.type == "assistant.message" and not reply.strip()
+            return replace(
+                event, reply=reply, is_cut_off=is_empty or bool(row.data.get("toolRequests"))
+            )
     return event

@@ -136,6 +136,8 @@ def read(payload: Payload, env: Mapping[str, str]) -> Fields | None:
         "headless": payload["headless"].is_true(),
         "background": _background(payload),
         "open_todos": max(0, int(payload["openTodos"].number())),
+        "is_cut_off": payload["isCutOff"].is_true(),
+        "sends_each_text": True,
         "answer": Answer.REPORTED,
         "preferences": preferences(env),
     }

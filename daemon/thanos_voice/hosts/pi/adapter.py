@@ -45,7 +45,8 @@ def _settled(payload: Payload) -> Fields:
         detail = common.error_detail(payload["errorMessage"].text())
         return {"type": EventType.ERRORED, "detail": detail}
     reply = payload["text"].text(MAX_REPLY_CHARACTERS)
-    return {"type": EventType.FINISHED, "reply": reply, "is_cut_off": reason != "stop"}
+    is_cut_off = reason != "stop" or not reply.strip()
+    return {"type": EventType.FINISHED, "reply": reply, "is_cut_off": is_cut_off}
 
 
 EVENTS: dict[str, Reader] = {
