@@ -97,7 +97,7 @@ def test_a_true_answer_is_kept(brief, answer):
         (GERMAN, "The bug is fixed and the tests pass.", "wrong language"),
         (JAPANESE, "Login bug fixed.", "wrong language"),
         (DONE, "登录问题已修复。", "wrong language"),
-        (DONE, "Der Fehler wurde behoben, und alles ist gut.", "wrong language"),
+        (DONE, "Der Fehler wurde behoben, und alles läuft.", "wrong language"),
         (GERMAN, "I fixed the login bug.", "wrong language"),
         (FAILED, "The linker error has been fixed.", "contradicted"),
         (FAILED, "The build now succeeds, with nothing remaining.", "contradicted"),
@@ -165,3 +165,24 @@ def test_a_number_keeps_its_sign_scale_unit_and_share(reply, untrue, true):
     assert accept(true, brief) == true
     with pytest.raises(WriterError, match="contradicted"):
         accept(untrue, brief)
+
+
+@pytest.mark.parametrize(
+    ("brief", "answer"),
+    [
+        (
+            Brief(kind="failed", reply="18 of 20 pass; 2 still fail."),
+            "2 of the 20 tests still fail.",
+        ),
+        (Brief(kind="done", reply="I trimmed the bundle (-30%)."), "The bundle is 30% smaller."),
+        (Brief(kind="done", reply="It is limited to 512M."), "I limited it to 512 megabytes."),
+        (Brief(kind="done", reply="I ran the tests: 42, 0 failures."), "All 42 tests pass."),
+        (UNTESTED, "Added tests for the cleanup command."),
+        (FAILED, "Tests pass locally; CI can't find the module."),
+        (FAILED, "The completed orders page does not load."),
+        (DONE, "Marked OS tests as flaky."),
+        (GERMAN, "From-Header korrigiert."),
+    ],
+)
+def test_a_true_answer_that_resembles_a_false_one_is_kept(brief, answer):
+    assert accept(answer, brief) == answer

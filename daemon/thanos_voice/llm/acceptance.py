@@ -17,7 +17,6 @@ from thanos_voice.words.prose import blocks
 from thanos_voice.words.redact import REDACTED, redact
 from thanos_voice.words.sentences import abridge, sentences
 from thanos_voice.words.speakable import with_gaps
-from thanos_voice.words.statements import CHECKS
 
 MIN_WORDS = 2
 MIN_OPENING_WORDS = 3  # Fewer, such as "All done.", give way to the sentence after them.
@@ -59,8 +58,8 @@ _TROUBLE = deferred(
     r"|hung|elud\w+|defeat\w+|thwart\w+|prevent\w+|unreachable|incompatible|corrupt\w+)\b",
     re.IGNORECASE,
 )
-_TESTS = deferred(r"(?i)\b(?:the|any|no|unit|new) tests?\b|(?:\bun|\bnot |n't )tested\b")
-_PASSES = deferred(r"(?i)\b(?:pass(?:es|ed|ing)?|green|succe\w+|clean(?:ly)?|ok)\b|[✅✓✔]")
+_UNTESTED = deferred(r"(?i)\buntested\b|(?:\bnot|n't) (?:tested|(?:been )?run (?:the |any )?tests)")
+_TESTS_PASS = deferred(r"(?i)\btests? (?:\w+ ){0,2}(?:pass(?:es|ed|ing)?|green)\b")
 _NO_TROUBLE = deferred(
     r"\b(?:no|zero|0|without|fixed|resolved|solved)(?: \w+){0,2}"
     r" (?:errors?|fail\w+|issues?|problems?|exceptions?)"
@@ -143,8 +142,8 @@ def _contradicts(line: str, brief: Brief) -> bool:
     if re.search(rf"\b(?:if|when|unless)\W{{1,4}}{re.escape(line.lower()[:-1])}", source.lower()):
         return True  # A condition, copied as if it were a fact.
     if brief.kind == "done":
-        is_unproved = _TESTS.search(brief.reply) and not _PASSES.search(brief.reply)
-        return bool(is_unproved and CHECKS.search(line)) or judge(line) == "failed"
+        is_untested = _UNTESTED.search(brief.reply) and not _TESTS_PASS.search(brief.reply)
+        return bool(is_untested and _TESTS_PASS.search(line)) or judge(line) == "failed"
     if brief.kind == "stopped":
         return claims_success(line)
     if brief.kind == "failed":
@@ -159,7 +158,7 @@ def _denies_success(line: str) -> bool:
     """In "It succeeded, and the linker did not complain", the "not" is more good news."""
     denial = NEGATION.search(line)
     start = line[: denial.start()] if denial else ""
-    return bool(denial and (CONTRAST.search(start) or not _SUCCESS.search(start)))
+    return bool(denial) and not _SUCCESS.search(start.rpartition(" and ")[0])
 
 
 def _adds(phrases: list[str], brief: Brief) -> bool:

@@ -21,7 +21,7 @@ _LANGUAGES = {
     )
 }
 # Common English words that other languages do not share.
-_ENGLISH = deferred(r"\b(?:the|and|with|been|now|you|your|this|that|it's|were|from|done)\b")
+_ENGLISH = deferred(r"\b(?:the|and|with|been|now|you|your|this|that|it's|were|from|done)\b(?!-)")
 
 
 def language_name(language: str) -> str:
@@ -36,7 +36,7 @@ def could_be_in(language: str, line: str) -> bool:
     """False for the wrong script, and for English in place of another language or the reverse."""
     english_words = set(_ENGLISH.findall(line.lower()))
     seems_english = is_english(language_of(line, language))
-    if is_english(language) and not seems_english:
+    if is_english(language) and not (seems_english or line.isascii()):  # "os" and "as" mislead.
         return False
     if not is_english(language) and len(english_words) + seems_english >= 2:
         return False

@@ -29,6 +29,9 @@ _QUANTITY = deferred(
     r"(minus |negative )?(?<![\w.])(\d{1,12}(?:\.\d{1,12})?)"
     rf"(?: (thousand|[mb]illion|trillion))?(?:[ -]({'|'.join(sorted(_UNIT_NAMES))})s?\b)?"
 )
+_LESS = deferred(
+    r"\b(?:less|fewer|smaller|lower|faster|down|below|loss|fell|cut|sav|reduc|remov|drop)"
+)
 _SHARE = deferred(r"(?<![\w.])(\d{1,12}) (?:out )?of (?:the )?(\d{1,12})\b")
 
 
@@ -49,9 +52,9 @@ def changes_a_number(line: str, source: str) -> bool:
     theirs = _quantities(source)
     for quantity in ours:
         alike = [other for other in theirs if other.digits == quantity.digits]
-        if alike and not any(_agrees(quantity, other) for other in alike):
+        if alike and not any(_agrees(quantity, other, line) for other in alike):
             return True
-    said = {quantity.digits for quantity in ours}
+    said = {quantity.digits for quantity in _quantities(_SHARE.sub(r"\1", line))}
     # "18 of 20 pass" is not "20 pass", unless the reply goes on to say so.
     shares = _SHARE.findall(source)
     totals = [whole for part, whole in shares if part != whole and part not in said]
@@ -68,11 +71,12 @@ def _quantities(said: str) -> list[_Quantity]:
     return [_Quantity(bool(sign), *rest) for sign, *rest in _QUANTITY.findall(said)]
 
 
-def _agrees(ours: _Quantity, theirs: _Quantity) -> bool:
-    """Either may leave the unit to be understood."""
+def _agrees(ours: _Quantity, theirs: _Quantity, line: str) -> bool:
+    """Either may leave the unit to be understood, and "-30%" may become "30% smaller"."""
     has_other_unit = ours.unit and theirs.unit and ours.unit != theirs.unit
-    is_same_size = (ours.is_negative, ours.scale) == (theirs.is_negative, theirs.scale)
-    return is_same_size and not has_other_unit
+    has_sign = ours.is_negative == theirs.is_negative or (theirs.is_negative and _LESS.search(line))
+    has_scale = ours.scale == theirs.scale or ours.unit.endswith("byte")  # As in "512M".
+    return bool(has_sign and has_scale and not has_other_unit)
 
 
 def _changes_digits(line: str, source: str) -> bool:

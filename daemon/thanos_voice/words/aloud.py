@@ -86,13 +86,14 @@ _AFTER_ARTICLE = deferred(r"\b[Aa]n? \Z")
 _AFTER_PART = deferred(rf"\b(?:{_PARTS}|task|option|item|story|iPhone)s? \Z", re.IGNORECASE)
 _BEFORE_TIME = deferred(r"(?:\b(?:in|took|takes?|after|every|for|within|hours?)|\dh) ?\Z")
 _TIME_WORDS = (
-    r"time(?:out|r)?s?|TTL|interval|delay|duration|expir\w+|retention|backoff|wait\w*|ago|took"
-    r"|takes?|elapsed"
+    r"(?<!real )time(?:out|r)?s?|TTL|interval|delay|duration|expir\w+|retention|backoff|wait\w*|ago"
+    r"|took|takes?|elapsed"
 )
 _OF_TIME = deferred(rf"(?i)\b(?:{_TIME_WORDS}|runtime|\d+h|hours?|minutes?)\b")
 # As in "the timeout to 300s" and "a 300s timeout", but not "a timeout causes 500s".
 _TIME_BEFORE = deferred(
-    rf"(?i)\b(?:(?:{_TIME_WORDS})(?: (?:is|was|now|of|to|from|about|\d+s))*|after|every|within) \Z"
+    rf"(?i)\b(?:(?:{_TIME_WORDS})(?: (?:is|was|now|of|to|from|about|\d+s))*|after|every|within"
+    r"|(?:finished|completed|ran) in) \Z"
 )
 _TIME_AFTER = deferred(rf"(?i) (?:{_TIME_WORDS})\b")
 # There "m" is megabytes, thousandths of a core or meters, and "M" is no million.
@@ -168,7 +169,8 @@ def _is_time(found: re.Match[str]) -> bool:
         return is_named or (is_led and not after[1:2].isalpha())
     if unit == "m" and not re.match(r" ?\d+s\b", after):
         is_likely = (is_led or _OF_TIME.search(_around(found))) and not _COUNTED.match(after)
-        return bool(is_likely) and not _OF_SIZE.search(_around(found))
+        is_sure = _before(found).endswith(("took ", "takes ", " in "))
+        return bool(is_likely) and (is_sure or not _OF_SIZE.search(_around(found)))
     return True
 
 
@@ -198,6 +200,11 @@ def _local_date(found: re.Match[str]) -> str:
     days = {_day(first, second), _day(second, first)} - {""}
     day = days.pop() if len(days) == 1 else f"{first}, {second}"
     return f"{day}, {year}" if year else day
+
+
+def _is_surely_a_date(found: re.Match[str]) -> bool:
+    is_all = found["first"] == found["second"] and _before(found).endswith("on ")  # "On 5/5".
+    return stands_for_a_date(found) and not (is_all and not found["year"])
 
 
 def _clock(found: re.Match[str]) -> str:
@@ -230,11 +237,11 @@ _RULES: list[_Rule] = [
     ),
     (
         rf"{_START}(?<!/)(?P<first>[01]?\d)/(?P<second>[0-3]?\d)(?:/(?P<year>\d\d))?\b",
-        lambda found: _local_date(found) if stands_for_a_date(found) else found[0],
+        lambda found: _local_date(found) if _is_surely_a_date(found) else found[0],
     ),
     (r"(?<=\d\d:\d\d)(?::\d\d(?:\.\d+)?)?Z\b", " UTC"),
     # Indian grouping, as in "2,50,000".
-    (rf"{_START}\d\d?(?:,\d\d){{1,4}},\d{{3}}\b", lambda found: found[0].replace(",", "")),
+    (r"(?:₹|INR|Rs\.?) ?\d\d?(?:,\d\d){1,4},\d{3}\b", lambda found: found[0].replace(",", "")),
     # A decimal comma, as in "5,50 €" and "€1.234,56".
     (
         rf"(?<=[{CURRENCY}])\d{{1,3}}(?:\.\d{{3}}){{0,4}},\d\d\b"
@@ -243,7 +250,7 @@ _RULES: list[_Rule] = [
     ),
     (
         rf"(?<!\w)(?P<sign>{_SIGN}) ?(?P<low>{_NUMBER}) to (?P<number>{_NUMBER})"
-        rf"(?![\d,.]?\d){_SCALE}(?![\w%]| {PLURAL}| ?(?:{_SIGN}))",
+        rf"{_SCALE}(?=[,.;!?](?!\d)|\Z| (?:per|an?|each|for|and|in|on)\b)",
         _money_range,
     ),
     (rf"(?<!\w)(?P<sign>{_SIGN}) ?(?P<number>{_NUMBER}){_SCALE}", _money),

@@ -40,12 +40,14 @@ _BEFORE_DATE = deferred(
     r"(?i)\b(?:on|by|due|until|since|before|after|expires|scheduled for"
     r"|(?:deadline|date|launch|meeting) (?:is now|is|to|from|of))(?: \d+/\d+ to)? \Z"
 )
-_COUNTED = deferred(rf" of |(?: (?!the |and |to |for |with )\w+)? {PLURAL}")
+_JOINING_WORD = "the|and|or|but|so|to|for|with|by|in|on|at|from|as|if|when|after|before|because"
+_COUNTED = deferred(rf" of |(?: (?!(?:{_JOINING_WORD}) )\w+)? {PLURAL}")
+_BEFORE_SPLIT = deferred(r"\bsplit (?:is now|is|to|from|of)(?: \d+/\d+ to)? \Z")
 _BEFORE_FRACTION = deferred(
     r"(?i)\b(?:cuts?|reduc\w+|shr[aiu]nks?|dropp?\w*|fell|gr[eo]ws?|rose|[di][en]creas\w+)\b"
     r".* by \Z|\ban? \Z"
 )
-_RATING = deferred(r"(?<![\w/.])(\d\.\d)/(5|10)(?![\w/]|\.\d)")
+_RATING = deferred(r"(?i)(\b(?:rat(?:ing|ed)|scored?)(?: \w+){0,3} \d\.\d)/(5|10)(?![\w/]|\.\d)")
 _PER_PERIODS = deferred(
     r"(?<=\d)( [a-z]{2,12}s| req)/(?=\d{1,4} ?(?:s|sec|second|min|minute|h|hour)s?\b)"
 )
@@ -93,11 +95,10 @@ def _pair(found: re.Match[str]) -> str:
             return fraction
         if _BEFORE_FRACTION.search(before):
             return fraction if before.endswith(" by ") else fraction.removeprefix("a ")
-    is_all = part == whole and before.endswith("on ")
-    is_date = part <= 12 and whole <= 31 and not is_all and stands_for_a_date(found)
+    is_date = part <= 12 and whole <= 31 and stands_for_a_date(found)
     is_codes = part != whole and HTTP_CODES.issuperset(found.groups())
     is_years = 1990 < part < whole < 2100
-    is_split = part + whole == 100 and "split" in before + found.string[found.end() :][:8]
+    is_split = _BEFORE_SPLIT.search(before) or found.string.startswith(" split", found.end())
     is_either = _BEFORE_CHOICE.search(before)
     is_season = whole == part + 1 and found.string.startswith(" season", found.end())
     if part > whole or is_either or is_date or is_codes or is_years or is_season or is_split:
