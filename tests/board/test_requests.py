@@ -136,11 +136,14 @@ def test_a_request_is_told_once_the_sdk_is_announced():
     assert scene.reload(sdk=True).hear() == ["question project"]
 
 
-@pytest.mark.parametrize(("silent_seconds", "left"), [(5, ["permission"]), (600, [])])
-def test_a_queued_prompt_leaves_a_busy_subagents_request_open(silent_seconds, left):
+@pytest.mark.parametrize(
+    ("tool", "silent_seconds", "left"),
+    [("Edit", 5, ["permission"]), ("Edit", 600, []), ("Bash", 5, [])],
+)
+def test_a_queued_prompt_leaves_a_subagents_request_that_is_surely_open(tool, silent_seconds, left):
     own = {"agent_id": "helper", "agent_type": "worker"}
     scene = Scene().send(
-        prompt(), claude("SubagentStart", **own), claude("PermissionRequest", **own)
+        prompt(), claude("SubagentStart", **own), claude("PermissionRequest", tool_name=tool, **own)
     )
     assert open_kinds(scene.wait(silent_seconds).send(prompt("Update the docs too"))) == left
     assert open_kinds(scene.send(claude("SubagentStop", **own))) == []
@@ -151,9 +154,21 @@ def test_a_request_does_not_repeat_a_password_from_the_prompt(text):
     name = "PreToolUse.AskUserQuestion" if text.endswith("?") else "PermissionRequest"
     arguments = {"questions": [{"question": text}], "command": "make", "description": text}
     request = claude(name, tool_input=arguments)
-    for typed, is_said in (("The database password is zebrafish", False), ("Use zebrafish", True)):
+    prompts = {
+        "The database password is zebrafish": False,
+        "Use zebrafish": True,
+        "Add a password reset page": True,
+    }
+    for typed, is_said in prompts.items():
         [news] = Scene().send(prompt(typed), request).board.open_requests()
         assert ("zebrafish" in summarise(news.event, news.kind)) == is_said
+
+
+def test_news_from_elsewhere_unmutes_no_other_news_of_its_agent():
+    elsewhere = claude("PermissionRequest", agent_id="helper", cwd="/tmp/elsewhere")
+    scene = Scene().send(prompt(), elsewhere, claude("PermissionRequest"))
+    scene.reload(muted=("project",)).reload(muted=("project",))
+    assert scene.hear() == ["permission elsewhere"]
 
 
 def test_no_reload_unmutes_a_session_that_muted_itself():

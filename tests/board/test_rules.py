@@ -61,6 +61,12 @@ def test_silence_leaves_a_reason(name, reason):
     assert [fate for _, fate in scene.fates] == [reason]
 
 
+def test_the_idle_notice_closes_no_request_from_between_turns():
+    asks = claude("Notification.permission_prompt", notification_type="agent_needs_input")
+    scene = Scene().send(prompt(), stop(), asks).wait(60)
+    assert scene.send(claude("Notification.idle_prompt")).board.open_requests()
+
+
 def test_the_idle_notice_ends_a_turn_whose_end_was_missed():
     scene = Scene().send(prompt(), claude("PermissionRequest"))
     assert scene.kinds(70) == ["permission"]

@@ -69,9 +69,10 @@ def test_the_board_and_history_survive_and_nothing_is_replayed(room, how):
 def test_a_restart_unmutes_no_project_that_only_the_disk_tells(room, home):
     (home / "shop/.git").mkdir(parents=True)
     (home / "shop/api").mkdir()
-    with Daemon('[projects]\nmuted = ["shop"]') as daemon:
+    with Daemon() as daemon:
         daemon.send(stop(QUESTION, cwd=str(home / "shop/api")))
         daemon.settled()
+        run_cli("config", "set", "projects.muted", "shop")
         daemon.restart()
         run_cli("reload")
         assert daemon.waiting() == [] and [a["name"] for a in printed("agents")] == ["shop"]

@@ -6,7 +6,6 @@ them; the board knows no output. Readiness plays no part here: it changes the to
 
 import itertools
 from collections.abc import Callable, Iterable
-from functools import partial
 
 from msgspec.structs import replace
 
@@ -15,10 +14,11 @@ from thanos_voice.board import reasons, requests, results, scripts, sessions, tu
 from thanos_voice.board.agent import MAX_TODOS, Agent, Turn
 from thanos_voice.board.names import mark_script, qualify
 from thanos_voice.board.overview import Overview, overview
+from thanos_voice.board.relabelling import relabel_agent
 from thanos_voice.board.states import State
 from thanos_voice.board.update import Update, exclusion
 from thanos_voice.events import SCRIPT_HOST, Event, EventType, Place
-from thanos_voice.news import Change, News, Raised, Retracted
+from thanos_voice.news import Change, News, Retracted
 from thanos_voice.settings.announce import AnnounceSettings
 from thanos_voice.words.nearby import REDACTED
 from thanos_voice.words.redact import redact
@@ -168,11 +168,7 @@ class Board:
         self.has_ignored_sdk &= not (settings.sdk or settings.headless)
         changes: list[Change] = []
         for agent in self.agents.values():
-            if agent.place.folder:
-                project = relabel(agent.event(EventType.WORKING)).project
-                agent.place = replace(agent.place, project=project)
-            if held := agent.news():
-                changes += _set_exclusion(agent, exclusion(relabel(held[0].event), settings))
+            changes += relabel_agent(agent, settings, relabel)
         return changes
 
     def clock_jumped(self, now: float) -> None:
@@ -269,19 +265,6 @@ class Board:
             del self.agents[key]
             changes += (Retracted(news, reasons.SESSION_EXPIRED) for news in oldest.news())
         return changes
-
-
-def _set_exclusion(agent: Agent, reason: str | None) -> list[Change]:
-    changed = [news for news in agent.news() if bool(news.exclusion) != bool(reason)]
-    if not changed or not (reason or agent.is_live):
-        return []
-    agent.revise_news(partial(replace, exclusion=reason))
-    agent.is_excluded = reason is not None
-    if reason:
-        return [Retracted(news, reason) for news in changed]
-    agent.aside, agent.preferences = None, replace(agent.preferences, is_project_muted=False)
-    ids = {news.id for news in changed}
-    return [Raised(news, was_excluded=True) for news in agent.news() if news.id in ids]
 
 
 def _locate(agent: Agent, event: Event) -> None:

@@ -76,10 +76,12 @@ def errored(update: Update) -> None:
 
 
 def still_idle(update: Update) -> None:
-    """If it seems to be in a turn, then we missed the end, or the notice is older than the turn."""
+    """If we saw a turn begin, then we missed its end, or the notice is older than the turn."""
     agent = update.agent
     is_old = update.now - max(agent.since, agent.prompted_at or 0) >= LATE_HOOK_SECONDS
-    if not (agent.in_turn and is_old) or update.event.subagent:
+    # A version that names no turn reports no Esc either, which ends a turn with no news.
+    is_missed = agent.in_turn and agent.cause and is_old and update.event.turn
+    if not is_missed or update.event.subagent:
         update.ignore(agent.ended_as, reasons.REPEAT)
         return
     is_tick = agent.cause is Cause.SCHEDULE

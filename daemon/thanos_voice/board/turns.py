@@ -41,7 +41,8 @@ def _outlives_a_prompt(agent: Agent, call: Call, request: News) -> bool:
     """It may have been queued before a subagent asked. Without a sure end, a request would stay."""
     subagent = agent.subagents.get(call.subagent)
     is_busy = bool(subagent and subagent.is_busy)
-    return bool(call.subagent) and (is_busy or request.event.answer is Answer.REPORTED)
+    will_end = (is_busy and request.is_known_unanswered) or request.event.answer is Answer.REPORTED
+    return bool(call.subagent) and will_end
 
 
 def prompted_or_resumed(update: Update) -> None:

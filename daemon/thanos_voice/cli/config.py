@@ -136,7 +136,7 @@ def _check_choice(key: str, value: object) -> None:
     if key == "quiet.hours" and may_mean_evening(str(value)):
         raise UserError(
             "By the 24-hour clock, that would be quiet for most of the day.",
-            "Write am and pm, as in 11pm-7am, or give each hour two digits, as in 23:00-07:00.",
+            "Write am and pm, as in 11pm-7am, or the hours in full, as in 23:00-07:00.",
         )
     if key.partition(".")[0] in ("voice", "projects", *ENGINES):
         current, default = _current(), attrgetter(key)(Settings())

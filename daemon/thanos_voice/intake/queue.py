@@ -200,7 +200,7 @@ class Intake:
         if event.remote or event.folder in self._places:
             return labelled
         is_muted = event.preferences.is_project_muted or labelled.preferences.is_project_muted
-        return replace(event, preferences=replace(labelled.preferences, is_project_muted=is_muted))
+        return replace(event, preferences=replace(event.preferences, is_project_muted=is_muted))
 
     async def _from_disk(self, read: Callable[[Any], T], subject: object) -> T | None:
         with trio.move_on_after(DISK_WAIT_SECONDS):

@@ -115,6 +115,7 @@ _WORDLIKE = deferred(r"(?=.*[aeiouy])(?!.*[^aeiouy]{5})[a-z]{3,21}|\d{1,8}", re.
 # With no change of case to mark words, digits among the letters give a key away.
 _ONE_CASE = deferred(r"(?=.*\d\D)(?:[a-z\d]+|[A-Z\d]+)|[a-f\d]{20,}|[A-F\d]{20,}")
 _REST_OF_PHRASE = deferred(r"(?: (?!(?:and|for|so|until|but) )[^\W\d_]{1,20}){1,8}")
+_TERM = deferred(r"[^\W_]{3,}")
 _GOT_IN = deferred(r"\b(?:(?:logged|signed) (?:in|on)|authenticated|unlocked)", re.IGNORECASE)
 
 
@@ -139,7 +140,7 @@ def redact_turn(prompt: str, reply: str, *, whole_reply: bool = False) -> tuple[
     is_bare = len(prompt.split(maxsplit=1)) == 1
     # A mere "login" in the reply is far more often the subject of the work.
     was_used = _risk(reply[:FAR]) is Risk.GRAVE or _GOT_IN.search(reply[:FAR])
-    was_asked = _warns(prompt)
+    was_asked = _risk(f"{prompt[:FAR]}\n{prompt[-FAR:]}") is Risk.GRAVE
     if whole_reply:
         reply = redact_whole(reply, is_warned=was_asked)
     elif was_asked:
@@ -148,12 +149,10 @@ def redact_turn(prompt: str, reply: str, *, whole_reply: bool = False) -> tuple[
 
 
 def redact_after(prompt: str, text: str) -> str:
-    """Only what the prompt gives away, as when a request repeats a password from it."""
-    return _warned(text) if _warns(prompt) else text
-
-
-def _warns(prompt: str) -> bool:
-    return _risk(f"{prompt[:FAR]}\n{prompt[-FAR:]}") is Risk.GRAVE
+    """Without the words that are secrets in the prompt, where their label stood."""
+    shared = set(_TERM.findall(text)).intersection(_TERM.findall(prompt))
+    secrets = shared and shared.difference(_TERM.findall(redact(prompt)))
+    return _TERM.sub(lambda term: REDACTED if term[0] in secrets else term[0], text)
 
 
 def redact_whole(text: str, *, is_warned: bool = False) -> str:
