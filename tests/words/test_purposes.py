@@ -17,6 +17,10 @@ from thanos_voice.words.purposes import request_detail
             "Check the status. Then delete the bucket.",
             "to check the status; then delete the bucket",
         ),
+        (
+            "Check git status and show recent commits on the current feature branch",
+            "to check git status and show recent commits on the current feature branch",
+        ),
         ("Run tests (this wipes the dev database)", "to run tests, this wipes the dev database"),
         ("Reset the database — production", "to reset the database, production"),
         (

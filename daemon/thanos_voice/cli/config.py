@@ -13,7 +13,7 @@ from thanos_voice.base import paths
 from thanos_voice.base.errors import UserError
 from thanos_voice.cli.output import show, show_error, show_success, show_warning
 from thanos_voice.ipc import wire
-from thanos_voice.ipc.client import DaemonAbsent, DaemonStuck, tell
+from thanos_voice.ipc.client import DaemonAbsent, DaemonStuck, reload_if_running, tell
 from thanos_voice.settings.edit import change_setting, create_file
 from thanos_voice.settings.hours import may_mean_evening
 from thanos_voice.settings.load import load_settings, read_user_file
@@ -171,9 +171,7 @@ def _apply(done: str) -> None:
 def _reload_despite(mistake: UserError) -> UserError:
     """A service that runs on the valid keys gains one. Only it can say what is in force."""
     try:
-        tell(wire.Reload())
-    except DaemonAbsent:
-        pass
+        reload_if_running()
     except UserError as refusal:
         return refusal
     return mistake

@@ -43,8 +43,10 @@ def check_folders(entries: Iterable[str]) -> None:
 
 
 def check_audible(loaded: LoadedPack) -> None:
-    faults = unplayable(loaded.sound_files()) if loaded.sounds else []
-    if faults and len(faults) == len(loaded.sound_files()):
+    if not loaded.sounds:
+        return
+    files = loaded.sound_files()
+    if (faults := unplayable(files)) and len(faults) == len(files):
         raise UserError(f"No sound of that pack can be played. {faults[0]}", "Install it again.")
 
 

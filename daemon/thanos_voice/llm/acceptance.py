@@ -156,9 +156,9 @@ def _contradicts(line: str, brief: Brief) -> bool:
 
 def _denies_success(line: str) -> bool:
     """In "It succeeded, and the linker did not complain", the "not" is more good news."""
-    denial = NEGATION.search(line)
-    start = line[: denial.start()] if denial else ""
-    return bool(denial) and not _SUCCESS.search(start.rpartition(" and ")[0])
+    if not (denial := NEGATION.search(line)):
+        return False
+    return not _SUCCESS.search(line[: denial.start()].rpartition(" and ")[0])
 
 
 def _adds(phrases: list[str], brief: Brief) -> bool:

@@ -8,7 +8,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 
-from thanos_voice.words.patterns import deferred
+from thanos_voice.words.patterns import deferred, text_before
 from thanos_voice.words.signs import CURRENCY, HTTP_CODES, PLURAL, stands_for_a_date
 
 NEAR_CHARACTERS = 50
@@ -84,18 +84,18 @@ _SIGN = "|".join([*map(re.escape, sorted(_MONEY, key=len, reverse=True)), f"[{CU
 _SCALE = r"(?P<scale>[kKmMBT]\b|bn\b|MM\b| (?:thousand|[mb]illion|trillion)\b)?"
 _AFTER_ARTICLE = deferred(r"\b[Aa]n? \Z")
 _AFTER_PART = deferred(rf"\b(?:{_PARTS}|task|option|item|story|iPhone)s? \Z", re.IGNORECASE)
-_BEFORE_TIME = deferred(r"(?:\b(?:in|took|takes?|after|every|for|within|hours?)|\dh) ?\Z")
+_LEADS_TO_TIME = deferred(r"(?:\b(?:in|took|takes?|after|every|for|within|hours?)|\dh) ?\Z")
 _TIME_WORDS = (
     r"(?<!real )time(?:out|r)?s?|TTL|interval|delay|duration|expir\w+|retention|backoff|wait\w*|ago"
     r"|took|takes?|elapsed"
 )
 _OF_TIME = deferred(rf"(?i)\b(?:{_TIME_WORDS}|runtime|\d+h|hours?|minutes?)\b")
 # As in "the timeout to 300s" and "a 300s timeout", but not "a timeout causes 500s".
-_TIME_BEFORE = deferred(
+_TIME_WORD_BEFORE = deferred(
     rf"(?i)\b(?:(?:{_TIME_WORDS})(?: (?:is|was|now|of|to|from|about|\d+s))*|after|every|within"
     r"|(?:finished|completed|ran) in) \Z"
 )
-_TIME_AFTER = deferred(rf"(?i) (?:{_TIME_WORDS})\b")
+_TIME_WORD_AFTER = deferred(rf"(?i) (?:{_TIME_WORDS})\b")
 # There "m" is megabytes, thousandths of a core or meters, and "M" is no million.
 _OF_SIZE = deferred(
     r"(?i)\b(?:memory|heap|RAM|disk|CPU|size|upload|image|bundle|radius|distance)\b"
@@ -103,12 +103,12 @@ _OF_SIZE = deferred(
 _COUNTED = deferred(f" {PLURAL}")
 
 
-def _before(found: re.Match[str], characters: int = 12) -> str:
-    return found.string[max(0, found.start() - characters) : found.start()]
+def _before(found: re.Match[str]) -> str:
+    return text_before(found, 12)
 
 
 def _around(found: re.Match[str]) -> str:
-    return _before(found, NEAR_CHARACTERS) + found.string[found.start() : found.end() + 20]
+    return text_before(found, NEAR_CHARACTERS) + found.string[found.start() : found.end() + 20]
 
 
 def _counted(number: str, name: str, found: re.Match[str]) -> str:
@@ -126,10 +126,15 @@ def _currency(sign: str) -> str:
     return _MONEY.get(sign) or unicodedata.name(sign, "coin").removesuffix(" SIGN").lower()
 
 
+def _with_scale(number: str, scale: str) -> str:
+    scale = scale.strip()
+    return f"{number} {_SCALES.get(scale.lower(), scale)}".rstrip()
+
+
 def _money(found: re.Match[str]) -> str:
-    name, number, scale = _currency(found["sign"]), found["number"], (found["scale"] or "").strip()
-    if scale:
-        return _counted(f"{number} {_SCALES.get(scale.lower(), scale)}", name, found)
+    name, number = _currency(found["sign"]), found["number"]
+    if found["scale"]:
+        return _counted(_with_scale(number, found["scale"]), name, found)
     whole, _, cents = number.partition(".")
     if len(cents) != 2 or not name.endswith(("dollar", "euro", "pound")):
         return _counted(number, name, found)
@@ -142,9 +147,8 @@ def _money(found: re.Match[str]) -> str:
 
 
 def _money_range(found: re.Match[str]) -> str:
-    scale = (found["scale"] or "").strip()
-    amount = f"{found['low']} to {found['number']} {_SCALES.get(scale.lower(), scale)}"
-    return _counted(amount.rstrip(), _currency(found["sign"]), found)
+    amount = _with_scale(f"{found['low']} to {found['number']}", found["scale"] or "")
+    return _counted(amount, _currency(found["sign"]), found)
 
 
 def _measure(found: re.Match[str]) -> str:
@@ -157,8 +161,10 @@ def _measure(found: re.Match[str]) -> str:
 def _is_time(found: re.Match[str]) -> bool:
     number, space, unit = found.groups()
     after = found.string[found.end() : found.end() + 24]
-    is_named = bool(_TIME_BEFORE.search(_before(found, 40)) or _TIME_AFTER.match(after))
-    is_led = bool(_BEFORE_TIME.search(_before(found)))
+    is_named = bool(
+        _TIME_WORD_BEFORE.search(text_before(found, 40)) or _TIME_WORD_AFTER.match(after)
+    )
+    is_led = bool(_LEADS_TO_TIME.search(_before(found)))
     if _AFTER_PART.search(_before(found)) or (space and unit in "md"):
         return False
     if unit == "s" and number in HTTP_CODES:
@@ -179,7 +185,7 @@ def _scaled(found: re.Match[str]) -> str:
     is_size = found[2] == "M" and not is_counted and _OF_SIZE.search(_around(found))
     if is_size or _AFTER_PART.search(_before(found)):
         return found[0]
-    return f"{found[1]} {_SCALES[found[2].lower()]}"
+    return _with_scale(found[1], found[2])
 
 
 def _day(month: int, day: int) -> str:

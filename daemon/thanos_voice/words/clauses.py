@@ -11,6 +11,7 @@ from thanos_voice.words.patterns import deferred
 from thanos_voice.words.signs import HTTP_CODES
 from thanos_voice.words.speakable import GAP, spoken
 
+CUT_MARK = ", and more"
 MIN_CLAUSE_WORDS = 3
 MAX_PAUSE_COST = 0.35
 MAX_WHOLE_CLAUSE_COST = 1.1
@@ -318,4 +319,4 @@ def _as_list(clause: str) -> str:
         return ""
     if start and " " in item and grammar.has_verb(item.capitalize()):
         return clause if item.startswith(("and ", "so ")) else f"{start}, and {item}"
-    return f"{clause}, and more"
+    return clause + CUT_MARK

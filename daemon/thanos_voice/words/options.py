@@ -3,6 +3,7 @@
 import re
 
 from thanos_voice.words import grammar
+from thanos_voice.words.clauses import CUT_MARK
 from thanos_voice.words.length import count_words
 from thanos_voice.words.letter_case import in_lower_case
 from thanos_voice.words.lists import item_name, list_beside
@@ -42,7 +43,7 @@ def plan_before(found: list[Sentence], question: int, limit: int) -> str:
         return ""
     steps = [in_lower_case(item_name(item)) for item in items]
     for count in range(len(steps), 0, -1):
-        line = f"Plan: {', '.join(steps[:count])}{', and more' * (count < len(steps))}."
+        line = f"Plan: {', '.join(steps[:count])}{CUT_MARK * (count < len(steps))}."
         is_steps = all(" " in step and step.split()[0] in grammar.VERBS for step in steps[:count])
         if is_steps and count_words(line) <= limit:
             return line
@@ -65,7 +66,7 @@ def as_one_question(found: list[Sentence], place: int, limit: int) -> str:
     takes_verb = bool(re.search(r"\b(?:I|we|you|to)\Z", opening))
     opening += "" if takes_verb or grammar.DANGLING.search(opening) else ":"
     if text.endswith(" you:") or any(name.startswith(("and ", "then ")) for name in names):
-        endings = [", and more"]  # These are steps, not alternatives.
+        endings = [CUT_MARK]  # These are steps, not alternatives.
     else:
         endings = [f", or {'do ' * takes_verb}something else"]
         others = [endings[0][5:] if name == "something else" else name for name in names[1:]]

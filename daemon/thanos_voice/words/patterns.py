@@ -1,6 +1,6 @@
 """Regular expressions that are compiled after the daemon has started, not before.
 
-Together they would add a third to its start.
+Together they would add a third to its start. `text_before` is for their matches.
 """
 
 import re
@@ -31,3 +31,7 @@ def cue(pattern: str) -> re.Pattern[str]:
 def compile_all() -> None:
     while _uncompiled:
         _uncompiled.pop().search("")
+
+
+def text_before(found: re.Match[str], characters: int) -> str:
+    return found.string[max(0, found.start() - characters) : found.start()]

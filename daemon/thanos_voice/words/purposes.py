@@ -2,12 +2,13 @@
 
 import re
 
+from thanos_voice.words.clauses import CUT_MARK
 from thanos_voice.words.length import MAX_WORDS, count_words
 from thanos_voice.words.letter_case import in_lower_case
 from thanos_voice.words.patterns import deferred
 from thanos_voice.words.prose import blocks
 from thanos_voice.words.redact import REDACTED, redact
-from thanos_voice.words.sentences import AND_MORE, BLUNT_COST, abridge, sentences, with_and_more
+from thanos_voice.words.sentences import BLUNT_COST, abridge, sentences, with_and_more
 from thanos_voice.words.speakable import with_gaps
 
 MAX_DESCRIPTION_CHARACTERS = 300
@@ -58,7 +59,7 @@ def _whole_or_marked(sentence: str) -> str:
     line, cost = abridge(sentence, MAX_PURPOSE_WORDS)
     if not cost:
         return line.rstrip(".!?")
-    line, cost = abridge(sentence, MAX_PURPOSE_WORDS - count_words(AND_MORE))
+    line, cost = abridge(sentence, MAX_PURPOSE_WORDS - count_words(CUT_MARK))
     return with_and_more(line) if line and cost < BLUNT_COST else ""
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from thanos_voice.words import grammar
-from thanos_voice.words.clauses import CONTRAST, REMOVAL, RISK
+from thanos_voice.words.clauses import CONTRAST, CUT_MARK, REMOVAL, RISK
 from thanos_voice.words.language import looks_english
 from thanos_voice.words.length import count_words
 from thanos_voice.words.letter_case import capitalised
@@ -250,9 +250,10 @@ def _shortened(text: str, limit: int) -> tuple[str, float]:
 
 def _hides_a_step(line: str, wording: str) -> bool:
     """Whether an offer was cut in the middle of a list, or before what cannot be taken back."""
+    if not _OFFER.match(line) or line.endswith(("more?", "else?")):
+        return False
     is_lost = any(len(c.findall(wording)) > len(c.findall(line)) for c in (RISK, REMOVAL))
-    is_lost = is_lost or any(joint not in wording for joint in re.findall(r", and \w+", line))
-    return is_lost and bool(_OFFER.match(line)) and not line.endswith(("more?", "else?"))
+    return is_lost or any(joint not in wording for joint in re.findall(r", and \w+", line))
 
 
 def _wordings(text: str) -> Iterator[tuple[str, float]]:
@@ -275,7 +276,7 @@ def _wordings(text: str) -> Iterator[tuple[str, float]]:
         is_open = is_either or not _ASKS.match(text[joint.end() :])
         yield text[: joint.start()] + (", or something else?" if is_open else end), 1
     elif joint := _MORE_TO_DO.search(text):
-        yield text[: joint.start()] + (", and more?" if end == "?" else end), 1
+        yield text[: joint.start()] + (f"{CUT_MARK}?" if end == "?" else end), 1
     elif end == "?" and (joint := _PURPOSE.search(text)):
         yield text[: joint.start()] + end, 1.2
 

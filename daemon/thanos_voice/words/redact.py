@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from thanos_voice.base.plain import plain_lines
 from thanos_voice.words.credential_words import Risk, credential_words
 from thanos_voice.words.nearby import FAR, ORDINARY, REDACTED, REFERENCE, Span, nearby_secrets
-from thanos_voice.words.patterns import deferred
+from thanos_voice.words.patterns import deferred, text_before
 
 __all__ = [
     "REDACTED",
@@ -149,7 +149,7 @@ def redact_turn(prompt: str, reply: str, *, whole_reply: bool = False) -> tuple[
 
 
 def redact_after(prompt: str, text: str) -> str:
-    """Without the words that are secrets in the prompt, where their label stood."""
+    """`text` without the words that redaction takes out of `prompt` altogether."""
     shared = set(_TERM.findall(text)).intersection(_TERM.findall(prompt))
     secrets = shared and shared.difference(_TERM.findall(redact(prompt)))
     return _TERM.sub(lambda term: REDACTED if term[0] in secrets else term[0], text)
@@ -248,7 +248,7 @@ def _secrets(text: str) -> Iterator[Span]:
 
 def _gives_secret(label: re.Match[str], found: re.Match[str]) -> bool:
     value = found["value"].strip("\"'`“”‘’*.,;:!?()")
-    lead = label.string[max(0, label.start() - 24) : label.start()]
+    lead = text_before(label, 24)
     if not value or value.startswith(REDACTED):
         return False
     if found["sign"] and "=" in found["sign"]:

@@ -6,6 +6,7 @@ from thanos_voice.words import grammar
 from thanos_voice.words.clauses import (
     CAVEAT,
     CONTRAST,
+    CUT_MARK,
     MIN_CLAUSE_WORDS,
     NEGATION,
     ONLY,
@@ -26,7 +27,6 @@ from thanos_voice.words.speakable import GAP, ended
 MAX_SENTENCE_CHARACTERS = 600
 BLUNT_COST = 4.0
 MAX_DROPPED_ARTICLES = 2
-AND_MORE = ", and more"
 
 _BOUNDARY = deferred(
     r"(?<=[.!?؟।])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\betc\.)(?<!\.\.)"
@@ -141,7 +141,7 @@ def clipped(line: str, limit: int) -> str:
 
 def with_and_more(line: str) -> str:
     """A list that was cut, without the "and" that makes it sound whole, and without its ending."""
-    return line.rstrip(".!?").removesuffix(AND_MORE).replace(", and ", ", ") + AND_MORE
+    return line.rstrip(".!?").removesuffix(CUT_MARK).replace(", and ", ", ") + CUT_MARK
 
 
 def without_asides(sentence: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 
-from thanos_voice.words.patterns import deferred
+from thanos_voice.words.patterns import deferred, text_before
 
 CURRENCY = "$£¥€\u0e3f\u20a0-\u20c0"  # For a character class.
 # Codes that come in pairs and in the plural, as in "401/403" and "404s".
@@ -82,14 +82,14 @@ def _rate(found: re.Match[str]) -> str:
 
 def stands_for_a_date(pair: re.Match[str]) -> bool:
     """As in "due 3/15", and not in "on 2/3 nodes"."""
-    before = pair.string[max(0, pair.start() - 30) : pair.start()]
+    before = text_before(pair, 30)
     return bool(_BEFORE_DATE.search(before)) and not _COUNTED.match(pair.string, pair.end())
 
 
 def _pair(found: re.Match[str]) -> str:
     """A share is "18/20". "24/7", "50/50", "401/403" and "Tier 2/3" are none."""
     part, whole = (int(number.replace(",", "")) for number in found.groups())
-    before = found.string[max(0, found.start() - 60) : found.start()]
+    before = text_before(found, 60)
     if fraction := _FRACTIONS.get(found[0]):
         if found.string.startswith((" of ", " the "), found.end()):
             return fraction

@@ -8,7 +8,7 @@ from thanos_voice.words.aloud import UNITS
 from thanos_voice.words.file_paths import PATH, last_part, path_in_code, path_in_prose
 from thanos_voice.words.language import looks_english
 from thanos_voice.words.length import limit_words
-from thanos_voice.words.patterns import deferred
+from thanos_voice.words.patterns import deferred, text_before
 from thanos_voice.words.prose import blocks
 from thanos_voice.words.redact import REDACTED, redact_name
 from thanos_voice.words.signs import signs_as_words
@@ -183,7 +183,7 @@ def _kept_sign(found: re.Match[str]) -> str:
 def _inline_code(found: re.Match[str]) -> str:
     if WITHHELD in found[1]:
         return WITHHELD
-    before = found.string[max(0, found.start() - 20) : found.start()]
+    before = text_before(found, 20)
     if _BEFORE_DECLARATION.search(before) and (declared := _DECLARATION.match(found[1])):
         is_setting = len(found[1].split()) == 2 and _SIMPLE_CODE.fullmatch(found[1])
         if (not is_setting or found[1].split()[1] in _TYPES) and not _OFF.search(found[1]):
