@@ -152,6 +152,7 @@ class Event(msgspec.Struct, frozen=True, kw_only=True):
     was_sent_back: bool = False  # Another hook has kept this turn from ending before.
     is_cut_off: bool = False  # No words followed the turn's last tool call, or they broke off.
     sends_each_text: bool = False  # So where the host has sent none, there was none.
+    reply_may_follow: bool = False  # The host may report the turn's end ahead of its last text.
     dialog: int = 0  # It tells apart the requests about one call.
     has_reviewer: bool = False  # A model answers this session's requests, not the user.
     started_command: Task | None = None  # The call has left it running in the background.

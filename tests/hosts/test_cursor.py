@@ -54,6 +54,22 @@ def test_the_transcript_stands_in_for_a_missing_reply_unless_it_lags(home):
         assert [record["kind"] for record in daemon.settled(2)] == ["failed", "done"]
 
 
+@pytest.mark.parametrize(("reply", "kind"), [(FAILED, "failed"), (QUESTION, "question")])
+def test_a_reply_that_follows_its_stop_is_judged(reply, kind):
+    with Daemon() as daemon:
+        for name in ("beforeSubmitPrompt", "stop"):
+            daemon.send(cursor(name), "cursor")
+        daemon.send(cursor("afterAgentResponse", text=reply), "cursor")
+        assert [record["kind"] for record in daemon.settled(1)] == [kind]
+
+
+def test_a_late_reply_is_not_taken_for_that_of_the_next_turn():
+    first, second = (partial(cursor, generation_id=turn) for turn in "12")
+    start = first("beforeSubmitPrompt"), first("stop"), second("beforeSubmitPrompt")
+    scene = Scene().send(*start, first("afterAgentResponse", text=FAILED), host="cursor")
+    assert scene.send(second("stop"), host="cursor").hear() == ["done billing"]
+
+
 def test_the_email_address_is_kept_nowhere(home):
     files = sorted(FOLDER.glob("cursor/*.json"), key=lambda file: file.stem == "sessionEnd")
     assert all(EMAIL in file.read_text() for file in files)

@@ -69,9 +69,13 @@ def working(update: Update) -> None:
 
 
 def replied(update: Update) -> None:
-    if update.agent.in_turn or not update.agent.turn.ending:  # Not the rest of an aborted turn.
+    agent = update.agent
+    has_just_ended = update.now - agent.ended_at < LATE_HOOK_SECONDS
+    if has_just_ended and update.event.turn == agent.ended_turn != "":
+        return  # A queued prompt may have started the next turn already.
+    if agent.in_turn or not agent.turn.ending:  # Not the rest of an aborted turn.
         update.back_at_work()
-        update.agent.turn.reply = update.event.reply
+        agent.turn.reply = update.event.reply
 
 
 def refused(update: Update) -> None:

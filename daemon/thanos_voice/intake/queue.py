@@ -1,7 +1,7 @@
-"""From the socket to the board, adding what only the disk knows.
+"""From the socket to the board, adding what only the disk knows, or a reply that comes late.
 
-Most events need nothing from the disk and pass straight through. The rest wait for a thread, for a
-bounded time. An agent's events always keep their order; a slow lookup holds up no other agent.
+Most events need neither and pass straight through. The rest wait for a bounded time. An agent's
+events keep their order, but for such a reply; a slow lookup holds up no other agent.
 """
 
 import contextlib
@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 import trio
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from thanos_voice.base.bounded import remember
@@ -30,6 +30,7 @@ DISK_WAIT_SECONDS = 0.5
 # A lookup as quick as this keeps its place among all agents' events, so a burst is told in order.
 KEEP_PLACE_SECONDS = 0.1
 LAG_LOOK_SECONDS = 0.05  # Between looks at a transcript that lags behind its event.
+LATE_REPLY_SECONDS = 1
 MAX_DISK_THREADS = 16
 MAX_QUEUED_EVENTS = 256
 MAX_PLACES = 512
@@ -47,6 +48,7 @@ class _Queued(Struct, eq=False):
     event: Event
     lookup_began: float | None = None
     is_complete: bool = False
+    replied: trio.Event = field(default_factory=trio.Event)
 
 
 class Intake:
@@ -74,11 +76,23 @@ class Intake:
         if len(self._queue) >= MAX_QUEUED_EVENTS:  # The news matters more than its details.
             for queued in self._queue[:]:
                 self._hand_over(queued)
-        if self._queue or self._needs_disk(event):
+        if ending := self._ending_ahead_of(event):
+            self._queue.insert(self._queue.index(ending), _Queued(event))
+            ending.replied.set()
+            self._changed.set()
+        elif self._queue or self._must_wait(event):
             self._queue.append(_Queued(event))
             self._changed.set()
         else:
             self._deliver(self.label(event))
+
+    def _ending_ahead_of(self, event: Event) -> _Queued | None:
+        """If this is a reply, the end of its turn that came first and is still here."""
+        if event.type is not EventType.REPLIED:
+            return None
+        endings = (queued for queued in self._queue if queued.event.reply_may_follow)
+        turn = event.key, event.turn
+        return next((one for one in endings if (one.event.key, one.event.turn) == turn), None)
 
     async def caught_up(self) -> None:
         """Wait for the events accepted so far, so that a report includes them."""
@@ -99,7 +113,7 @@ class Intake:
             if not held.isdisjoint((queued.event.key, queued.event.folder)):
                 held.add(queued.event.key)
                 continue
-            if queued.lookup_began is None and self._needs_disk(queued.event):
+            if queued.lookup_began is None and self._must_wait(queued.event):
                 queued.lookup_began = trio.current_time()
                 nursery.start_soon(self._look_up, queued)
             if queued.lookup_began is None or queued.is_complete:
@@ -117,6 +131,9 @@ class Intake:
     async def _look_up(self, queued: _Queued) -> None:
         with _contained():
             queued.event = await self._with_disk(queued.event)
+        if self._lacks_reply(queued.event):
+            with trio.move_on_after(LATE_REPLY_SECONDS):
+                await queued.replied.wait()
         queued.is_complete = True
         self._changed.set()
 
@@ -156,10 +173,20 @@ class Intake:
                 await trio.sleep(LAG_LOOK_SECONDS)
         return await self._from_disk(transcripts.overdue, event) or event
 
-    def _needs_disk(self, event: Event) -> bool:
+    def _must_wait(self, event: Event) -> bool:
         return (
-            self._needs_place(event) or self._needs_window(event) or self._needs_transcript(event)
+            self._needs_place(event)
+            or self._needs_window(event)
+            or self._needs_transcript(event)
+            or self._lacks_reply(event)
         )
+
+    def _lacks_reply(self, event: Event) -> bool:
+        return event.reply_may_follow and not (event.reply or self._has_sent_reply(event))
+
+    def _has_sent_reply(self, event: Event) -> bool:
+        agent = self._board.agents.get(event.key)
+        return bool(agent and agent.turn.reply)
 
     def _needs_place(self, event: Event) -> bool:
         if event.remote or not event.folder:
@@ -177,11 +204,9 @@ class Intake:
         return bool(event.tmux and event.tmux_pane) and (event.type in _BEGINNINGS or not is_known)
 
     def _needs_transcript(self, event: Event) -> bool:
-        if not event.transcript:
+        if not event.transcript or self._has_sent_reply(event):
             return False
         agent = self._board.agents.get(event.key)
-        if agent and agent.turn.reply:  # The host has sent it by itself.
-            return False
         llm_is_on = self._settings.llm.enabled or event.preferences.llm  # Nothing else needs it.
         wants_prompt = bool(llm_is_on) and not (agent and agent.prompt)
         return self._transcripts[event.host].needs_disk(event, wants_prompt)

@@ -24,6 +24,7 @@ def _stop(payload: Payload) -> Fields | None:
             return {
                 "type": EventType.FINISHED,
                 "was_sent_back": payload["loop_count"].number() > 0,
+                "reply_may_follow": True,
                 "transcript": payload["transcript_path"].path(),
             }
     return None
