@@ -81,6 +81,7 @@ class Agent(Struct):
     ended_as: Kind = "done"
     ended_at: float = 0
     ended_turn: str = ""
+    was_cut_short: bool = False  # By the user.
     last_cause: Cause = Cause.USER
     awaits_subagents: bool = False  # And no later turn may come to tell that they have finished.
     schedule: frozenset[int] = frozenset()

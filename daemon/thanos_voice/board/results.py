@@ -62,6 +62,8 @@ def finished(update: Update) -> None:
 
 def errored(update: Update) -> None:
     agent = update.agent
+    if agent.was_cut_short and is_of_turn_just_ended(update):  # Cursor reports Esc as both.
+        return
     ending = Ending(update.event.turn, text_mark(""))
     is_again = ending == agent.turn.ending and agent.ended_as == "failed"
     is_repeat = is_again or agent.state is State.STALLED
@@ -93,6 +95,12 @@ def still_idle(update: Update) -> None:
         update.raise_result("stopped")
 
 
+def is_of_turn_just_ended(update: Update) -> bool:
+    """A queued prompt may have started the next turn already."""
+    has_just_ended = 0 <= update.now - update.agent.ended_at < LATE_HOOK_SECONDS
+    return has_just_ended and update.event.turn == update.agent.ended_turn != ""
+
+
 def end_turn(update: Update, ending: Ending, kind: Kind) -> None:
     agent = update.agent
     agent.move(Trigger.END)
@@ -100,7 +108,7 @@ def end_turn(update: Update, ending: Ending, kind: Kind) -> None:
     agent.commands.clear()
     agent.turn.ending, agent.ended_as, agent.ended_at = ending, kind, update.now
     agent.last_cause, agent.cause = _cause(update), None
-    agent.ended_turn, agent.may_wake_subagent = ending.turn, False
+    agent.ended_turn, agent.was_cut_short, agent.may_wake_subagent = ending.turn, False, False
     if agent.aside and agent.aside.kind == "tool":
         update.retract_aside(reasons.SUPERSEDED)
 

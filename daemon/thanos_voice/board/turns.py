@@ -3,7 +3,7 @@
 from thanos_voice.board import reasons
 from thanos_voice.board.agent import Agent, Call, Cause, Ending
 from thanos_voice.board.requests import LATE_HOOK_SECONDS
-from thanos_voice.board.results import end_turn
+from thanos_voice.board.results import end_turn, is_of_turn_just_ended
 from thanos_voice.board.states import State, Trigger
 from thanos_voice.board.update import Update
 from thanos_voice.events import Answer, prompt_mark, text_mark
@@ -70,9 +70,8 @@ def working(update: Update) -> None:
 
 def replied(update: Update) -> None:
     agent = update.agent
-    has_just_ended = update.now - agent.ended_at < LATE_HOOK_SECONDS
-    if has_just_ended and update.event.turn == agent.ended_turn != "":
-        return  # A queued prompt may have started the next turn already.
+    if is_of_turn_just_ended(update):
+        return
     if agent.in_turn or not agent.turn.ending:  # Not the rest of an aborted turn.
         update.back_at_work()
         agent.turn.reply = update.event.reply
@@ -127,4 +126,5 @@ def _cut_short(update: Update, reason: str, of: str | None = None) -> None:
         update.retract_result(reason)
     update.agent.subagents.clear()
     end_turn(update, Ending(update.event.turn, text_mark("")), "done")
+    update.agent.was_cut_short = True
     update.ignore("done", reason)

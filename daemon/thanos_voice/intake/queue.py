@@ -1,7 +1,7 @@
 """From the socket to the board, adding what only the disk knows, or a reply that comes late.
 
 Most events need neither and pass straight through. The rest wait for a bounded time. An agent's
-events keep their order, but for such a reply; a slow lookup holds up no other agent.
+events always keep their order; a slow lookup holds up no other agent.
 """
 
 import contextlib
@@ -77,9 +77,8 @@ class Intake:
             for queued in self._queue[:]:
                 self._hand_over(queued)
         if ending := self._ending_ahead_of(event):
-            self._queue.insert(self._queue.index(ending), _Queued(event))
+            ending.event = replace(ending.event, reply=event.reply, transcript="")
             ending.replied.set()
-            self._changed.set()
         elif self._queue or self._must_wait(event):
             self._queue.append(_Queued(event))
             self._changed.set()
@@ -129,11 +128,11 @@ class Intake:
         return math.inf
 
     async def _look_up(self, queued: _Queued) -> None:
-        with _contained():
-            queued.event = await self._with_disk(queued.event)
-        if self._lacks_reply(queued.event):
+        if self._lacks_reply(queued.event):  # A transcript may mix the model's thoughts into it.
             with trio.move_on_after(LATE_REPLY_SECONDS):
                 await queued.replied.wait()
+        with _contained():
+            queued.event = await self._with_disk(queued.event)
         queued.is_complete = True
         self._changed.set()
 
