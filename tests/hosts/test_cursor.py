@@ -10,6 +10,7 @@ from support.home import run_cli
 from support.payloads import FAILED, FOLDER, QUESTION, recorded
 from support.registering import write
 from support.scene import Scene
+from thanos_voice.hosts.adapters import translate
 
 EMAIL = "lovelace"
 
@@ -109,3 +110,38 @@ def test_only_the_interrupted_turn_has_its_error_dropped():
     scene = Scene().send(*start, first("stop", status="error"), host="cursor")
     assert [view.standing for view in scene.board.overviews(scene.now)] == ["working"]
     assert scene.send(second("stop", status="error"), host="cursor").hear() == ["failed billing"]
+
+
+def test_a_subagent_of_the_cli_is_no_agent():
+    call = cursor("postToolUse", conversation_id="child", generation_id="child")
+    assert Scene().send(call, host="cursor").board.agents == {}
+
+
+def test_the_turn_that_follows_a_background_subagent_is_the_one_told():
+    first, second = (partial(cursor, generation_id=turn) for turn in "12")
+    task = first("postToolUse", tool_name="Task", tool_input={"run_in_background": True})
+    start = first("beforeSubmitPrompt"), task, first("afterAgentResponse"), first("stop")
+    scene = Scene().send(*start, host="cursor")
+    assert scene.hear(60) == []
+    scene.send(second("afterAgentResponse", text=FAILED), second("stop"), host="cursor")
+    assert scene.hear() + scene.hear(120) == ["failed billing"]
+
+
+@pytest.mark.parametrize(
+    ("earlier", "last"),
+    [
+        ("The build fails.I'll look at the log.", "Fixed the build.\n\nAll 12 tests pass."),
+        ("I'll read `README.md`.", "It is up to date."),
+        ("Now the tests:", "## Summary\nAll pass."),
+        ("Let me check.", "**Done.** It works."),
+        ("", "I used `time.Now ()` and React.Component in it."),
+        ("", "It is now:\n```go\nvar c http.Client \n```\nSee docs.Readme.md for more."),
+    ],
+)
+def test_the_reply_is_the_last_of_the_messages_that_the_cli_runs_together(earlier, last):
+    def reply(version):
+        sent = cursor("afterAgentResponse", text=earlier + last, cursor_version=version)
+        return translate("cursor", {}, json.dumps(sent).encode(), False).reply
+
+    assert reply("2026.10.22-27dcf5f") == last
+    assert reply("3.24.18") == earlier + last

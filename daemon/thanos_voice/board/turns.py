@@ -69,10 +69,9 @@ def working(update: Update) -> None:
 
 
 def replied(update: Update) -> None:
-    agent = update.agent
-    if is_of_turn_just_ended(update):
-        return
-    if agent.in_turn or not agent.turn.ending:  # Not the rest of an aborted turn.
+    agent, ending = update.agent, update.agent.turn.ending
+    is_rest_of_turn = not agent.in_turn and ending and ending.turn == update.event.turn
+    if not (is_rest_of_turn or is_of_turn_just_ended(update)):
         update.back_at_work()
         agent.turn.reply = update.event.reply
 

@@ -1,17 +1,40 @@
 """Cursor's editor and its CLI. Every payload has the user's email address, which nothing reads."""
 
+import re
 from collections.abc import Mapping
 
-from thanos_voice.events import EventType
+from thanos_voice.events import EventType, Task
 from thanos_voice.hosts import common
 from thanos_voice.hosts.common import Fields, Reader, just
 from thanos_voice.hosts.payload import MAX_REPLY_CHARACTERS, Payload
 from thanos_voice.hosts.variables import preferences
 
+_CLI_VERSION = r"\d{4}\."  # A date. The editor's is like 3.24.
+# Outside code, the end of a sentence with no space before the next.
+_JOINT = r"[.!?:](?=[A-Z][a-z'’]*[.,!]?(?:\s|\Z)|\*\*\w|#+ )"
+_CODE_OR_JOINT = rf"(?s)```.*?(?:```|\Z)|`[^`\n]*`({_JOINT})?|(?<=\s)[a-z-]+({_JOINT})"
+
 
 def _response(payload: Payload) -> Fields | None:
     reply = payload["text"].text(MAX_REPLY_CHARACTERS)
+    if re.match(_CLI_VERSION, payload["cursor_version"].name()):
+        reply = _last_message(reply)
     return {"type": EventType.REPLIED, "reply": reply} if reply.strip() else None
+
+
+def _last_message(text: str) -> str:
+    """The CLI runs a turn's messages together, and the earlier ones tell of faults since mended."""
+    joints = (found.end() for found in re.finditer(_CODE_OR_JOINT, text) if found.lastindex)
+    return text[max(joints, default=0) :]
+
+
+def _tool_ended(payload: Payload) -> Fields | None:
+    if payload["generation_id"].name() == payload["conversation_id"].name() != "":
+        return None  # So it is with a subagent in the CLI, whose end is never reported.
+    fields = common.tool_ended(payload)
+    if fields["tool"] == "Task" and payload["tool_input"]["run_in_background"].is_true():
+        fields["started_command"] = Task(fields["call"], "command")
+    return fields
 
 
 def _stop(payload: Payload) -> Fields | None:
@@ -33,8 +56,8 @@ def _stop(payload: Payload) -> Fields | None:
 EVENTS: dict[str, Reader] = {
     "sessionStart": common.session_started,
     "beforeSubmitPrompt": common.prompted,
-    "postToolUse": common.tool_ended,
-    "postToolUseFailure": common.tool_ended,
+    "postToolUse": _tool_ended,
+    "postToolUseFailure": _tool_ended,
     "afterAgentResponse": _response,
     "stop": _stop,
     "subagentStop": just(EventType.SUBAGENT_FINISHED),
