@@ -148,6 +148,8 @@ class Event(msgspec.Struct, frozen=True, kw_only=True):
     open_todos: int | None = None  # Of the whole list, or of the one item `todo`.
     todo: str = ""
     wakes_subagent: bool = False  # The call may set an idle one to work.
+    awaits_unnamed_subagent: bool = False  # Its end will look like the turn's.
+    proves_no_wait: bool = False  # The host starts no call while a reply's question is unanswered.
     ended_subagents: tuple[str, ...] = ()  # As the result of a call tells.
     was_sent_back: bool = False  # Another hook has kept this turn from ending before.
     is_cut_off: bool = False  # No words followed the turn's last tool call, or they broke off.

@@ -74,6 +74,7 @@ class Agent(Struct):
     running: dict[Call, str] = field(default_factory=dict)  # Each with the host's id for it.
     subagents: dict[str, Subagent] = field(default_factory=dict)
     may_wake_subagent: bool = False  # It has written to one, whose start may follow the turn's end.
+    has_unnamed_subagents: bool = False  # Since the last prompt.
     open_todos: dict[str, int] = field(default_factory=dict)  # Since the last prompt.
     commands: dict[str, Task] = field(default_factory=dict)  # Left running by this turn's calls.
 

@@ -62,6 +62,9 @@ def tool_started(update: Update) -> None:
         update.retract_request(call, reasons.ANSWERED)
     agent.start_call(call, event.call_id)
     agent.may_wake_subagent |= event.wakes_subagent
+    agent.has_unnamed_subagents |= event.awaits_unnamed_subagent
+    if event.proves_no_wait:
+        update.retract_request(IN_THE_REPLY, reasons.BACK_AT_WORK)
     for other, request in list(agent.requests.items()):
         is_earlier = update.now - request.since >= LATE_HOOK_SECONDS
         if other.subagent != event.subagent or other == IN_THE_REPLY or not is_earlier:
@@ -114,7 +117,10 @@ def tool_ended(update: Update) -> None:
         remember(agent.commands, command.id, command, MAX_COMMANDS)
     agent.turn.reply = ""  # What came before a tool call is not the turn's last word.
     ending = agent.turn.ending
-    if not known and (ending is None or ending.turn != event.turn):
+    if event.awaits_unnamed_subagent:  # So any end that came meanwhile was the subagent's.
+        update.retract_request(IN_THE_REPLY, reasons.SUBAGENT)
+        update.back_at_work()
+    elif not known and (ending is None or ending.turn != event.turn):
         update.back_at_work()
     agent.turn.has_only_calls = event.sends_each_text
 

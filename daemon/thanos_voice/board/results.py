@@ -15,6 +15,7 @@ from thanos_voice.news import Kind
 BACKGROUND_HOLD_SECONDS = 120
 SENT_BACK_HOLD_SECONDS = 15
 WAKING_HOLD_SECONDS = 5
+UNNAMED_SUBAGENT_HOLD_SECONDS = 3
 
 _NO_NEWS = {State.REFUSED: reasons.REFUSED, State.COMPACTED: reasons.COMPACTION}
 
@@ -55,9 +56,9 @@ def finished(update: Update) -> None:
     if reason:
         update.ignore(kind, reason)
     elif kind == "question":
-        open_request(update, IN_THE_REPLY, kind)
+        open_request(update, IN_THE_REPLY, kind, _least_delay(update))
     else:
-        update.raise_result(kind, delay)
+        update.raise_result(kind, max(delay, _least_delay(update)))
 
 
 def errored(update: Update) -> None:
@@ -74,7 +75,7 @@ def errored(update: Update) -> None:
     if is_repeat:
         update.ignore("failed", reasons.REPEAT)
     else:
-        update.raise_result("failed")
+        update.raise_result("failed", _least_delay(update))
 
 
 def still_idle(update: Update) -> None:
@@ -164,6 +165,11 @@ def _delay(update: Update, kind: Kind) -> float:
         return SENT_BACK_HOLD_SECONDS
     is_waking = agent.may_wake_subagent and _has_team(event)
     return WAKING_HOLD_SECONDS if is_waking and kind != "failed" else 0
+
+
+def _least_delay(update: Update) -> float:
+    """Time for the end of a call to show that it was only a subagent that ended."""
+    return UNNAMED_SUBAGENT_HOLD_SECONDS if update.agent.has_unnamed_subagents else 0
 
 
 def _tasks(update: Update) -> tuple[Task, ...]:

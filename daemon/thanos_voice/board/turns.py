@@ -31,6 +31,7 @@ def prompted(update: Update) -> None:
     update.changes.append(Attended(update.event))
     agent.prompt, agent.prompted_at = update.event.prompt, update.now
     agent.cause, agent.awaits_subagents = Cause.USER, False
+    agent.has_unnamed_subagents = False
     agent.open_todos.clear()
     if not agent.in_turn:  # A prompt typed during a turn ends none of its calls.
         agent.running = {call: id_ for call, id_ in agent.running.items() if call in agent.requests}

@@ -29,6 +29,8 @@ def translate(
         for name, value in env.items()
     }
     content = Payload.parse(payload)
+    if content["workspaceRoot"].name():  # Grok CLI, whose events would pass for another host's.
+        return None
     sender = _borrower(content, variables) if host == "claude-code" else None
     fields = (_BORROWERS[sender] if sender else _ADAPTERS[host]).read(content, variables)
     host = sender or host

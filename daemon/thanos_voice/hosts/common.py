@@ -30,7 +30,13 @@ _TODO_LISTS = {
     "update_plan": "plan",
 }
 _OPEN_TODO = ("pending", "in_progress")
-_QUESTION_TOOLS = ("AskUserQuestion", "request_user_input", "ask_user", "ask_user_question")
+_QUESTION_TOOLS = (
+    "AskUserQuestion",
+    "request_user_input",
+    "ask_user",
+    "ask_user_question",
+    "vscode_askQuestions",
+)
 SHELL_TOOLS = ("Bash", "PowerShell")
 _MAX_MARKED_WORDS = 16
 _PLAN_TOOLS = ("ExitPlanMode", "exit_plan_mode")
@@ -96,6 +102,11 @@ def tool_started(payload: Payload) -> Fields:
 
 def tool_ended(payload: Payload) -> Fields:
     return {"type": EventType.TOOL_ENDED, **tool_call(payload), **_todos(payload)}
+
+
+def awaiting(fields: Fields, tools: Container[str]) -> Fields:
+    """`tools` wait for a subagent whose end the host reports as that of the turn."""
+    return fields | {"awaits_unnamed_subagent": fields.get("tool") in tools}
 
 
 def command_call(tool: str, command: str) -> str:

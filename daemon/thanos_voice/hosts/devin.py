@@ -4,10 +4,11 @@ from collections.abc import Mapping
 
 from thanos_voice.events import Answer
 from thanos_voice.hosts.claude_code import adapter as claude_code
-from thanos_voice.hosts.common import Fields
+from thanos_voice.hosts.common import Fields, awaiting
 from thanos_voice.hosts.payload import Payload
 
 NAME = "devin"
+_SUBAGENT_TOOLS = ("run_subagent", "read_subagent")
 
 
 def is_sender(payload: Payload, env: Mapping[str, str]) -> bool:
@@ -17,7 +18,7 @@ def is_sender(payload: Payload, env: Mapping[str, str]) -> bool:
 
 def read(payload: Payload, env: Mapping[str, str]) -> Fields | None:
     fields = claude_code.read(payload, env)
-    return fields and fields | {
+    return fields and awaiting(fields, _SUBAGENT_TOOLS) | {
         "folder": env["DEVIN_PROJECT_DIR"],
         "answer": Answer.UNSEEN,  # It reports no refusal.
         "command_marks": frozenset(),

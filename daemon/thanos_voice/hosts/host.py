@@ -14,7 +14,8 @@ from typing import NamedTuple
 # Valid in fish too, since a host may use the login shell.
 _HAS_SOCKET = '[ -S "$THANOS_VOICE_SOCKET" ] || [ -S ~/.thanos-voice/daemon.sock ]'
 IF_SOCKET = f"{_HAS_SOCKET} && "
-UNLESS_SOCKET_EXIT = f"{_HAS_SOCKET} || exit 0; "
+# Grok CLI borrows these hooks, and shows an error for a variable that is neither set nor assigned.
+UNLESS_SOCKET_EXIT = f"{_HAS_SOCKET.replace('|| ', '|| THANOS_VOICE_SOCKET= ')} || exit 0; "
 # `ps` joins arguments, so a flag counts only among the options, and not in an opening prompt.
 OPTIONS = r"(?: -(?!i |-interactive|-prompt-interactive)\S+(?: [^-\s]\S*)?)*"
 

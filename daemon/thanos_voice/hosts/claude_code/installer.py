@@ -1,6 +1,7 @@
 import re
 
 from thanos_voice.base.errors import UserError
+from thanos_voice.hosts.claude_code import devin_settings
 from thanos_voice.hosts.installing.base import CommandInstaller
 from thanos_voice.hosts.installing.hook_file import Events, HookFile, Wanted
 from thanos_voice.hosts.installing.probe import Version, version_of
@@ -63,7 +64,10 @@ class Installer(CommandInstaller):
                 "`claude --version` gave no answer, so only the events that every version knows "
                 "were added. Install again with `claude` on your PATH to hear of API errors too."
             )
-        return notes
+        return notes + list(map(str, devin_settings.warnings(self.path)))
+
+    def warnings(self) -> list[UserError]:
+        return super().warnings() + devin_settings.warnings(self.path)
 
     def events(self) -> Events:
         version = version_of(self.program)

@@ -12,6 +12,7 @@ from thanos_voice.hosts.variables import preferences
 
 _AUTOPILOT = r"You (?:have not yet marked the task as complete|called task_complete)"
 _FILE_TOOLS = ("Write", "Edit")
+_VS_CODE_SUBAGENT_TOOLS = ("execution_subagent", "search_subagent")
 # The last line of a shell tool's result, and the host's notice of a command's end.
 _SHELL_STATUS = r"<[^<>]*shellId: ([\w-]+)([^<>]*)>\s*\Z"
 _SHELL_NOTICE = r"\(shellId: ([\w-]+)\)"
@@ -35,7 +36,8 @@ def _tool_started(payload: Payload) -> Fields:
     fields = common.tool_started(payload) | _own_call(payload)
     if fields["type"] is EventType.QUESTION_ASKED and not fields["detail"]:
         fields["detail"] = payload["tool_input"]["message"].text()
-    return fields
+    # Only VS Code gives a call an id. Its autopilot sends the agent back to work with no prompt.
+    return fields | {"proves_no_wait": bool(fields["call_id"])}
 
 
 def _tool_ended(payload: Payload) -> Fields:
@@ -69,10 +71,12 @@ def _notification(payload: Payload) -> Fields | None:
 def _stop(payload: Payload) -> Fields | None:
     if payload["agent_id"].name():  # SubagentStop follows.
         return None
-    # Only the CLI gives a reason. VS Code brings its transcript up to date before any hook.
-    sent = payload["timestamp"].name() if payload["stop_reason"].name() else ""
-    own = {"transcript": payload["transcript_path"].path(), "sent": sent}
-    return common.stopped(payload) | own | {"turn": payload["timestamp"].name()}
+    time = payload["timestamp"].name()
+    fields = common.stopped(payload) | {"transcript": payload["transcript_path"].path()}
+    # Only the CLI gives a reason. VS Code brings its transcript up to date before any hook, and
+    # waits for its subagents, though it does not report the end of each.
+    own: Fields = {"sent": time} if payload["stop_reason"].name() else {"background": ()}
+    return fields | own | {"turn": time}
 
 
 def _error(payload: Payload) -> Fields | None:
@@ -110,7 +114,7 @@ def read(payload: Payload, env: Mapping[str, str]) -> Fields | None:
     reader = EVENTS.get(name)
     if not (reader and (fields := reader(payload))):
         return None
-    fields |= common.hook_fields(payload)
+    fields = common.awaiting(fields, _VS_CODE_SUBAGENT_TOOLS) | common.hook_fields(payload)
     session = fields["session"] or payload["sessionId"].name()
     if session == fields["subagent"]:  # A subagent's calls are in a session of its own.
         session = payload["parent_agent_id"].name()

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from thanos_voice.base.plain import shorten
 from thanos_voice.events import Event, EventType
+from thanos_voice.hosts.common import API_ERROR
 from thanos_voice.hosts.payload import MAX_REPLY_CHARACTERS
 from thanos_voice.hosts.transcripts import BaseTranscripts, lines_backwards, parsed
 
@@ -35,6 +36,8 @@ class Transcripts(BaseTranscripts):
             return event if any(row.type == "session.error" for row in later) else None
         if event.sent and not later:
             return None
+        if not event.sent and _was_unanswered(turn):  # VS Code reports an error as a stop.
+            return replace(event, type=EventType.ERRORED, detail=API_ERROR)
         # In autopilot, the CLI prompts the agent again until that says the task is complete.
         prompt = next((row for row in later if row.type == "user.message"), None)
         if prompt and prompt.data.get("isAutopilotContinuation"):
@@ -73,12 +76,29 @@ def _may_go_on(turn: list[_Row]) -> bool:
     return False
 
 
+def _was_unanswered(turn: list[_Row]) -> bool:
+    """Whether the last request to the model began and ended with no message."""
+    steps = [row.type for row in turn if row.type.startswith("assistant.")]
+    return steps[:2] == ["assistant.turn_end", "assistant.turn_start"]
+
+
 def _with_reply(event: Event, turn: list[_Row]) -> Event:
-    for row in turn:
-        if isinstance(text := row.data.get(_REPLY_FIELDS.get(row.type, "")), str):
-            reply = shorten(text, MAX_REPLY_CHARACTERS)
-            is_empty = row.type == "assistant.message" and not reply.strip()
-            return replace(
-                event, reply=reply, is_cut_off=is_empty or bool(row.data.get("toolRequests"))
-            )
-    return event
+    replies = [
+        (row, shorten(text, MAX_REPLY_CHARACTERS))
+        for row in turn
+        if isinstance(text := row.data.get(_REPLY_FIELDS.get(row.type, "")), str)
+    ]
+    if not replies:
+        return event
+    row, reply = replies[0]
+    is_empty = row.type == "assistant.message" and not reply.strip()
+    if is_empty and replies[1:] and _calls_task_complete(replies[1][0]):
+        return replace(event, reply=replies[1][1])
+    return replace(event, reply=reply, is_cut_off=is_empty or bool(row.data.get("toolRequests")))
+
+
+def _calls_task_complete(row: _Row) -> bool:
+    match row.data:
+        case {"toolRequests": [*_, {"name": "task_complete"}]}:
+            return True
+    return False
