@@ -10,6 +10,7 @@ from support.daemon import QUICK_VOICE, Daemon
 from support.home import ROOT, eventually, run_cli, write_settings
 from support.openrouter import OpenRouter
 from support.payloads import FAILED, claude, prompt, stop
+from support.readiness import time_zone
 from thanos_voice import __version__
 from thanos_voice.base.errors import UserError
 from thanos_voice.cli import COMMANDS
@@ -47,6 +48,12 @@ def test_what_is_no_duration_is_refused_with_an_example(text):
 )
 def test_a_mute_may_end_at_a_time_of_day(text, hours):
     assert seconds_to_mute(text, datetime(2026, 1, 15, 14)) == hours * 3600
+
+
+@pytest.mark.parametrize(("minute", "fold", "minutes"), [(10, 0, 20), (10, 1, 20), (40, 0, 50)])
+def test_a_mute_ends_when_the_clock_next_shows_a_time_that_comes_twice(minute, fold, minutes):
+    with time_zone("EST5EDT,M3.2.0,M11.1.0"):
+        assert seconds_to_mute("1:30", datetime(2027, 11, 7, 1, minute, fold=fold)) == minutes * 60
 
 
 @pytest.mark.parametrize("text", ["25:00", "until 3", "13pm"])

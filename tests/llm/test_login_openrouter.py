@@ -4,8 +4,10 @@ import subprocess
 
 import pytest
 
+from support.daemon import Daemon
 from support.home import COMMAND, run_cli, write_settings
 from support.openrouter import KEY
+from support.payloads import stop
 from thanos_voice.base import paths
 from thanos_voice.base.errors import UserError
 from thanos_voice.llm.key_check import check_key
@@ -31,6 +33,30 @@ def test_login_switches_on_and_logout_undoes_it(openrouter):
     assert run_cli("logout", "openrouter").returncode == 0
     assert load_keys().openrouter == ""
     assert paths.config_file().read_text() == before
+
+
+def test_a_logout_that_cannot_change_the_settings_still_takes_the_key_away(openrouter):
+    assert run_cli("login", "openrouter", stdin=KEY).returncode == 0
+    good = paths.config_file().read_text() + "[readiness]\nfallback = 90\n"
+    with Daemon(good) as daemon:
+        write_settings(good + "typo = 1\n")
+        result = run_cli("logout", "openrouter")
+        assert result.returncode == 1 and "The key is removed, but" in result.stderr
+        openrouter.requests.clear()
+        daemon.send(stop())
+        daemon.settled(1)
+    assert not any(
+        KEY in request.headers.get("Authorization", "") for request in openrouter.requests
+    )
+
+
+@pytest.mark.parametrize("service", ["openrouter", "elevenlabs"])
+@pytest.mark.parametrize("env", [{"ALL_PROXY": "socks://127.0.0.1:9"}, {"SSL_CERT_FILE": "/none"}])
+def test_an_unusable_proxy_or_certificate_file_is_named(service, env):
+    address = 'base_url = "https://service.invalid"'
+    write_settings(f"[llm]\n{address}\n[elevenlabs]\n{address}\n")
+    result = run_cli("login", service, stdin="k" * 32, env=env)
+    assert result.returncode == 1 and "Check HTTPS_PROXY" in result.stderr
 
 
 def test_a_typed_key_is_not_echoed():

@@ -109,6 +109,26 @@ def test_a_first_sign_in(oura, port, configure):
     assert Oura.CLIENT_SECRET not in paths.config_file().read_text()
 
 
+def test_a_new_secret_takes_the_place_of_one_in_the_settings(configure):
+    configure(APPLICATION.replace(Oura.CLIENT_SECRET, "the old one"))
+    assert "still in the settings" in run_cli("logout", "oura").stdout
+    with login("--client-id", Oura.CLIENT_ID, typed=f"{Oura.CLIENT_SECRET}\n") as attempt:
+        visit(attempt.url)
+        assert attempt.end() == 0
+    assert load_settings().oura.client_secret == ""
+
+
+async def test_a_score_does_not_outlive_a_logout_made_under_another_source(oura, configure):
+    store_sign_in(oura)
+    readiness = Readiness(settings := load_settings(), lambda: None)
+    await readiness.refresh()
+    configure('[readiness]\nsource = "command"\ncommand = ["false"]\n')
+    readiness.reconfigure(load_settings())
+    assert run_cli("logout", "oura").returncode == 0
+    readiness.reconfigure(settings)
+    assert readiness.report().source == "fallback"
+
+
 def test_the_browser_opens_and_a_closed_input_does_not_matter(oura, configure, home, monkeypatch):
     browser = home / "browser"
     fetch = "import sys, urllib.request; urllib.request.urlopen(sys.argv[1])"

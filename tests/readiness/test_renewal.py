@@ -3,6 +3,8 @@
 import contextlib
 import os
 import random
+import resource
+import signal
 import subprocess
 import sys
 import threading
@@ -12,7 +14,7 @@ import pytest
 import trio
 
 from support.daemon import Daemon
-from support.home import eventually, write_settings
+from support.home import eventually, run_cli, write_settings
 from support.oura import LEGACY, NEWER, Oura
 from support.readiness import check, full_disk, sign_in_file, store_sign_in, stored_sign_in
 from thanos_voice.base import paths
@@ -160,6 +162,44 @@ def test_a_daemon_told_to_stop_saves_the_new_token_first(oura):
         stopping.set()
         assert daemon.process.wait(60) == 0
     assert {stored_sign_in()["refresh_token"]} == oura.refresh_tokens
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_a_command_that_is_signalled_saves_the_new_token_first(oura, number):
+    write_settings(oura.settings)
+    store_sign_in(oura, expired=True)
+    with start_checker() as checker:
+        oura.before_granting = lambda: checker.send_signal(number)
+        assert checker.communicate(b"go\n")[0] == b"ready\n"
+    assert checker.returncode == -number
+    assert {stored_sign_in()["refresh_token"]} == oura.refresh_tokens
+
+
+@pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="Only Linux limits another process")
+@pytest.mark.parametrize("next_step", ["stop", "doctor"])
+def test_a_daemons_unsaved_token_is_neither_lost_nor_spent_twice(oura, next_step):
+    store_sign_in(oura)
+    with Daemon(oura.settings) as daemon:
+        assert run_cli("readiness", "--refresh").returncode == 0
+        pid, size = daemon.process.pid, resource.RLIMIT_FSIZE
+        limits = resource.prlimit(pid, size)
+        oura.before_granting = lambda: resource.prlimit(pid, size, (0, limits[1]))
+        oura.access_tokens.clear()
+        assert "Free some space" in run_cli("readiness", "--refresh").stderr
+        resource.prlimit(pid, size, limits)
+        if next_step == "doctor":
+            assert "Oura answers" in run_cli("doctor").stdout
+        daemon.stop()
+    assert ({stored_sign_in()["refresh_token"]}, oura.reused) == (oura.refresh_tokens, 0)
+
+
+async def test_a_missing_address_beside_a_vague_refusal_is_an_outage(oura):
+    store_sign_in(oura, expired=True)
+    oura.token_failures = {NEWER: 404}
+    report = await check(oura.settings)
+    assert "was not found" in report.error and not report.needs_sign_in
+    oura.token_path, oura.refresh_tokens = LEGACY, set()
+    assert (await check(oura.settings)).needs_sign_in
 
 
 def test_processes_renew_one_at_a_time(oura):

@@ -1,11 +1,13 @@
 """Reading HTTP responses within a bound, and what a failed request tells."""
 
+import contextlib
 import time
-from collections.abc import AsyncIterable, AsyncIterator
+from collections.abc import AsyncIterable, AsyncIterator, Iterator
 from datetime import UTC
 from typing import TYPE_CHECKING, Any
 
 from thanos_voice import __version__
+from thanos_voice.base.errors import UserError
 
 if TYPE_CHECKING:
     import httpx2
@@ -57,6 +59,18 @@ def bounded_client(max_bytes: int, **options: Any) -> "httpx2.AsyncClient":
     client.headers["User-Agent"] = f"thanos-voice/{__version__}"
     client.event_hooks["response"].append(bound)
     return client
+
+
+@contextlib.contextmanager
+def making_client(service: str, invalid_url: type[Exception]) -> Iterator[None]:
+    """A client reads the proxy and the certificates from the environment as it is made."""
+    try:
+        yield
+    except (ImportError, OSError, ValueError, invalid_url):
+        raise UserError(
+            f"{service} cannot be reached with this proxy or these certificates.",
+            "Check HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE, in this shell and for the daemon.",
+        ) from None
 
 
 def retry_after_seconds(header: str) -> float | None:

@@ -11,6 +11,7 @@ from thanos_voice.base.errors import UserError
 from thanos_voice.base.libraries import loading
 from thanos_voice.cli.output import show, show_success, show_table, show_warning
 from thanos_voice.cli.prompts import ask_secret, piped
+from thanos_voice.cli.signing_out import after_key_is_removed
 from thanos_voice.ipc.client import reload_if_running
 from thanos_voice.settings.edit import change_settings
 from thanos_voice.settings.keys import load_keys, store_key
@@ -72,11 +73,11 @@ def login(voice: str | None) -> None:
 def logout() -> None:
     """Forget the ElevenLabs key and stop using its voice."""
     store_key("elevenlabs", "")
-    engines = load_settings().voice.engines
-    if "elevenlabs" in engines:
-        others = [engine for engine in engines if engine != "elevenlabs"]
-        change_settings({"voice.engines": others or list(VoiceSettings().engines)})
-    reload_if_running()
+    with after_key_is_removed():
+        engines = load_settings().voice.engines
+        if "elevenlabs" in engines:
+            others = [engine for engine in engines if engine != "elevenlabs"]
+            change_settings({"voice.engines": others or list(VoiceSettings().engines)})
     show_success("ElevenLabs is off, and its key is forgotten.")
     if os.environ.get("ELEVENLABS_API_KEY"):
         show_warning("ELEVENLABS_API_KEY is still set in this shell.")

@@ -7,6 +7,7 @@ from thanos_voice.base.errors import UserError
 from thanos_voice.base.libraries import loading
 from thanos_voice.cli.output import show, show_success, show_warning
 from thanos_voice.cli.prompts import ask_secret
+from thanos_voice.cli.signing_out import after_key_is_removed
 from thanos_voice.ipc.client import reload_if_running
 from thanos_voice.llm.endpoint import host_of, is_openrouter, key_home_file, remember_key_home
 from thanos_voice.settings.edit import change_settings
@@ -61,8 +62,8 @@ def logout() -> None:
     """Forget the key and switch the LLM off."""
     store_key("openrouter", "")
     key_home_file().delete()
-    change_settings({"llm.enabled": None})
-    reload_if_running()
+    with after_key_is_removed():
+        change_settings({"llm.enabled": None})
     show_success("Key removed. The LLM is off, and fresh lines are made on this machine.")
     if os.environ.get("OPENROUTER_API_KEY"):
         show_warning("OPENROUTER_API_KEY is still set in this shell.")

@@ -1,5 +1,6 @@
 import os
 import sys
+import time
 from datetime import date
 
 import click
@@ -9,6 +10,7 @@ from thanos_voice.base.plain import plain
 from thanos_voice.cli.output import show, show_success, show_warning
 from thanos_voice.cli.prompts import ask_secret, piped
 from thanos_voice.ipc import client
+from thanos_voice.readiness.days import local_time
 from thanos_voice.readiness.scores import Scores
 from thanos_voice.readiness.sources import ask_once, choose_source
 from thanos_voice.settings.edit import change_settings
@@ -72,6 +74,10 @@ def login(
         )
     trio.run(attempt.finish, fields)
     show_success("Signed in to Oura.")
+    own_id, own_secret = settings.oura.client_id, settings.oura.client_secret
+    if own_id == application[0] and own_secret not in ("", application[1]):
+        change_settings({"oura.client_secret": None})  # A renewal would prefer it to the new one.
+        show_success("The earlier secret is removed from the settings.")
     if settings.readiness.source != "oura":
         change_settings({"readiness.source": "oura"})
         show_success(f"The readiness source is now oura, in place of {settings.readiness.source}.")
@@ -122,7 +128,9 @@ def _show_score(settings: Settings) -> None:
         show_warning(f"The score could not be read. {error}")
         return
     if reading is None:
-        show(f"No score for today yet: open Oura's app to sync. Meanwhile, {own.fallback} is used.")
+        held = Scores().in_force("oura", local_time(time.time()))
+        score = held.score if held else own.fallback
+        show(f"No score for today yet: open Oura's app to sync. Meanwhile, {score} is used.")
     else:
         whose = "Today's" if reading.day == date.today() else "Yesterday's"
         show(f"{whose} readiness is {reading.score} (tier: {own.tier(reading.score)}).")
@@ -146,3 +154,6 @@ def logout() -> None:
     if os.environ.get("OURA_ACCESS_TOKEN", "").strip():
         show_warning("OURA_ACCESS_TOKEN is set. A daemon that is started with it still uses it.")
     client.reload_if_running()
+    if load_settings().oura.client_secret:
+        fix = "To remove it, run `thanos-voice config unset oura.client_secret`."
+        show_warning("The application's secret is still in the settings.", fix)

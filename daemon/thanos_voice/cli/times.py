@@ -22,8 +22,10 @@ def seconds_to_mute(text: str, local_now: datetime) -> float:
     minute = minute_of_day(moment)
     if minute is not None and re.search(r":|[ap]\.?m|noon|midnight", moment):
         end = datetime.combine(local_now.date(), time()) + timedelta(minutes=minute)
-        end += timedelta(days=end <= local_now)
-        return end.timestamp() - local_now.timestamp()  # The clocks may change in between.
+        # The clocks may change in between, and then an hour may come twice.
+        ends = end, end.replace(fold=1), end + timedelta(days=1)
+        waits = (one.timestamp() - local_now.timestamp() for one in ends)
+        return next(wait for wait in waits if wait > 0)
     return parse_duration(text)
 
 

@@ -8,7 +8,7 @@ import httpx2
 import trio
 
 from thanos_voice.base.errors import UserError
-from thanos_voice.base.http import bounded_client
+from thanos_voice.base.http import bounded_client, making_client
 from thanos_voice.llm.endpoint import host_of, is_local, speaks_openrouter
 from thanos_voice.llm.failures import CHECK_ADDRESS, SET_MODEL, unreachable
 from thanos_voice.llm.prompt import fallback_models
@@ -58,7 +58,7 @@ def model_warning(llm: LlmSettings, key: str) -> UserError | None:
         # A suffix such as ":nitro" is not listed, and a preset is no model.
         name = llm.model if llm.model in expiries else llm.model.partition(":")[0]
         expiry = date.fromisoformat(expiries[name][:10]) if expiries.get(name) else date.max
-    except (*_NO_ANSWER, KeyError, TypeError):
+    except (*_NO_ANSWER, UserError, KeyError, TypeError):
         return None
     if name not in expiries and "@preset/" not in name:
         problem = f"{host_of(llm.base_url)} does not list {llm.model}."
@@ -83,10 +83,11 @@ def _lacks_route(response: httpx2.Response) -> bool:
 
 
 async def _get(base_url: str, path: str, key: str, seconds: float) -> httpx2.Response:
+    with making_client(host_of(base_url), httpx2.InvalidURL):
+        client = bounded_client(MAX_RESPONSE_BYTES, trust_env=not is_local(base_url))
+    client.base_url = httpx2.URL(base_url)
     with trio.fail_after(seconds):
-        async with bounded_client(
-            MAX_RESPONSE_BYTES, base_url=base_url, trust_env=not is_local(base_url)
-        ) as client:
+        async with client:
             return await client.get(path, headers={"Authorization": f"Bearer {key}"})
 
 

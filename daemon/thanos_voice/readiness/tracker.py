@@ -90,8 +90,8 @@ class Readiness:
         before, self._settings = self._settings.readiness, settings
         source = self._choose_source(settings)
         if source != self._source:
-            if source is None and before.source == settings.readiness.source:
-                self._scores.forget(before.source)  # Signed out.
+            if source is None:  # Signed out, perhaps while another source was in use.
+                self._scores.forget(settings.readiness.source)
             self._source, self._error, self._not_before = source, None, 0
             self._ask_soon()
             self._step.cancel()

@@ -13,6 +13,7 @@ from thanos_voice.base import system
 from thanos_voice.base.errors import UserError
 from thanos_voice.readiness.oura import oauth
 from thanos_voice.readiness.oura.sign_in import SignIn, SignInStore
+from thanos_voice.readiness.sources import WILL_RETRY
 from thanos_voice.settings.readiness import OuraSettings
 
 TRY_AGAIN = "Run `thanos-voice login oura` again"
@@ -71,16 +72,17 @@ class Login:
             "client_secret": self._application.client_secret,
             **({"redirect_uri": self._redirect_uri} if self._redirect_uri else {}),
         }
-        outage = None
+        outage, refusals = None, []
         for url in oauth.token_urls(self._settings):
             try:
                 return await oauth.exchange(url, form), url
-            except oauth.Refused:
-                continue
+            except oauth.Refused as refusal:
+                refusals.append(refusal)
             except UserError as error:
                 outage = outage or error
-        if outage:
-            raise UserError(outage.problem, f"Check the network connection. {TRY_AGAIN}.")
+        if outage := outage or oauth.outage_among(refusals):
+            fix = "Wait a few minutes." if outage.fix == WILL_RETRY else outage.fix
+            raise UserError(outage.problem, f"{fix} {TRY_AGAIN}.")
         in_settings = " Check oura.token_url too." if self._settings.token_url else ""
         raise UserError(
             "Oura refused the sign-in: the client ID or secret is wrong, or the code expired.",

@@ -2,7 +2,7 @@
 
 import base64
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Annotated
 from urllib.parse import urlencode
 
@@ -19,6 +19,7 @@ TOKEN_PATTERN = r"\A[!-~]+\Z"  # What an HTTP header can carry.
 # Giving up on an exchange loses its tokens, so this does not shrink with `timeout_seconds`.
 EXCHANGE_SECONDS = 15
 
+_ABSENT = (404, 410)  # One of the two addresses may be retired.
 _API = OuraSettings().base_url
 _NEWER_TOKEN_PATH = "/oauth/v2/ext/oauth-token"
 _LEGACY_TOKEN_PATH = "/oauth/token"
@@ -38,8 +39,18 @@ class Grant(Secret, frozen=True):
 class Refused(Exception):
     """This address will not take this code or token, or does not know the application."""
 
-    def __init__(self, spent: bool) -> None:
-        self.spent = spent  # Whether it said outright that the code or token is no good.
+    def __init__(self, status: int, body: bytes = b"") -> None:
+        self.status = status
+        self.spent = b"invalid_grant" in body  # It said outright that the code or token is no good.
+        self.is_explicit = self.spent or b"invalid_client" in body
+
+
+def outage_among(refusals: Sequence[Refused]) -> UserError | None:
+    """An address that does not know the application refuses vaguely, and that proves nothing."""
+    if any(refusal.is_explicit for refusal in refusals) or refusals[0].status not in _ABSENT:
+        return None
+    problem = f"Oura's sign-in service was not found (status {refusals[0].status})."
+    return UserError(problem, "If this lasts, check the addresses under [oura], or upgrade.")
 
 
 def _on_host(settings: OuraSettings, real_host: str, path: str) -> str:
@@ -89,9 +100,9 @@ async def exchange(url: str, form: Mapping[str, str]) -> Grant:
         )
     is_web_page = body.lstrip().startswith(b"<")  # A proxy's or a hotel's, not Oura's verdict.
     if status in (400, 401) and not is_web_page:
-        raise Refused(spent=b"invalid_grant" in body)
-    if status in (404, 410):  # One of the two addresses may be retired.
-        raise Refused(spent=False)
+        raise Refused(status, body)
+    if status in _ABSENT:
+        raise Refused(status)
     try:
         return msgspec.json.decode(body, type=Grant)
     except (ValueError, RecursionError):

@@ -1,11 +1,14 @@
 """The stored Oura sign-in, and its renewal.
 
 A refresh token works once. So it is spent only under a lock that all our processes share, only
-after the disk has just taken a write, and with cancellation held off until its successor is saved.
+after the disk has just taken a write, and with cancellation and signals held off until its
+successor is saved.
 """
 
+import atexit
 import contextlib
 import os
+import signal
 from collections.abc import AsyncIterator
 from pathlib import Path
 from typing import Annotated
@@ -22,6 +25,7 @@ from thanos_voice.settings.readiness import OuraSettings
 RENEW_EARLY_SECONDS = 60
 MAX_LIFETIME_SECONDS = 10**9
 LOCK_WAIT_SECONDS = 2 * oauth.EXCHANGE_SECONDS + 5
+_ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 class SignIn(Secret, frozen=True, kw_only=True):
@@ -102,24 +106,37 @@ class SignInStore:
             "client_id": stored.client_id,
             "client_secret": secret_in_settings or stored.client_secret,
         }
-        spent = False
+        spent, refusals = False, []
         for url in oauth.token_urls(settings, stored.token_url):
             await trio.lowlevel.checkpoint()
-            with trio.CancelScope(shield=True):
+            # A signal that nobody takes from the receiver is delivered again when that closes.
+            with trio.CancelScope(shield=True), trio.open_signal_receiver(*_ENDING_SIGNALS):
                 try:
                     renewed = stored.with_grant(await oauth.exchange(url, form), url, now)
                 except oauth.Refused as refusal:
                     spent = spent or (refusal.spent and url == stored.token_url)
+                    refusals.append(refusal)
                     continue
                 except UserError:
                     if spent:
                         break
                     raise
                 self._unsaved = (stored, renewed)
+                atexit.unregister(self._save_at_exit)
+                atexit.register(self._save_at_exit)
                 await self._save(renewed)
                 self._unsaved = None
                 return renewed
+        if outage := oauth.outage_among(refusals):
+            raise outage
         raise SignInLost("Oura no longer accepts the stored sign-in.")
+
+    def _save_at_exit(self) -> None:
+        """The last chance for tokens that the disk refused."""
+        if self._unsaved:
+            with contextlib.suppress(UserError), locked("oura"):
+                if self.load() == self._unsaved[0]:
+                    self._file.save(self._unsaved[1])
 
     async def _save(self, sign_in: SignIn) -> None:
         await trio.to_thread.run_sync(self._file.save, sign_in)

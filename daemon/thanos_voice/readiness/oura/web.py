@@ -9,7 +9,13 @@ from urllib.parse import urlsplit
 import trio
 
 from thanos_voice.base.errors import UserError
-from thanos_voice.base.http import TooLong, bounded_client, causes, retry_after_seconds
+from thanos_voice.base.http import (
+    TooLong,
+    bounded_client,
+    causes,
+    making_client,
+    retry_after_seconds,
+)
 from thanos_voice.base.libraries import loading
 from thanos_voice.readiness.sources import WILL_RETRY, AskedToWait
 
@@ -65,14 +71,9 @@ def _new_client() -> "httpx2.AsyncClient":
     with loading("httpx2"):
         import httpx2
 
-    try:
+    with making_client("Oura", httpx2.InvalidURL):
         timeout = httpx2.Timeout(None, connect=CONNECT_SECONDS)
         return bounded_client(MAX_BODY_BYTES, timeout=timeout, verify=_tls_context())
-    except (ImportError, OSError, ValueError, httpx2.InvalidURL):
-        raise UserError(
-            "Oura cannot be reached with this proxy or these certificates.",
-            "Check HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE in the daemon's environment.",
-        ) from None
 
 
 @functools.cache

@@ -25,17 +25,18 @@ def check_readiness(settings: Settings, status: Status | None) -> Iterator[Findi
     is_set_up = source is not None
     if not is_set_up and name != ReadinessSettings().source:
         raise not_set_up(settings)  # Chosen, but left unfinished.
-    has_score = source is not None and trio.run(ask_once, source) is not None
-    # The daemon has another environment than this shell, and it is the daemon's that counts.
-    if status and (status.readiness.error or status.readiness.set_up != is_set_up):
+    # It is the daemon that counts. It has another environment, and may hold tokens not yet saved.
+    if status and (is_set_up or status.readiness.set_up):
         report = _ask_daemon_afresh(settings)
         if is_set_up and not report.set_up:
             raise UserError(
-                "The source works in this shell, but the daemon does not have it.",
+                "The source is set up in this shell, but the daemon does not have it.",
                 "Run `thanos-voice reload`. In place of OURA_ACCESS_TOKEN, which a service "
                 "cannot see, use `thanos-voice login oura`.",
             )
         is_set_up, has_score = report.set_up, report.source != "fallback"
+    else:
+        has_score = source is not None and trio.run(ask_once, source) is not None
     if is_set_up:
         title, but = SOURCES[name].title, "" if has_score else ", but has no score for today yet"
         yield Finding("readiness", "ok", f"{capitalised(title)} answers{but}")

@@ -23,6 +23,7 @@ CARRIED_VARIABLES = (
     "SSL_CERT_FILE",
     "THANOS_VOICE_NO_SOUND",
     "THANOS_VOICE_NO_DESKTOP",
+    "TZ",
     "XDG_DATA_HOME",
 )
 SYSTEM_PATH = ("/opt/homebrew/bin", "/usr/local/bin", "/usr/bin", "/bin")

@@ -9,6 +9,7 @@ from elevenlabs.client import AsyncElevenLabs
 from elevenlabs.core.api_error import ApiError
 
 from thanos_voice.base.errors import UserError
+from thanos_voice.base.http import making_client
 from thanos_voice.base.plain import plain
 from thanos_voice.voices.engines.elevenlabs import refusals
 from thanos_voice.voices.engines.elevenlabs.engine import VOICE_ID
@@ -62,8 +63,10 @@ def account_voices(base_url: str, key: str) -> list[AccountVoice]:
 async def _fetch(base_url: str, key: str) -> list[_Voice]:
     found: list[_Voice] = []
     token = None
+    with making_client("ElevenLabs", httpx.InvalidURL):
+        http = httpx.AsyncClient(timeout=None)
     with trio.fail_after(LIST_SECONDS):
-        async with httpx.AsyncClient(timeout=None) as http:
+        async with http:
             sdk = AsyncElevenLabs(base_url=base_url, api_key=key, httpx_client=http)
             for _ in range(MAX_PAGES):
                 # Its retries sleep through asyncio, which fails under trio.
