@@ -413,6 +413,21 @@ def test_a_call_cuts_a_line_at_most_once():
     assert scene.quiet(reasons.MUTED).backlog.current is None
 
 
+def test_a_later_line_about_the_same_news_is_cut_by_a_call_again():
+    scene = Scene().send(stop(QUESTION)).wait(1)
+    scene.begin_line()
+    assert scene.quiet(reasons.IN_CALL).quiet(None).kinds() == ["question"]
+    assert scene.wait(3600).begin_line().items[0].occasion == "reminder"
+    assert scene.quiet(reasons.IN_CALL).backlog.current is None
+
+
+def test_a_catch_up_with_more_news_in_it_is_cut_by_a_call():
+    scene = Scene().send(stop(project="a"))
+    scene.begin_line()
+    scene.quiet(reasons.IN_CALL).send(stop(project="b")).quiet(None).begin_line()
+    assert scene.quiet(reasons.IN_CALL).backlog.current is None
+
+
 def test_quiet_hours_end_without_a_word():
     scene = Scene().quiet(reasons.MUTED).send(stop(project="a")).quiet(reasons.QUIET_HOURS)
     assert scene.send(stop(project="b")).quiet(None).hear() == []

@@ -1,7 +1,9 @@
 """News that nobody heard is said when it can be, with a real sound server and a real tmux."""
 
+import pytest
+
 from support.daemon import Daemon
-from support.home import eventually
+from support.home import eventually, run_cli
 from support.payloads import QUESTION, claude, prompt, stop
 from thanos_voice.board import reasons
 
@@ -35,6 +37,36 @@ def test_a_request_that_met_a_frozen_device_is_said(room):
             daemon.send(claude("PermissionRequest"))
             assert daemon.settled()[0]["outcome"] != "spoken"
         assert is_said_after_all(daemon, room, "permission")
+
+
+@pytest.mark.parametrize(("command", "off", "on"), [("mute", "1", "0"), ("volume", "0%", "100%")])
+def test_a_request_that_met_a_muted_output_is_said_once_that_ends(room, command, off, on):
+    with Daemon() as daemon:
+        room.pactl(f"set-sink-{command}", "room", off)
+        daemon.send(claude("PermissionRequest"))
+        assert daemon.settled()[0]["reason"] == "the sound output is muted"
+        assert "The sound output is muted" in run_cli("doctor").stdout
+        room.forget()
+        room.pactl(f"set-sink-{command}", "room", on)
+        assert is_said_after_all(daemon, room, "permission")
+
+
+def test_a_dummy_output_is_no_device(room):
+    dummy = room.pactl("load-module", "module-null-sink", "sink_name=auto_null").strip()
+    room.pactl("set-default-sink", "auto_null")
+    with Daemon() as daemon:
+        daemon.send(claude("PermissionRequest"))
+        assert daemon.settled()[0]["reason"] == "no sound device"
+        room.pactl("unload-module", dummy)
+        assert is_said_after_all(daemon, room, "permission")
+
+
+def test_doctor_tells_when_only_the_daemon_cannot_play(room, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setenv("THANOS_VOICE_NO_SOUND", "1")
+        with Daemon():
+            report = run_cli("doctor", env={"THANOS_VOICE_NO_SOUND": ""}).stdout
+    assert "but the daemon cannot: no sound device" in " ".join(report.split())
 
 
 def test_a_question_in_the_pane_in_view_is_said_once_the_user_looks_away(room, tmux):

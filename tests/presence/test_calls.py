@@ -50,6 +50,21 @@ async def test_the_start_and_end_of_a_call_are_noticed(room, watcher, changes):
     assert (changes, watcher.recorder, watcher.notices()) == ([True, False], "", [])
 
 
+async def test_a_server_that_has_returned_is_asked_before_anything_is_said(
+    room, nursery, monkeypatch
+):
+    monkeypatch.setattr("thanos_voice.presence.calls.FIRST_RETRY_SECONDS", 600)
+    monkeypatch.setattr("thanos_voice.presence.calls.LOOK_SECONDS", 30)
+    room.stop()
+    watcher = CallWatcher(settings(), lambda: None)
+    nursery.start_soon(watcher.run)
+    await until(watcher.notices)
+    room.start()
+    with room.call("Zoom"):
+        await watcher.reconnect()
+        assert watcher.in_call
+
+
 async def test_a_call_lasts_until_the_last_recorder_leaves(room, watcher, changes):
     with room.call("Zoom") as zoom:
         await until(lambda: watcher.in_call)

@@ -7,7 +7,6 @@ import subprocess
 import sys
 import tempfile
 import time
-import types
 
 import pytest
 import trio
@@ -17,7 +16,7 @@ from support.tones import LEVEL, bursts, chunks, line, peak, tone
 from thanos_voice.base import system
 from thanos_voice.settings.schema import Settings
 from thanos_voice.settings.voice import VoiceSettings
-from thanos_voice.setup.doctor.speech import check_sound
+from thanos_voice.setup.doctor.sound import check_sound
 from thanos_voice.sound import native
 from thanos_voice.sound.clip import Clip
 from thanos_voice.sound.devices import output_devices
@@ -220,11 +219,22 @@ async def test_with_device_only_a_missing_device_means_silence(room):
 
 
 @pytest.mark.parametrize(("device", "verdict"), [("Sony", "warning"), ("room", "ok"), ("", "ok")])
-def test_doctor_looks_for_the_device_itself_though_the_daemon_has_no_complaint(
-    room, device, verdict
-):
-    status = types.SimpleNamespace(notices=[], quiet=None)
-    assert [found.status for found in check_sound(settings(device=device), status)] == [verdict]
+def test_doctor_looks_for_the_device(room, device, verdict):
+    assert [found.status for found in check_sound(settings(device=device), None)] == [verdict]
+
+
+async def test_a_stream_that_the_mixer_keeps_muted_is_not_heard(room):
+    def mute_ours():
+        room.pactl(
+            "set-sink-input-mute", room.pactl("list", "short", "sink-inputs").split()[0], "1"
+        )
+
+    room.pactl("load-module", "module-stream-restore")
+    player = Player(settings())
+    await play_and(player, tone(2), room, mute_ours)
+    with pytest.raises(NoSound, match="muted"):
+        await player.play(line(tone(2)))
+    assert "thanos-voice" in player.notices()[0].fix
 
 
 async def test_no_device_is_a_reason_and_prints_nothing(capfd):

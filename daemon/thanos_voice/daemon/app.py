@@ -133,7 +133,7 @@ class Daemon:
             tier=self.tier,
             on_line_end=self._line_ended,
         )
-        self._retrier = Retrier(self.agenda, self.player.can_play, now, self.step)
+        self._retrier = Retrier(self.agenda, self._can_play, now, self.step)
 
     @property
     def settings(self) -> Settings:
@@ -276,6 +276,12 @@ class Daemon:
             return
         if agent.result is not None:
             self.visited((agent.host, agent.session), agent.result)
+
+    async def _can_play(self) -> bool:
+        if await self.player.why_unplayable():
+            return False
+        await self.calls.reconnect()
+        return True
 
     def _note_receipt(self, receipt: Receipt) -> None:
         self.history.note(receipt)

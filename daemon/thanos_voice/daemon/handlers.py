@@ -61,6 +61,8 @@ async def _dispatch(daemon: Daemon, request: wire.Request) -> object:
             await _say(daemon, request)
         case wire.LookAtDesktop("away"):
             return await daemon.away.look()
+        case wire.LookAtDesktop("sound"):
+            return await daemon.player.why_unplayable()
         case wire.LookAtDesktop():
             return await daemon.other_outputs.screen.look()
         case wire.GetDestination() if request.banner:

@@ -18,7 +18,7 @@ MAX_MUTE_SECONDS = 366 * 24 * 3600
 
 Pid = Annotated[int, msgspec.Meta(ge=0, lt=1 << 31)]
 Score = Annotated[int, msgspec.Meta(ge=0, le=100)]
-DesktopPart = Literal["away", "banner"]
+DesktopPart = Literal["away", "banner", "sound"]
 BarFormat = Literal["plain", "tmux", "waybar", "swiftbar"]
 
 _ANCESTORS = msgspec.msgpack.Decoder(list[tuple[Pid, int]])

@@ -57,6 +57,8 @@ class CallWatcher:
         self._failure = ""
         self._ends_at = math.inf  # On trio's clock.
         self._changed = Wakeup()
+        self._pause = trio.CancelScope()  # Between tries to connect.
+        self._reported = trio.Event()
 
     def reconfigure(self, settings: Settings) -> None:
         self._settings = settings.quiet
@@ -69,6 +71,13 @@ class CallWatcher:
         remedy = "Restart the Mac" if system.is_macos() else "Start or restart the sound server"
         fix = f"{remedy}, or run `thanos-voice config set quiet.during_calls false`."
         return [Notice("calls", problem, fix)]
+
+    async def reconnect(self) -> None:
+        """Call when the sound server is known to be there: a call may have begun unnoticed."""
+        if self._failure and self._settings.during_calls:
+            self._pause.cancel()
+            with trio.move_on_after(LOOK_SECONDS):
+                await self._reported.wait()
 
     async def run(self) -> None:
         if sound_is_off():
@@ -86,7 +95,8 @@ class CallWatcher:
                     self._report([], str(error))
                 if trio.current_time() - began > MAX_RETRY_SECONDS:
                     retry_seconds = FIRST_RETRY_SECONDS
-                await trio.sleep(retry_seconds)
+                with trio.CancelScope() as self._pause:
+                    await trio.sleep(retry_seconds)
                 retry_seconds = min(2 * retry_seconds, MAX_RETRY_SECONDS)
 
     async def _follow(self) -> None:
@@ -123,6 +133,8 @@ class CallWatcher:
     def _report(self, recorders: list[Recorder], failure: str = "") -> None:
         self._recorders, self._failure = recorders, failure
         self._judge(GRACE_SECONDS)
+        self._reported.set()
+        self._reported = trio.Event()
 
     def _judge(self, grace_seconds: float) -> None:
         ignored = self._settings.ignore_recorders

@@ -1,22 +1,16 @@
 """Who records from a microphone, according to PulseAudio or PipeWire's PulseAudio service.
 
-pulsectl calls libpulse, which desktops have even where pactl is missing. Importing this module
-raises OSError where they do not.
+Importing this module raises OSError where libpulse is missing.
 """
 
-import contextlib
-import math
-import time
-from collections.abc import Iterator
 from typing import Any
 
 import pulsectl
 
-from thanos_voice.base.paths import NAME
 from thanos_voice.presence.recorders import Recorder
 from thanos_voice.sound.errors import DetectionError
+from thanos_voice.sound.pulse_client import PulseClient
 
-ANSWER_SECONDS = 4
 MAX_METER_RATE = 1000  # samples a second. Level meters ask for 25 to 200.
 # The first two are set by PipeWire on level meters, the others on its loopbacks and filters.
 NOT_A_CALL_IF_TRUE = ("stream.monitor", "resample.peaks", "node.virtual")
@@ -28,19 +22,10 @@ MIXERS = (
     "org.kde.plasma-pa",
     "org.mate.VolumeControl",
 )
-POLL_SECONDS = 0.005
 _NO_INDEX = 0xFFFF_FFFF
 
 
-class _Client(pulsectl.Pulse):  # type: ignore[misc]
-    deadline = math.inf
-
-    def _pulse_iterate(self, block: bool = True) -> None:
-        """pulsectl would wait for a frozen server for ever."""
-        if time.monotonic() > self.deadline:
-            raise DetectionError("the sound server does not answer")
-        self._pulse_poll(POLL_SECONDS)
-
+class _Client(PulseClient):
     def _pulse_info_cb(self, kind: type, entries: list[Any], *rest: Any) -> None:
         """pulsectl keeps an entry's sample format as a pointer, which libpulse then frees."""
         count = len(entries)
@@ -52,10 +37,10 @@ class _Client(pulsectl.Pulse):  # type: ignore[misc]
 class PulseMicrophones:
     def __init__(self) -> None:
         self._changed = False
-        self._client = _Client(NAME, connect=False)
+        self._client = _Client()
         self._client.event_callback_set(self._note_change)
         try:
-            with self._asking("no PulseAudio or PipeWire server is running"):
+            with self._client.asking("no PulseAudio or PipeWire server is running"):
                 self._client.connect()
                 self._client.event_mask_set("source_output")
         except DetectionError:
@@ -64,7 +49,7 @@ class PulseMicrophones:
 
     def recorders(self) -> list[Recorder]:
         self._changed = False
-        with self._asking():
+        with self._client.asking():
             streams = self._client.source_output_list()
             sources = self._client.source_list() if streams else ()
         microphones = {source.index for source in sources if source.monitor_of_sink == _NO_INDEX}
@@ -72,7 +57,7 @@ class PulseMicrophones:
 
     def wait_for_change(self, seconds: float) -> bool:
         if not self._changed:
-            with self._asking():
+            with self._client.asking():
                 self._client.event_listen(seconds)
         return self._changed
 
@@ -82,16 +67,6 @@ class PulseMicrophones:
     def _note_change(self, _: object) -> None:
         self._changed = True
         raise pulsectl.PulseLoopStop
-
-    @contextlib.contextmanager
-    def _asking(self, failure: str = "the sound server has gone") -> Iterator[None]:
-        self._client.deadline = time.monotonic() + ANSWER_SECONDS
-        try:
-            yield
-        except DetectionError:
-            raise
-        except Exception:  # noqa: BLE001 (pulsectl's errors share no base class)
-            raise DetectionError(failure) from None
 
 
 def _recorder(stream: Any) -> Recorder:

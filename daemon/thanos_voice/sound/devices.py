@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 from thanos_voice.base import system
 from thanos_voice.base.plain import plain
 from thanos_voice.settings.voice import VoiceSettings
-from thanos_voice.sound.errors import DeviceError
+from thanos_voice.sound.errors import CHOSEN_ABSENT, NO_ANSWER, NO_DEVICE, DeviceError
 from thanos_voice.sound.feed import Feed
+from thanos_voice.sound.mixer import output_fault
 
 if TYPE_CHECKING:
     from thanos_voice.sound.native import Context, Device
@@ -26,23 +27,35 @@ def sound_is_off() -> bool:
 
 def output_devices() -> list[str]:
     """Names that `voice.device` accepts. Empty if there is no device, or no answer in time."""
-    outputs = _outputs()
+    outputs = _outputs() or []
     names = [output.name.casefold() for output in outputs]
     return [o.name if names.count(o.name.casefold()) == 1 else o.address for o in outputs]
 
 
 def has_device(wanted: str) -> bool:
-    return _find(_outputs(), wanted) is not None
+    return _find(_outputs() or [], wanted) is not None
 
 
-def _outputs() -> list["Device"]:
+def why_unplayable(settings: VoiceSettings) -> str:
+    """The reason why a line would not be heard now, or ""."""
+    outputs = _outputs()
+    if not outputs:
+        return NO_ANSWER if outputs is None else NO_DEVICE
+    chosen = _find(outputs, settings.device) if settings.device else None
+    if settings.device and settings.device_only and not chosen:
+        return CHOSEN_ABSENT
+    return output_fault(chosen.address if chosen else "")
+
+
+def _outputs() -> list["Device"] | None:
+    """None if there is no answer in time."""
     if sound_is_off():
         return []
     outputs: list[Device] = []
     lister = threading.Thread(target=lambda: outputs.extend(_list_outputs()), daemon=True)
     lister.start()
     lister.join(LISTING_SECONDS)
-    return list(outputs)
+    return None if lister.is_alive() else outputs
 
 
 def _list_outputs() -> list["Device"]:

@@ -1,6 +1,7 @@
 NO_DEVICE = "no sound device"
 CHOSEN_ABSENT = "the chosen sound device is absent"
 NO_ANSWER = "the sound device does not answer"
+MUTED = "the sound output is muted"
 CUT = "the sound device failed during the line"
 
 
@@ -13,4 +14,4 @@ class DeviceError(Exception):
 
 
 class DetectionError(Exception):
-    """There is no telling who records from a microphone. The text says why."""
+    """The system does not tell what we ask, such as who records. The text says why."""

@@ -11,14 +11,15 @@ from thanos_voice.ipc.reports import Notice
 from thanos_voice.settings.schema import Settings
 from thanos_voice.settings.voice import VoiceSettings
 from thanos_voice.sound.clip import Clip, silence
-from thanos_voice.sound.devices import Devices, has_device, sound_is_off
-from thanos_voice.sound.errors import CHOSEN_ABSENT, CUT, NO_ANSWER, NO_DEVICE, NoSound
+from thanos_voice.sound.devices import Devices, sound_is_off, why_unplayable
+from thanos_voice.sound.errors import CHOSEN_ABSENT, CUT, MUTED, NO_ANSWER, NO_DEVICE, NoSound
 from thanos_voice.sound.feed import Feed
+from thanos_voice.sound.mixer import stream_fault
 from thanos_voice.sound.programs import play_with_program
 from thanos_voice.sound.splice import Splicer
 from thanos_voice.sound.threads import BlockingCall
 
-__all__ = ["NoSound", "Player", "missing_device"]
+__all__ = ["UNMUTE", "NoSound", "Player", "missing_device"]
 
 TICK_SECONDS = 0.2
 STALL_SECONDS = 3  # A Bluetooth headset can take two to wake.
@@ -26,6 +27,7 @@ STOP_SECONDS = 0.05  # How long a cancelled line waits for its device to close.
 HANDOVER_SECONDS = 1  # How long the next line waits for that.
 MAX_QUEUED_SECONDS = 60
 LINGER_SECONDS = 3  # How long devices that a line woke may run on after it.
+UNMUTE = "In the system's sound settings, unmute and turn up both the output and thanos-voice."
 
 
 def missing_device(settings: VoiceSettings) -> Notice:
@@ -61,18 +63,15 @@ class Player:
             self._playing = BlockingCall(partial(self._devices.prepare, self._settings.device))
             await self._playing.finishes_within(STALL_SECONDS)
 
-    async def can_play(self) -> bool:
-        """Whether a device that we may use answers now."""
-        settings = self._settings
-        wanted = settings.device if settings.device_only else ""
-        return await trio.to_thread.run_sync(has_device, wanted, abandon_on_cancel=True)
+    async def why_unplayable(self) -> str:
+        return await trio.to_thread.run_sync(why_unplayable, self._settings, abandon_on_cancel=True)
 
     def notices(self) -> list[Notice]:
         notices = []
         if self._failure not in ("", CHOSEN_ABSENT):
             problem = f"The last line could not be played: {self._failure}."
             fix = "Check that other programs can play sound, then try `thanos-voice say hello`."
-            notices.append(Notice("sound", problem, fix))
+            notices.append(Notice("sound", problem, UNMUTE if self._failure == MUTED else fix))
         if self._lacks_device(self._settings):
             notices.append(missing_device(self._settings))
         return notices
@@ -126,6 +125,8 @@ class Player:
         if previous and previous.running and not await previous.finishes_within(HANDOVER_SECONDS):
             return False
         playing = self._playing = BlockingCall(partial(self._devices.play, feed, settings))
+        look: BlockingCall | None = None
+        faults: list[str] = []
         try:
             # miniaudio reports neither a dead server nor a frozen one: it just stops pulling.
             # Ticks are counted, not timed, so that a pause of our own is not blamed on it.
@@ -134,6 +135,8 @@ class Player:
                 idle_ticks, pulls = (idle_ticks + 1 if feed.pulls == pulls else 0), feed.pulls
                 if idle_ticks * TICK_SECONDS >= STALL_SECONDS:
                     raise NoSound(CUT if pulls else NO_ANSWER)
+                if pulls and not look:  # Only now, so that it does not delay the first sample.
+                    look = BlockingCall(lambda: faults.append(stream_fault()))
         finally:
             if playing.running:
                 feed.abandon()
@@ -141,6 +144,8 @@ class Player:
                     await playing.finishes_within(STOP_SECONDS)
         if feed.pulls and not feed.heard:
             raise NoSound(CUT)
+        if look and await look.finishes_within(TICK_SECONDS) and faults[0]:
+            raise NoSound(faults[0])
         return feed.heard
 
 

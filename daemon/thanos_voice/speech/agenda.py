@@ -172,7 +172,7 @@ class Agenda:
         items = line.items if line is self.backlog.current else []
         self.backlog.finish(line, failure)
         for item in () if failure else items:
-            item.was_said_to_nobody = bool(self._is_away)
+            item.was_said_to_nobody, item.was_cut_by_a_call = bool(self._is_away), False
         for item in items if failure else ():
             item.is_unheard = item.failures < len(RETRY_SECONDS)
             item.retry_at = now + RETRY_SECONDS[item.failures] if item.is_unheard else 0
@@ -225,7 +225,7 @@ class Agenda:
         playing = self.backlog.current_items()
         # Our own voice can pass for a call, which would cut the same line for ever.
         is_call = self.quiet == reasons.IN_CALL
-        spared = playing if is_call and any(item.was_cut_by_a_call for item in playing) else ()
+        spared = playing if is_call and all(item.was_cut_by_a_call for item in playing) else ()
         for item in playing:
             item.was_cut_by_a_call |= is_call
         for item in self.backlog:

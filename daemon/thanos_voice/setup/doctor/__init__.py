@@ -6,8 +6,9 @@ from thanos_voice.base import paths
 from thanos_voice.base.errors import UserError
 from thanos_voice.ipc.reports import Notice
 from thanos_voice.settings.load import load_settings
-from thanos_voice.setup.doctor import delivery, outside, reaching, speech
+from thanos_voice.setup.doctor import delivery, outside, reaching, sound, speech
 from thanos_voice.setup.findings import Finding, FindingStatus, contained, failure, shown
+from thanos_voice.sound.player import missing_device
 
 
 def examine() -> Iterator[Finding]:
@@ -21,13 +22,16 @@ def examine() -> Iterator[Finding]:
         yield failure("settings", error)
     else:
         yield _judge_valid_settings(notices)
+    if settings:  # That notice is as of the last line, and the check looks for the device now.
+        outdated = missing_device(settings.voice)
+        notices = [notice for notice in notices if notice != outdated]
     yield from contained("service", delivery.check_service(status))
     yield socket
     yield from delivery.check_hosts()
     yield from delivery.mention_sdk(status)
     checks = {
         "voice": speech.check_voice,
-        "sound": speech.check_sound,
+        "sound": sound.check_sound,
         "readiness": outside.check_readiness,
         "llm": outside.check_llm,
         "away": reaching.check_away,

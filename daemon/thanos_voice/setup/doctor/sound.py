@@ -1,0 +1,68 @@
+"""Whether a line would be heard."""
+
+from collections.abc import Iterator
+
+from thanos_voice.base import system
+from thanos_voice.base.errors import UserError
+from thanos_voice.ipc import client, wire
+from thanos_voice.ipc.reports import Status
+from thanos_voice.settings.schema import Settings
+from thanos_voice.settings.voice import VoiceSettings
+from thanos_voice.setup.doctor.reaching import LOOK_SECONDS
+from thanos_voice.setup.findings import Finding
+from thanos_voice.sound import devices
+from thanos_voice.sound.errors import CHOSEN_ABSENT, MUTED, NO_ANSWER
+from thanos_voice.sound.player import UNMUTE, missing_device
+
+
+def check_sound(settings: Settings, status: Status | None) -> Iterator[Finding]:
+    voice = settings.voice
+    if reason := devices.why_unplayable(voice):
+        raise _explained(reason, voice)
+    if reason := _daemons_reason(status):
+        raise UserError(
+            f"This shell can play sound, but the daemon cannot: {reason}.",
+            "Run `thanos-voice install` here, to restart it with these settings and variables.",
+        )
+    if not voice.device or devices.has_device(voice.device):
+        yield Finding("sound", "ok", f"Plays on {voice.device or 'the default device'}")
+    else:
+        absent = _explained(CHOSEN_ABSENT, voice)
+        yield Finding("sound", "warning", absent.problem, absent.fix)
+    if voice.volume == 0:
+        fix = "Run `thanos-voice config set voice.volume 1`."
+        yield Finding("sound", "warning", "voice.volume is 0.", fix)
+    if status and status.quiet:
+        fix = "Run `thanos-voice unmute`." if status.muted else ""
+        yield Finding("sound", "warning", f"Nothing is announced for now: {status.quiet}.", fix)
+
+
+def _daemons_reason(status: Status | None) -> str:
+    try:
+        return client.ask(wire.LookAtDesktop("sound"), str, LOOK_SECONDS) if status else ""
+    except UserError:  # An older one does not know the question, and the socket's check says so.
+        return ""
+
+
+def _explained(reason: str, voice: VoiceSettings) -> UserError:
+    if reason == MUTED:
+        return UserError("The sound output is muted, or its volume is 0.", UNMUTE)
+    if reason == NO_ANSWER:
+        return UserError("The sound server does not answer.", "Restart it, or log in again.")
+    if reason == CHOSEN_ABSENT:
+        command = "`thanos-voice config set voice.device NAME`"
+        fix = f"Connect it, or run {command} with one of: {', '.join(devices.output_devices())}."
+        return UserError(missing_device(voice).problem, fix)
+    return UserError("There is no sound device.", _how_to_get_a_device())
+
+
+def _how_to_get_a_device() -> str:
+    if devices.sound_is_off():
+        return f"Unset {devices.NO_SOUND_VARIABLE}, which hides them all."
+    remedy = "start PipeWire or PulseAudio"
+    if system.is_macos():
+        remedy = "choose an output under Sound in System Settings"
+    return (
+        f"Connect one, or {remedy}. On a remote machine, run the daemon on your own instead, and "
+        "forward its socket."
+    )

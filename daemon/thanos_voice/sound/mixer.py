@@ -1,0 +1,58 @@
+"""Whether the sound server would discard what we play. Everything here blocks.
+
+Each function gives a reason from `errors`, or "" if it would not or there is no telling.
+"""
+
+import contextlib
+import os
+from collections.abc import Callable
+from typing import Any
+
+from thanos_voice.base import system
+from thanos_voice.sound.errors import MUTED, NO_DEVICE, DetectionError
+
+_DUMMY_OUTPUT = "auto_null"  # What a server offers once its last device has gone.
+
+
+def output_fault(address: str) -> str:
+    """Of that sink, or of the default if `address` is empty."""
+
+    def look(server: Any) -> str:
+        name = address or server.server_info().default_sink_name
+        return _sink_fault(server.get_sink_by_name(name))
+
+    return _ask(look)
+
+
+def stream_fault() -> str:
+    """Of the line that this process is playing, wherever the server has sent it."""
+
+    def look(server: Any) -> str:
+        for stream in server.sink_input_list():
+            if stream.proplist.get("application.process.id") == str(os.getpid()):
+                return MUTED if _is_silent(stream) else _sink_fault(server.sink_info(stream.sink))
+        return ""
+
+    return _ask(look)
+
+
+def _ask(look: Callable[[Any], str]) -> str:
+    if system.is_macos():
+        return ""
+    with contextlib.suppress(OSError, ImportError, DetectionError):
+        from thanos_voice.sound.pulse_client import PulseClient
+
+        with contextlib.closing(PulseClient()) as server, server.asking():
+            server.connect()
+            return look(server)
+    return ""
+
+
+def _sink_fault(sink: Any) -> str:
+    if sink.name == _DUMMY_OUTPUT:
+        return NO_DEVICE
+    return MUTED if _is_silent(sink) else ""
+
+
+def _is_silent(sink_or_stream: Any) -> bool:
+    return bool(sink_or_stream.mute) or not any(sink_or_stream.volume.values)
