@@ -248,6 +248,54 @@ def test_a_server_that_limits_us_is_left_alone_for_a_while():
         expect(daemon, "site", "push", f"{ntfy.host} is limiting messages (429).")
 
 
+def test_a_secret_in_a_name_reaches_neither_the_phone_nor_the_disk(ntfy):
+    secret = "ghp_" + "aB3dE6gH9j" * 4
+    with Daemon(ntfy.settings()) as daemon:
+        for name in (f"deploy --token={secret}", f"deploy --token={secret}2"):
+            run_cli("notify", "--kind", "failed", "--name", name)
+        daemon.send(question(f"shop {secret}"))
+        eventually(lambda: len(ntfy.sent()) == 3)
+        run_cli("dismiss", "shop")
+        scripts = [record for record in daemon.history() if record["host"] == "notify"]
+    assert len(scripts) == 2 and secret[8:16] not in str([ntfy.sent(), scripts])
+
+
+class Gateway(StandIn):
+    """It answers the methods in `failing` with 503, and asks for a wait of an hour."""
+
+    failing = ()
+    takes_delete = True
+
+    def answer(self, request, exchange):
+        if request.method in self.failing:
+            exchange.reply(b"", 503, headers={"Retry-After": 3600})
+        else:
+            exchange.reply({"event": "message"})
+
+    def seen(self, method):
+        return [request for request in self.requests if request.method == method]
+
+
+async def test_an_outage_neither_holds_back_nor_uses_up_later_messages(monkeypatch):
+    monkeypatch.setattr(output, "RETRY_SECONDS", (0.05,))
+    with Gateway() as server:
+        settings = f'[push]\nurl = "{server.url}/{TOPIC}"\nafter_seconds = 0\ndaily_messages = 1\n'
+        async with staged(settings + QUICK_VOICE) as stage:
+            server.failing = ("POST", "DELETE")
+            await stage.send(question())
+            await until(lambda: server.seen("POST"))
+            await stage.send(prompt("Postgres", "shop"))
+            await until(lambda: server.seen("DELETE"))
+            server.failing = ()
+            await stage.send(question("site"))
+            await until(lambda: b"site" in server.seen("POST")[-1].body)
+
+
+def test_login_names_an_unusable_certificate_file(ntfy):
+    result = run_cli("login", "ntfy", "--server", ntfy.server, env={"SSL_CERT_FILE": "/none"})
+    assert result.returncode == 1 and "SSL_CERT_FILE" in result.stderr
+
+
 class Hanging(StandIn):
     def answer(self, _, exchange):
         exchange.hang()

@@ -171,6 +171,21 @@ async def test_templates_are_translated_once_and_fresh_lines_are_written_in_the_
     assert len(llm.chats) == calls + 1 and "German" in str(llm.chats[-1])
 
 
+async def test_a_reload_tries_again_what_the_model_could_not_translate(monkeypatch):
+    monkeypatch.setattr("thanos_voice.llm.translations.MAX_ATTEMPTS", 1)
+    write_pack('[done]\nall = ["Yes, chef."]')
+    with OpenRouter() as llm:
+        llm.translate = lambda _: ""
+        own = f'[llm]\nenabled = true\nbase_url = "{llm.base_url}"'
+        async with staged(voice('pack = "mine"\nlanguage = "de"') + own) as stage:
+            notices = stage.daemon.translator.notices
+            await until(lambda: any("no usable" in notice.problem for notice in notices()))
+            llm.translate = mock_translation
+            stage.daemon.reload()
+            assert [notice.fix for notice in notices()] == ["Wait for the LLM to translate them."]
+            await until(lambda: not list(notices()))
+
+
 @pytest.mark.parametrize(("language", "cause"), [("de", "no translation"), ("zz", "No engine")])
 async def test_without_a_translation_or_a_voice_english_is_spoken(language, cause):
     async with staged(voice(f'language = "{language}"')) as stage:

@@ -42,7 +42,7 @@ class ElevenLabs(StandIn):
     """Every text comes back as `audio`, unless `failure` is set.
 
     That is a key of ERRORS, or "html", "html as audio", "cut", "half a sample", "empty",
-    "silence", "bad gateway", "redirect" or "hang".
+    "silence", "mp3", "bad gateway", "redirect" or "hang".
     """
 
     def __init__(self):
@@ -82,6 +82,8 @@ class ElevenLabs(StandIn):
             self._refuse(exchange, self.failure)
         elif self.failure == "html":
             exchange.reply(PAGE, content_type="text/html")
+        elif self.failure == "mp3":
+            exchange.reply(b"ID3\4\0\0" + self.audio, content_type="audio/mpeg")
         elif self.failure == "bad gateway":
             exchange.reply(PAGE, 502, "text/html")
         elif self.failure == "redirect":

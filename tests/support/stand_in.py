@@ -35,6 +35,9 @@ class Exchange(BaseHTTPRequestHandler):
 
     do_POST = do_GET
 
+    def do_DELETE(self):
+        self.do_GET() if self.server.stand_in.takes_delete else self.send_error(501)
+
     def handle(self):
         with contextlib.suppress(ConnectionError):
             super().handle()
@@ -69,6 +72,8 @@ class Exchange(BaseHTTPRequestHandler):
 
 class StandIn:
     """Subclasses define `answer(request, exchange)`. Use it in a `with` block."""
+
+    takes_delete = False
 
     def __enter__(self):
         self.requests = []

@@ -1,4 +1,6 @@
 import sys
+from datetime import date, timedelta
+from types import SimpleNamespace
 
 import pytest
 import trio
@@ -86,7 +88,7 @@ async def test_a_fresh_line_plays_from_its_first_chunk_can_be_dropped_and_is_not
 
 async def test_every_failure_costs_one_request_and_one_notice_and_never_becomes_a_clip(service):
     require_system_voice()
-    maybe_charged = ["html", "html as audio", "cut", "half a sample", "empty", "silence"]
+    maybe_charged = ["html", "html as audio", "mp3", "cut", "half a sample", "empty", "silence"]
     failures = [*ERRORS, "bad gateway", "redirect", *maybe_charged]
     async with running(service.settings(), KEY) as synthesizer:
         synthesizer.expect_fresh(CLOUD)  # So that one worker serves them all.
@@ -180,6 +182,19 @@ async def test_the_daily_cap_holds_across_a_restart(service):
             await until(synthesizer.notices)
             assert "elevenlabs.daily_characters" in synthesizer.notices()[0].fix
     assert len(service.texts) == 2
+
+
+async def test_the_cap_pauses_neither_for_one_long_text_nor_past_midnight(service, monkeypatch):
+    async with running(service.settings() + "daily_characters = 130", KEY) as synthesizer:
+        with pytest.raises(VoiceError, match="longer than what is left"):
+            await streamed(synthesizer, "word " * 30, CLOUD)
+        assert await streamed(synthesizer, "word " * 24, CLOUD)
+        with pytest.raises(VoiceError, match="cap of 130"):
+            await streamed(synthesizer, "other " * 5, CLOUD)
+        assert synthesizer.notices()
+        tomorrow = SimpleNamespace(today=lambda: date.today() + timedelta(days=1))
+        monkeypatch.setattr("thanos_voice.voices.pauses.date", tomorrow)
+        assert not synthesizer.notices()
 
 
 async def test_a_voice_that_one_session_got_wrong_pauses_no_other(service):

@@ -62,7 +62,7 @@ def bounded_client(max_bytes: int, **options: Any) -> "httpx2.AsyncClient":
 
 
 @contextlib.contextmanager
-def making_client(service: str, invalid_url: type[Exception]) -> Iterator[None]:
+def making_client(service: str, invalid_url: type[Exception], code: str = "") -> Iterator[None]:
     """A client reads the proxy and the certificates from the environment as it is made."""
     try:
         yield
@@ -70,6 +70,7 @@ def making_client(service: str, invalid_url: type[Exception]) -> Iterator[None]:
         raise UserError(
             f"{service} cannot be reached with this proxy or these certificates.",
             "Check HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE, in this shell and for the daemon.",
+            code,
         ) from None
 
 
@@ -87,6 +88,12 @@ def retry_after_seconds(header: str) -> float | None:
         except (ValueError, OverflowError):
             return None
     return min(seconds, MAX_RETRY_AFTER_SECONDS) if seconds >= 0 else None
+
+
+def is_untrusted(error: BaseException) -> bool:
+    import ssl
+
+    return any(isinstance(cause, ssl.SSLCertVerificationError) for cause in causes(error))
 
 
 def causes(error: BaseException) -> list[BaseException]:

@@ -62,6 +62,9 @@ class Translations:
             remember(self._known, language, _load(language), MAX_LANGUAGES_IN_MEMORY)
         return self._known[language]
 
+    def forget_attempts(self) -> None:
+        self._attempts.clear()
+
     async def fetch(self, language: str, lines: Sequence[str]) -> None:
         """Translate what is missing. Raises WriterError if any still is, but keeps the rest."""
         language = normalised(language)

@@ -18,6 +18,10 @@ from thanos_voice.words.language import is_english
 from thanos_voice.words.packs import Pack
 
 TRANSLATION_RETRY_SECONDS = (30, 300, 3600)
+_WAIT = "Wait for the LLM to translate them."
+_SWITCH_ON = (
+    "Switch the LLM on with `thanos-voice login openrouter`, or add translations to the pack."
+)
 
 
 class Translator:
@@ -32,6 +36,7 @@ class Translator:
         self._settings, self._packs, self._lines = settings, packs, lines
         self._errors: dict[str, WriterError] = {}
         self._retry_at = -math.inf
+        self._translations.forget_attempts()
 
     def want(self, agents: Sequence[Preferences]) -> None:
         """Translate for the settings' language, and for these agents' own."""
@@ -71,13 +76,12 @@ class Translator:
             elif not self.known(voice).keys() >= set(spoken):
                 failure = self._errors.get(language)
                 cause = f" ({failure})" if failure else ""
+                fix = _WAIT if may_use_llm(self._settings, preferences) else _SWITCH_ON
                 yield Notice(
                     "language",
                     f'Templates have no translation into "{language}" yet{cause}, '
                     "so they are spoken in English.",
-                    (failure and failure.fix)
-                    or "Switch the LLM on with `thanos-voice login openrouter`, "
-                    "or add translations to the pack.",
+                    (failure and failure.fix) or fix,
                 )
 
     async def run(self, on_change: Callable[[], None]) -> None:

@@ -9,6 +9,7 @@ from thanos_voice.ipc.reports import Notice
 BRIEF_SECONDS = 5  # It may well work at the next try.
 AWHILE_SECONDS = 60  # It is worth a notice, but may mend itself.
 LASTING_SECONDS = 3600  # A person must act.
+UNTIL_MIDNIGHT = "until_midnight"  # The code of a fault that ends with the day.
 
 
 @dataclass(eq=False)

@@ -3,11 +3,12 @@
 import logging
 import math
 import random
+from datetime import date
 
 import trio
-from msgspec import Struct
+from msgspec import Struct, field
 
-from thanos_voice.voices.faults import AWHILE_SECONDS, EngineError
+from thanos_voice.voices.faults import AWHILE_SECONDS, UNTIL_MIDNIGHT, EngineError
 
 MAX_BACKOFF_SECONDS = 1800
 MAX_PAUSES = 64  # Sessions can name any number of voices.
@@ -19,6 +20,7 @@ class _Pause(Struct, frozen=True):
     fault: EngineError
     failures: int
     until: float
+    day: date = field(default_factory=date.today)
 
 
 class Pauses:
@@ -51,6 +53,7 @@ class Pauses:
             self._pauses.pop(voice, None)
 
     def in_force(self, voice: str) -> EngineError | None:
+        self._end_yesterdays()
         for key in ("", voice):
             if (pause := self._pauses.get(key)) and trio.current_time() < pause.until:
                 return pause.fault
@@ -65,8 +68,14 @@ class Pauses:
 
     def worth_telling(self) -> EngineError | None:
         """The widest fault, unless it was one mishap that is over."""
+        self._end_yesterdays()
         for _, pause in sorted(self._pauses.items()):
             is_lasting = pause.failures > 1 or pause.fault.seconds >= AWHILE_SECONDS
             if is_lasting or trio.current_time() < pause.until:
                 return pause.fault
         return None
+
+    def _end_yesterdays(self) -> None:
+        pause = self._pauses.get("")
+        if pause and pause.fault.code == UNTIL_MIDNIGHT and pause.day != date.today():
+            del self._pauses[""]

@@ -8,6 +8,7 @@ from thanos_voice.news import REQUESTS, STANDINGS, Kind, News
 from thanos_voice.outputs.feed import Posted
 from thanos_voice.outputs.situation import HEADLINES, Fate, Situation
 from thanos_voice.settings.outputs import PushSettings
+from thanos_voice.words.redact import redact_name
 
 GATHER_SECONDS = 3  # Finished work waits at least so long for more, and a burst is at most so long.
 MAX_SEPARATE_AGENTS = 3
@@ -72,14 +73,15 @@ def message(about: Sequence[Posted], settings: PushSettings) -> dict[str, Any]:
         subjects.setdefault(_subject(posted), []).append(posted)
     first, agents = about[0], len({posted.news.event.key for posted in about})
     lines = [
-        (f"{alike[0].post.name}: " if agents > 1 else "") + _line(alike, settings.details)
+        (f"{redact_name(alike[0].post.name)}: " if agents > 1 else "")
+        + _line(alike, settings.details)
         for alike in list(subjects.values())[:MAX_LINES]
     ]
     if len(subjects) > MAX_LINES:
         lines.append(f"and {len(subjects) - MAX_LINES} more")
     return {
         "sequence_id": sequence_id(about),
-        "title": f"{agents} agents" if agents > 1 else _cut(first.post.name),
+        "title": f"{agents} agents" if agents > 1 else _cut(redact_name(first.post.name)),
         "message": "\n".join(map(_cut, lines)),
         "priority": 4 if first.news.kind in REQUESTS else 3,
     }

@@ -99,7 +99,7 @@ class PushOutput:
             return
         if self._error:
             problem = f"The phone was not reached. {self._error.problem}"
-            yield Notice("push", problem, self._error.fix)
+            yield Notice("push", problem, f"{self._error.fix} `thanos-voice reload` clears this.")
         if self._ledger.used("push_messages") >= self._settings.daily_messages:
             yield Notice(
                 "push",
@@ -224,6 +224,9 @@ class PushOutput:
             if sent.url == self._url and self._now() - sent.time < WITHDRAW_FOR_SECONDS:
                 self._withdraw_from = max(self._withdraw_from, self._fail(error))
                 return
+        else:
+            if not sent.has_arrived:  # Otherwise an outage would use up the day's cap.
+                await self._ledger.refund("push_messages", 1)
         await self._forget(sent)
 
     async def _send(self, topic: Topic, request: Request) -> None:
@@ -233,10 +236,17 @@ class PushOutput:
             return  # This server will never withdraw it, as one before version 2.16 cannot.
         if refusal := topic.refusal(response):
             if response.retry_after and topic.url == self._url:
-                until = trio.current_time() + response.retry_after
-                self._publish_from = self._withdraw_from = until
+                self._wait_as_asked(request, response.status, response.retry_after)
             raise refusal
         self._error, self._failures = None, 0
+
+    def _wait_as_asked(self, request: Request, status: int, seconds: float) -> None:
+        """Only a limit is obeyed in full. An outage often ends sooner than its page says."""
+        is_limit = status == 429
+        seconds = seconds if is_limit else min(seconds, RETRY_SECONDS[-1])
+        self._withdraw_from = trio.current_time() + seconds
+        if is_limit or request.method == "POST":
+            self._publish_from = self._withdraw_from
 
     def _fail(self, error: UserError) -> float:
         """Returns when to try again."""

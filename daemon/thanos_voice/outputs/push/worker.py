@@ -5,14 +5,14 @@ import msgspec
 import trio
 
 from thanos_voice.base.errors import UserError
-from thanos_voice.base.http import bounded_client, retry_after_seconds
+from thanos_voice.base.http import bounded_client, is_untrusted, making_client, retry_after_seconds
 from thanos_voice.base.worker import Send
 from thanos_voice.outputs.push.ntfy import NOT_DELIVERED, Request, Response, host_of
 
 DEADLINE_SECONDS = 15
 CONNECT_SECONDS = 8
 MAX_BODY_BYTES = 1 << 16
-_CHECK = "Check the network, and the address in push.url."
+_CHECK = "Check the network, and the server's address."
 
 
 class _Answer(msgspec.Struct):
@@ -23,14 +23,20 @@ class _Answer(msgspec.Struct):
 async def handle(request: Request, send: Send[Response]) -> None:
     host = host_of(request.url)
     headers = {"Authorization": f"Bearer {request.token}"} if request.token else {}
+    with making_client(host, httpx2.InvalidURL, NOT_DELIVERED):
+        timeout = httpx2.Timeout(None, connect=CONNECT_SECONDS)
+        client = bounded_client(MAX_BODY_BYTES, timeout=timeout)
     try:
         with trio.fail_after(DEADLINE_SECONDS):
-            timeout = httpx2.Timeout(None, connect=CONNECT_SECONDS)
-            async with bounded_client(MAX_BODY_BYTES, timeout=timeout) as client:
+            async with client:
                 response = await client.request(
                     request.method, request.url, json=request.body, headers=headers
                 )
-    except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.InvalidURL):
+    except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.InvalidURL) as error:
+        if is_untrusted(error):
+            fix = "Check this machine's clock. For a certificate of your own, set SSL_CERT_FILE."
+            problem = f"The certificate of {host} is not trusted."
+            raise UserError(problem, fix, NOT_DELIVERED) from None
         raise UserError(f"Cannot connect to {host}.", _CHECK, NOT_DELIVERED) from None
     except (trio.TooSlowError, httpx2.HTTPError, OSError):
         raise UserError(f"{host} gave no whole answer.", _CHECK) from None

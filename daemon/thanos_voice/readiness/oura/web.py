@@ -12,7 +12,7 @@ from thanos_voice.base.errors import UserError
 from thanos_voice.base.http import (
     TooLong,
     bounded_client,
-    causes,
+    is_untrusted,
     making_client,
     retry_after_seconds,
 )
@@ -85,7 +85,7 @@ def _tls_context() -> ssl.SSLContext:
 
 
 def _unreachable(host: str, error: BaseException) -> UserError:
-    if any(isinstance(cause, ssl.SSLCertVerificationError) for cause in causes(error)):
+    if is_untrusted(error):
         _tls_context.cache_clear()  # The user may now install the missing certificate.
         return UserError(
             f"The certificate of {host} is not trusted.",

@@ -46,8 +46,11 @@ def check_push(settings: Settings, _: Status | None) -> Iterator[Finding]:
     topic = Topic.at(settings.push.url)
     token = topic.token(token_file().load())
     response = trio.run(ask_once, topic.checking(token))
-    # This asks for leave to read, which a token that may only write lacks.
-    if (refusal := topic.refusal(response)) and not (token and response.status == 403):
+    if response.status == 403:  # It asks for leave to read, which a sender need not have.
+        problem = f"{topic.host} does not tell whether we may send to this topic."
+        yield Finding("push", "warning", problem, "`thanos-voice login ntfy` sends a test.")
+        return
+    if refusal := topic.refusal(response):
         raise refusal
     yield Finding("push", "ok", f"{topic.host} answers{' and accepts the token' * bool(token)}")
 

@@ -12,7 +12,7 @@ from thanos_voice.settings.schema import Settings
 from thanos_voice.sound.clip import Clip
 from thanos_voice.voices.engine import Emit, Engine, joined
 from thanos_voice.voices.engines.elevenlabs.refusals import CROWDED, LOGIN
-from thanos_voice.voices.faults import AWHILE_SECONDS, EngineError
+from thanos_voice.voices.faults import AWHILE_SECONDS, UNTIL_MIDNIGHT, EngineError
 from thanos_voice.voices.polish import StreamPolisher
 from thanos_voice.voices.voice import Voice
 from thanos_voice.words.language import base_language
@@ -20,6 +20,7 @@ from thanos_voice.words.patterns import deferred
 
 # An id goes into an address and a key into a header.
 VOICE_ID = deferred(r"[A-Za-z0-9_-]{1,64}")
+LINE_CHARACTERS = 120  # Few lines are longer.
 KEY = deferred(r"[!-~]{1,512}")
 
 # A voice picked from an account is already the character that its user wants.
@@ -142,7 +143,12 @@ class ElevenLabs(Engine):
             await self.ledger.spend("elevenlabs_characters", characters, cap)
         except UserError as error:
             problem = f"ElevenLabs is paused. {error.problem}"
-            raise EngineError(problem, error.fix, AWHILE_SECONDS) from None
+            left = cap - self.ledger.used("elevenlabs_characters")
+            if characters > left >= LINE_CHARACTERS:
+                problem = "That text is longer than what is left of today's cap for ElevenLabs."
+                raise EngineError(problem, error.fix, scope="text") from None
+            code = UNTIL_MIDNIGHT if characters > left else ""
+            raise EngineError(problem, error.fix, AWHILE_SECONDS, code=code) from None
 
     def _request(self, text: str, voice: Voice) -> Request:
         own = self.settings.elevenlabs

@@ -10,7 +10,8 @@ from elevenlabs import VoiceSettings
 from elevenlabs.client import AsyncElevenLabs
 from elevenlabs.core.api_error import ApiError
 
-from thanos_voice.base.http import TooLong, limited
+from thanos_voice.base.errors import UserError
+from thanos_voice.base.http import TooLong, limited, making_client
 from thanos_voice.base.worker import Send
 from thanos_voice.sound.clip import SAMPLE_BYTES, Clip
 from thanos_voice.voices.engines.elevenlabs.engine import Request
@@ -26,6 +27,7 @@ SECONDS_A_CHARACTER = 0.5
 PAID_PAUSE_SECONDS = 30  # After a failure that may have been charged for.
 
 _DOCUMENT = re.compile(rb'(\xef\xbb\xbf)?\s{0,64}(<!doctype|<html|<head|<\?xml|\{\s*"\w+")', re.I)
+_AUDIO_FILE = re.compile(rb"ID3[\2-\4]\0|OggS\0|RIFF....WAVE", re.DOTALL)  # It would play as noise.
 _NOT_AUDIO = EngineError(
     "ElevenLabs sent something that is not audio.",
     "Check elevenlabs.base_url, and whether the network wants a sign-in.",
@@ -54,7 +56,11 @@ async def handle(request: Request, send: Send[Clip]) -> None:
 @functools.cache
 def _http() -> httpx.AsyncClient:
     """It follows no redirect, which would carry the key elsewhere."""
-    return httpx.AsyncClient(timeout=None)
+    try:
+        with making_client("ElevenLabs", httpx.InvalidURL):
+            return httpx.AsyncClient(timeout=None)
+    except UserError as error:
+        raise EngineError(error.problem, error.fix, AWHILE_SECONDS, free=True) from None
 
 
 async def _stream(request: Request, send: Send[Clip]) -> None:
@@ -80,7 +86,7 @@ async def _stream(request: Request, send: Send[Clip]) -> None:
             _check_type(response.headers)
             received = 0
             async for chunk in limited(response.data, int(longest * RATE * SAMPLE_BYTES)):
-                if not received and _DOCUMENT.match(chunk):
+                if not received and (_DOCUMENT.match(chunk) or _AUDIO_FILE.match(chunk)):
                     raise _NOT_AUDIO.copy()
                 received += len(chunk)
                 if received % SAMPLE_BYTES:  # Only the last chunk can be odd.
