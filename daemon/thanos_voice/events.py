@@ -35,6 +35,7 @@ class EventType(Enum):
     STILL_QUESTIONING = auto()  # The same, where it is known to be a question.
     SEEN_OPEN = auto()  # Our own sign that a request is open.
     DOUBTED = auto()  # Our own sign that it may have been answered.
+    DISCONNECTED = auto()  # Its events no longer reach us, so nor would an answer.
     ANSWERED = auto()
     REFUSED = auto()
     INTERRUPTED = auto()

@@ -13,6 +13,7 @@ import pytest
 from support.daemon import Daemon
 from support.home import eventually, require, run_cli, unavailable
 from support.listener import Listener
+from support.payloads import QUESTION
 from support.registering import write
 from thanos_voice.base import paths
 
@@ -96,6 +97,14 @@ def test_an_agent_over_ssh_is_heard_also_after_reconnecting(ssh, room):
             assert (record["outcome"], record["project"]) == ("spoken", "billing")
             assert reply.rstrip(".") in record["text"]
         assert room.hear()
+
+
+def test_a_request_may_have_been_answered_once_its_connection_has_ended(ssh):
+    asked = stop("s", cwd=f"{Path.home()}/shop", last_assistant_message=QUESTION)
+    with Daemon() as daemon:
+        ssh(remote_command(), asked)
+        eventually(lambda: [waiter["possibly_answered"] for waiter in daemon.waiting()] == [True])
+        assert "/shop (remote)" in run_cli("agents").stdout
 
 
 def test_no_path_in_a_remote_payload_is_opened(ssh, room, home):

@@ -118,6 +118,16 @@ async def test_slow_and_vanished_clients_delay_nobody():
             assert "in time" in (await read_reply(idle))[1]
 
 
+async def test_an_event_that_keeps_arriving_is_waited_for(monkeypatch):
+    monkeypatch.setattr("thanos_voice.ipc.server.RECEIVE_SECONDS", 2)
+    event = wire.frame(wire.HookEvent("claude-code", {}, b"{}"))
+    async with staged(), await trio.open_unix_socket(paths.socket_path()) as slow:
+        for byte in event:
+            await trio.sleep(2.5 / len(event))
+            await slow.send_all(bytes([byte]))
+        assert (await read_reply(slow))[0] == "ok"
+
+
 async def test_a_payload_just_under_the_limit_is_announced():
     async with staged() as stage:
         record = await stage.line_for(stop(padding="x" * (wire.MAX_FRAME_BYTES - 2000)))
@@ -290,7 +300,14 @@ async def test_an_event_is_acknowledged_before_it_is_decided():
     ):
         client.connect(str(owner.path))
         client.sendall(wire.frame(wire.HookEvent("codex", {}, b"{}")))
-        server = Server(owner, read_event=repr, on_event=decide, on_request=None, allowed_uids=set)
+        server = Server(
+            owner,
+            read_event=repr,
+            on_event=decide,
+            on_request=None,
+            allowed_uids=set,
+            on_forwarded=None,
+        )
         async with trio.open_nursery() as nursery:
             nursery.start_soon(server.run)
     assert replies == [wire.frame(wire.ok())]

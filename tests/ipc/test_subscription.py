@@ -34,7 +34,12 @@ async def serving():
 
     with contextlib.closing(SocketOwner(paths.socket_path(), shared=False)) as owner:
         server = Server(
-            owner, read_event=print, on_event=print, on_request=answer, allowed_uids=tuple
+            owner,
+            read_event=print,
+            on_event=print,
+            on_request=answer,
+            allowed_uids=tuple,
+            on_forwarded=None,
         )
         async with contextlib.AsyncExitStack() as streams, trio.open_nursery() as nursery:
             nursery.start_soon(server.run)

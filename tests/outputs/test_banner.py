@@ -7,6 +7,7 @@ from support.desk import Desk, Dunst
 from support.home import eventually, run_cli
 from support.payloads import FAILED, QUESTION, prompt, stop
 from support.reaching import ALL_DAY, expect, permission, question
+from support.registering import write
 from support.stage import staged, until
 from thanos_voice.outputs.banner import MAX_BANNERS, banner_key
 
@@ -124,14 +125,27 @@ def test_a_flood_leaves_the_most_urgent_on_the_screen(dunst):
         assert "shop" in [banner.title for banner in dunst.showing()]
 
 
-def test_a_click_goes_to_the_agents_pane_and_takes_its_result_off_the_board(dunst, tmux):
+def test_a_click_goes_to_the_agent_and_takes_its_result_off_the_board(dunst, home):
+    write(editor := home / "bin/code", f'#!/bin/sh\necho "$1" > {home}/opened\n')
+    editor.chmod(0o700)
+    (home / "shop").mkdir()
+    with Daemon(ALWAYS, dunst.environment | {"PATH": f"{editor.parent}:/usr/bin:/bin"}) as daemon:
+        daemon.send(stop(FAILED) | {"cwd": f"{home}/shop"}, env={"TERM_PROGRAM": "vscode"})
+        eventually(dunst.showing)
+        dunst.click()
+        eventually(lambda: "failed" not in run_cli("agents").stdout)
+        assert (home / "opened").read_text() == f"{home}/shop\n"
+
+
+def test_a_click_that_selects_a_pane_but_raises_no_window_says_so_and_keeps_the_result(dunst, tmux):
     pane = tmux.add("new-window", "-d")
     with Daemon(ALWAYS, dunst.environment) as daemon, tmux.attached():
         daemon.send(stop(FAILED, "shop"), env={"TMUX": tmux.variable, "TMUX_PANE": pane})
         eventually(dunst.showing)
         assert tmux("display-message", "-p", "#{pane_id}") != pane
         dunst.click()
-        eventually(lambda: "failed" not in run_cli("agents").stdout)
+        eventually(lambda: any("was not raised" in shown.body for shown in dunst.showing()))
+        assert "failed" in run_cli("agents").stdout
         assert tmux("display-message", "-p", "#{pane_id}") == pane
 
 

@@ -108,6 +108,13 @@ def test_a_terminal_that_stays_behind_is_no_success_unless_we_are_in_it(tmux, mo
         assert go(in_pane(tmux, tmux.pane)) == ""
 
 
+def test_a_click_is_not_made_in_the_pane_that_started_the_daemon(tmux, monkeypatch):
+    with tmux.attached():
+        assert tmux.comes_to_watch(tmux.pane)
+        monkeypatch.setenv("TMUX", tmux.variable)
+        assert "not raised" in trio.run(bring_forward, in_pane(tmux, tmux.pane), {})
+
+
 def test_without_a_client_it_says_how_to_attach(tmux):
     with pytest.raises(Unreachable, match=f"my, tmux' attach -t {tmux.pane}"):
         go(in_pane(tmux, tmux.pane))
@@ -185,6 +192,27 @@ def test_real_kitty_windows_come_forward(home, tmux):
         others = {name: first_place().terminal[name] for name in ("WINDOWID", "DISPLAY")}
         go(plain_place(), terminal=others)
         assert desktop.front() == without_socket.pid
+
+
+@linux_only
+@pytest.mark.slow
+def test_the_right_window_of_a_terminal_that_has_several(home):
+    address, (agent, place) = f"unix:{home}/kitty", idle_agent(home)
+    with Desktop() as desktop:
+        kitty = ("kitty", "@", "--to", address)
+        desktop.kitty(*agent, address=address)
+        first = place().terminal["WINDOWID"]
+        desktop.run(*kitty, "launch", "--type", "tab", "cat")
+        desktop.run(*kitty, "detach-window", "--match", "id:1")
+        eventually(lambda: desktop.run("xdotool", "getactivewindow") not in ("", first))
+        moved = desktop.run("xdotool", "getactivewindow")
+        desktop.run("xdotool", "windowactivate", "--sync", first)
+        assert (go(place()), desktop.run("xdotool", "getactivewindow")) == ("", moved)
+
+        # With nothing to go by, the one that is left in view is not taken for the agent's.
+        desktop.run("xdotool", "windowminimize", "--sync", moved)
+        with pytest.raises(Unreachable):
+            go(place(), terminal=desktop.env)
 
 
 @linux_only

@@ -50,6 +50,11 @@ def doubted(update: Update) -> None:
         _doubt(update, call, True)
 
 
+def disconnected(update: Update) -> None:
+    for call in update.agent.requests:
+        _doubt(update, call, True)
+
+
 def answered(update: Update) -> None:
     update.retract_request(_call_asked_about(update), reasons.ANSWERED)
 

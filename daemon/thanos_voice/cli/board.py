@@ -137,6 +137,8 @@ def _age(since: datetime) -> str:
 
 
 def _where(report: AgentReport) -> Cell:
+    if report.remote:
+        return Cell(f"{report.folder} (remote)".strip(), dim=True, keeps_end=True)
     folder = Path(report.folder)
     if folder.is_relative_to(Path.home()):
         folder = "~" / folder.relative_to(Path.home())

@@ -26,9 +26,10 @@ def go(name: tuple[str, ...], banner: str) -> None:
     agent = ask(wire.GetDestination(plain(" ".join(name)), plain(banner)), Destination)
     # Here and not in the daemon: this process knows which tmux client the user is in.
     undone = trio.run(go_to, agent.name, agent.place)
-    if agent.result is not None:
+    has_output = sys.stdout.isatty()  # tmux would cover the pane with that of a key binding.
+    if agent.result is not None and (has_output or not undone):
         tell(wire.Visited(agent.host, agent.session, agent.result))
-    if sys.stdout.isatty():  # tmux would cover the pane with the output of a key binding.
+    if has_output:
         show_success(f"Went to {agent.name}.")
         if undone:
             show_warning(undone)

@@ -22,6 +22,7 @@ from thanos_voice.daemon.usable_settings import check_usable
 from thanos_voice.daemon.visits import Visits, banners_agent
 from thanos_voice.events import Event, Tier
 from thanos_voice.hosts.adapters import translate
+from thanos_voice.intake.forwarding import Forwarders
 from thanos_voice.intake.processes import ProcessWatcher, ancestry, runs_in_terminal
 from thanos_voice.intake.queue import Intake
 from thanos_voice.ipc import wire
@@ -86,6 +87,7 @@ class Daemon:
         self.visits = Visits()
         self.intake = Intake(settings, self.board, self.observe)
         self.processes = ProcessWatcher(self.board, self.observe, now)
+        self.forwarders = Forwarders(self.board, self.observe)
         self.history = History(self.board.agents)
         self.agenda = Agenda(settings.announce, self._note_receipt)
         self.summaries = Summaries()
@@ -236,6 +238,7 @@ class Daemon:
             self.away.run,
             *self.other_outputs.loops(),
             self.processes.run,
+            self.forwarders.run,
             partial(self.translator.run, self.prewarmer.keep_warm),
             self.prewarmer.run,
             self._retrier.run,
@@ -270,7 +273,9 @@ class Daemon:
 
         try:
             agent = banners_agent(self.board, key, self.now())
-            await go_to(agent.name, agent.place)
+            # The user is not in the pane from which the daemon may have been started.
+            if undone := await go_to(agent.name, agent.place, caller={}):
+                raise UserError(undone)
         except UserError as error:
             await self.other_outputs.show_problem(error)
             return

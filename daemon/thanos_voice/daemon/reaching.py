@@ -17,6 +17,7 @@ from thanos_voice.outputs.feed import Feed
 from thanos_voice.outputs.push.output import PushOutput
 from thanos_voice.outputs.situation import Fates, Report, Situation
 from thanos_voice.presence.banners import Banners
+from thanos_voice.presence.banners.means import PROBLEM_KEY
 from thanos_voice.settings.schema import Settings
 from thanos_voice.speech.agenda import Outstanding
 
@@ -85,7 +86,7 @@ class OtherOutputs:
         """For a click that led nowhere. In a call, the room need not see the agent's folder."""
         problem = "Run `thanos-voice go` to see why." if self._situation.in_call else str(error)
         with contextlib.suppress(UserError):
-            await self.screen.show("problem", "Cannot go there", problem, is_urgent=False)
+            await self.screen.show(PROBLEM_KEY, "Cannot go there", problem, is_urgent=False)
 
     def loops(self) -> list[Callable[[], Awaitable[None]]]:
         loops = [self.screen.run, self._push.worker.run, *(output.run for output in self._all)]

@@ -31,6 +31,7 @@ async def serve(
         on_event=daemon.intake.accept,
         on_request=lambda request: answer(daemon, request),
         allowed_uids=lambda: daemon.settings.socket.allowed_uids,
+        on_forwarded=daemon.forwarders.note,
     )
     daemon.restore()
     daemon.step()

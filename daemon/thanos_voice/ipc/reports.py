@@ -130,6 +130,7 @@ class AgentReport(msgspec.Struct, frozen=True, kw_only=True):
     folder: str
     branch: str | None
     pane: str | None
+    remote: bool = False
 
 
 class Post(AgentReport, frozen=True, kw_only=True):

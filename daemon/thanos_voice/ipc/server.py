@@ -19,11 +19,12 @@ from msgspec.structs import replace
 from thanos_voice.base.errors import UserError, log_bug
 from thanos_voice.events import Event
 from thanos_voice.ipc import wire
-from thanos_voice.ipc.peer import Origin, peer_origin, peer_uid
+from thanos_voice.ipc.peer import Origin, peer_origin, peer_pid, peer_uid
 from thanos_voice.ipc.socket_owner import AlreadyRunning, SocketOwner
 from thanos_voice.ipc.subscription import Subscription
 
-RECEIVE_SECONDS = 5
+RECEIVE_SECONDS = 5  # With nothing arriving.
+MAX_RECEIVE_SECONDS = 120  # A large event may come over a slow link.
 REPLY_SECONDS = 5
 MAX_RECEIVING = 64
 MAX_ANSWERING = 64
@@ -40,6 +41,7 @@ log = logging.getLogger(__name__)
 class _Connection(Struct, eq=False):
     socket: socket.socket
     origin: Origin  # Another user counts as another machine.
+    forwarder: int | None = None  # The process id of the ssh that made it.
     received: bytearray = field(default_factory=bytearray)
     scope: trio.CancelScope = field(default_factory=trio.CancelScope)
 
@@ -80,7 +82,9 @@ class Server:
         on_event: Callable[[Event], None],
         on_request: Callable[[wire.Request], Awaitable[object]],
         allowed_uids: Callable[[], Container[int]],
+        on_forwarded: Callable[[Event, int], None],
     ) -> None:
+        self._on_forwarded = on_forwarded
         self._socket_owner = socket_owner
         self._read_event = read_event
         self._on_event = on_event
@@ -132,6 +136,8 @@ class Server:
             return None
         is_ours = uid == os.getuid()
         connection = _Connection(accepted, peer_origin(accepted) if is_ours else "elsewhere")
+        if is_ours and connection.origin == "elsewhere":
+            connection.forwarder = peer_pid(accepted)
         if is_ours or uid in self._allowed_uids():
             return connection
         connection.reply_and_close(
@@ -154,6 +160,8 @@ class Server:
                 connection.reply_and_close(wire.ok())
                 if event:
                     self._on_event(event)
+                    if connection.forwarder:
+                        self._on_forwarded(event, connection.forwarder)
             elif connection.origin != "here":
                 raise UserError("Other users and machines may only send events.")
             elif self._answering - self._subscribers >= MAX_ANSWERING:
@@ -169,11 +177,12 @@ class Server:
         return True
 
     async def _receive(self, connection: _Connection) -> None:
-        is_over = False
+        is_over, give_up = False, trio.current_time() + MAX_RECEIVE_SECONDS
         try:
             with connection.scope, trio.move_on_after(RECEIVE_SECONDS) as limit:
                 while not is_over:
                     await trio.lowlevel.wait_readable(connection.socket)
+                    limit.deadline = min(trio.current_time() + RECEIVE_SECONDS, give_up)
                     is_over = connection in self._receiving and self._advance(connection)
                     self._make_room()
             if limit.cancelled_caught:

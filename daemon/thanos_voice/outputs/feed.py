@@ -55,6 +55,7 @@ def agent_report(view: Overview, summary: str) -> AgentReport:
         folder=place.folder,
         branch=place.branch or None,
         pane=place.tmux_pane or None,
+        remote=place.remote,
     )
 
 

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -12,6 +13,7 @@ from thanos_voice.base import paths, system
 from thanos_voice.base.errors import UserError
 from thanos_voice.setup.environment import warn_of_protected_data
 from thanos_voice.setup.install import install
+from thanos_voice.setup.service.launchd import Launchd
 
 pytestmark = pytest.mark.usefixtures("system_voice")
 
@@ -45,6 +47,11 @@ def test_launchd_is_not_driven_without_a_desktop_or_from_another_home(launchd, h
     assert (result.returncode, reason in result.stdout) == (0, True)
     assert not (home / "Library").exists()
     assert set(launchd.state["calls"]) <= {"getenv", "print"}
+
+
+def test_the_program_is_read_back_from_the_agents_file(launchd, home):
+    assert run_cli("install").returncode == 0
+    assert Launchd().program().parent == Path(sys.executable).parent
 
 
 def test_a_death_before_logging_starts_reaches_the_log(launchd, home):

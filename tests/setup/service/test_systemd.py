@@ -65,6 +65,25 @@ def test_from_nothing_to_speech_and_back(systemd, home, room):
     assert not paths.socket_path().exists()
 
 
+def test_a_service_that_uninstall_could_not_reach_can_still_be_stopped(systemd, home):
+    install()
+    pid = main_pid(systemd)
+    run_cli("uninstall", env={"XDG_RUNTIME_DIR": str(home), "DBUS_SESSION_BUS_ADDRESS": ""})
+    assert not (unit_folder(home) / SERVICE).exists() and main_pid(systemd) == pid
+    assert run_cli("service", "stop").returncode == 0
+    assert not Path(f"/proc/{pid}").exists()
+
+
+def test_a_service_whose_program_has_moved_is_named_as_such(systemd, home):
+    install()
+    unit = unit_folder(home) / SERVICE
+    unit.write_text(unit.read_text().replace("ConditionPathExists=", "ConditionPathExists=/old"))
+    assert "has moved" in service_check()["detail"]
+    assert "moved" in run_cli("service", "restart").stderr
+    install()
+    assert service_check()["status"] == "ok"
+
+
 def test_cc_hooks_can_be_kept_beside_the_service(systemd, home, room):
     settings = home / ".claude/settings.json"
     settings.parent.mkdir()

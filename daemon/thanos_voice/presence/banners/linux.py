@@ -14,7 +14,7 @@ from thanos_voice.base.bounded import remember
 from thanos_voice.base.errors import UserError
 from thanos_voice.base.plain import plain
 from thanos_voice.presence import desktop
-from thanos_voice.presence.banners.means import MAX_BANNERS, Banner
+from thanos_voice.presence.banners.means import MAX_BANNERS, PROBLEM_KEY, Banner
 from thanos_voice.presence.bus import Bus, BusError, Interface, Message, open_bus
 
 # Longer than a caller waits: a server that thaws shows the banner, and then we need its id.
@@ -66,7 +66,9 @@ class LinuxBanners:
             body = html.escape(body, quote=False)
         earlier = self._posted.get(key)
         replaces = earlier.id if earlier and earlier.server == server else 0
-        actions = ["default", "Go to the agent"] if "actions" in abilities else []
+        actions = (
+            ["default", "Go to the agent"] if "actions" in abilities and key != PROBLEM_KEY else []
+        )
         expiry = _NEVER if banner.is_urgent else _SERVERS_CHOICE
         arguments = paths.NAME, replaces, "utilities-terminal", title, body, actions, _HINTS, expiry
         answer = await self._call(server, "Notify", "susssasa{sv}i", *arguments, returns="u")

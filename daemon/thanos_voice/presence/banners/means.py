@@ -3,6 +3,7 @@
 from typing import NamedTuple, Protocol
 
 MAX_BANNERS = 256  # Beyond so many, the oldest can no longer be replaced or withdrawn.
+PROBLEM_KEY = "problem"  # Of the one banner that is about no agent.
 
 
 class Banner(NamedTuple):

@@ -1,5 +1,6 @@
 """Telling which terminal an agent is in, and bringing that forward."""
 
+import os
 from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 from typing import NamedTuple
@@ -24,10 +25,10 @@ class Terminal(NamedTuple):
     variable: str = ""  # One that only it sets.
 
 
-def _terminals(raise_client: multiplexers.RaiseClient) -> list[Terminal]:
+def _terminals(raise_client: multiplexers.RaiseClient, caller: Mapping[str, str]) -> list[Terminal]:
     """Variables are inherited, so those that can run inside others come first."""
-    tmux = partial(multiplexers.tmux, raise_client=raise_client)
-    zellij = partial(multiplexers.zellij, raise_client=raise_client)
+    tmux = partial(multiplexers.tmux, raise_client=raise_client, caller=caller)
+    zellij = partial(multiplexers.zellij, raise_client=raise_client, caller=caller)
     return [
         Terminal(tmux, ("tmux", "tmux: server"), "tmux", "TMUX"),
         Terminal(zellij, ("zellij",), variable="ZELLIJ_PANE_ID"),
@@ -40,36 +41,46 @@ def _terminals(raise_client: multiplexers.RaiseClient) -> list[Terminal]:
     ]
 
 
-async def go_to(name: str, place: Place) -> str:
+async def go_to(name: str, place: Place, caller: Mapping[str, str] = os.environ) -> str:
     """As `bring_forward`, but a failure says where the agent is."""
     try:
-        return await bring_forward(place)
+        return await bring_forward(place, caller)
     except UserError as error:
         problem = f"Cannot go to {name}{_where(place)}. {error.problem}"
         raise UserError(plain(problem), error.fix) from None
 
 
-async def bring_forward(place: Place) -> str:
-    """Returns what was left undone, as a sentence, or else nothing. Raises Unreachable."""
+async def bring_forward(place: Place, caller: Mapping[str, str] = os.environ) -> str:
+    """Returns what was left undone, as a sentence, or else nothing. Raises Unreachable.
+
+    `caller` has the variables of the terminal that the user is in.
+    """
     if place.remote:
         raise Unreachable("It runs on another machine, in a container or as another user.")
     if place.process and processes.has_ended(place.process):
         raise Unreachable("Its process has ended.")
     variables = {**place.terminal, "TMUX": place.tmux, "TMUX_PANE": place.tmux_pane}
     pid = place.process.pid if place.process else None
+    variables = {name: value for name, value in variables.items() if value}
     with trio.move_on_after(ALL_SECONDS):
-        return await _raise({k: v for k, v in variables.items() if v}, place.folder, pid, depth=0)
+        return await _raise(variables, place.folder, pid, caller, depth=0)
     raise Unreachable(f"Its terminal did not come forward within {ALL_SECONDS} seconds.")
 
 
-async def _raise(variables: Mapping[str, str], folder: str, pid: int | None, depth: int) -> str:
+async def _raise(
+    variables: Mapping[str, str],
+    folder: str,
+    pid: int | None,
+    caller: Mapping[str, str],
+    depth: int,
+) -> str:
     async def raise_client(client: int) -> str:
         # A pane's own variables are those of whichever terminal started the multiplexer.
-        return await _raise(await processes.variables(client), folder, client, depth + 1)
+        return await _raise(await processes.variables(client), folder, client, caller, depth + 1)
 
     if depth > MAX_NESTING:
         raise Unreachable("It is inside too many multiplexers.")
-    known = _terminals(raise_client)
+    known = _terminals(raise_client, caller)
     lineage = tuple(await processes.lineage(pid)) if pid else ()
     for count, ancestor in enumerate(lineage[1:], 2):
         for terminal in known:

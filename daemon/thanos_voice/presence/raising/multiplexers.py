@@ -1,9 +1,8 @@
 """tmux and zellij: showing a pane in a client, and then raising that client's own terminal."""
 
-import os
 import re
 import shlex
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from typing import NamedTuple
 
 from thanos_voice.base.process_table import command_of
@@ -33,7 +32,7 @@ class _Client(NamedTuple):
     may_have_focus: bool  # tmux assumes so until the terminal says otherwise.
 
 
-async def tmux(target: Target, raise_client: RaiseClient) -> str:
+async def tmux(target: Target, raise_client: RaiseClient, caller: Mapping[str, str]) -> str:
     address = TMUX.fullmatch(target.variables.get("TMUX", ""))
     pane = target.variable("TMUX_PANE", PANE.pattern)
     if not (address and pane):
@@ -55,7 +54,7 @@ async def tmux(target: Target, raise_client: RaiseClient) -> str:
         await run(*command, "switch-client", "-c", client.name, "-t", path)
 
     clients = _clients(await run(*command, "list-clients", "-F", _CLIENT_FORMAT))
-    users = _users_client(clients, address["server"])
+    users = _users_client(clients, address["server"], caller)
     # A client that has the session already is left with it. Nor is a script's ever moved.
     choices = [each for each in (users, *clients) if each and each.session in paths]
     choices += [each for each in (users, *clients) if each and not each.is_control]
@@ -84,9 +83,9 @@ def _clients(listing: str) -> list[_Client]:
     return sorted(clients, key=lambda client: -client.activity)
 
 
-def _users_client(clients: list[_Client], server: str) -> _Client | None:
+def _users_client(clients: list[_Client], server: str, caller: Mapping[str, str]) -> _Client | None:
     """The one that we were run from, by a key binding or in a pane."""
-    ours = TMUX.fullmatch(os.environ.get("TMUX", ""))
+    ours = TMUX.fullmatch(caller.get("TMUX", ""))
     if not ours or ours["server"] != server:
         return None
     people = [each for each in clients if not each.is_control]
@@ -97,7 +96,7 @@ def _users_client(clients: list[_Client], server: str) -> _Client | None:
     )
 
 
-async def zellij(target: Target, raise_client: RaiseClient) -> str:
+async def zellij(target: Target, raise_client: RaiseClient, caller: Mapping[str, str]) -> str:
     session = target.variable("ZELLIJ_SESSION_NAME", r"[^-/\x00-\x1f][^/\x00-\x1f]{0,200}")
     pane = target.variable("ZELLIJ_PANE_ID", NUMBER)
     if not (session and pane):
@@ -106,7 +105,7 @@ async def zellij(target: Target, raise_client: RaiseClient) -> str:
     theirs = await processes.variables(target.lineage[0].pid) if target.lineage else {}
     env = {name: theirs[name] for name in _ZELLIJ_SOCKET_VARIABLES if name in theirs}
     command = ("zellij", "--session", session, "action")
-    is_users = os.environ.get("ZELLIJ_SESSION_NAME") == session
+    is_users = caller.get("ZELLIJ_SESSION_NAME") == session
     running = (await processes.running()).values()
     clients = [each.pid for each in running if "zellij" in each.program and each.tty]
     has_only_heading = len((await run(*command, "list-clients", env=env)).splitlines()) == 1

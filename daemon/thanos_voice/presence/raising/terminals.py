@@ -72,6 +72,7 @@ class _KittyTab(msgspec.Struct):
 
 class _KittySystemWindow(msgspec.Struct):
     tabs: list[_KittyTab]
+    platform_window_id: int | None = None
 
 
 class _WezTermPane(msgspec.Struct):
@@ -91,13 +92,17 @@ async def kitty(target: Target) -> str:
     _check_socket(address.removeprefix("unix:"), "kitty")
     command = ("kitten" if find_program("kitten") else "kitty", "@", "--to", address)
     listed = _decode(await run(*command, "ls"), list[_KittySystemWindow], "kitty")
-    windows = (each for outer in listed for tab in outer.tabs for each in tab.windows)
-    if not any(each.id == int(number) and target.may_descend_from(each.pid) for each in windows):
+    windows = ((outer, each) for outer in listed for tab in outer.tabs for each in tab.windows)
+    around = [
+        o for o, each in windows if each.id == int(number) and target.may_descend_from(each.pid)
+    ]
+    if not around:
         raise Unreachable("Its kitty window has closed.")
     await run(*command, "focus-window", "--match", f"id:{number}")
     if not system.is_macos():  # A window manager may ignore kitty's own request.
+        now_in = {"WINDOWID": str(around[0].platform_window_id)}  # Its tab may have been moved.
         with contextlib.suppress(Unreachable):
-            await window(target)
+            await window(target._replace(variables={**target.variables, **now_in}))
     return ""
 
 
@@ -184,11 +189,24 @@ async def _named_window(target: Target, env: dict[str, str]) -> str:
 async def _only_window(target: Target, env: dict[str, str]) -> str:
     """Of the nearest ancestor that has no tty, which is the terminal itself."""
     if _ttys(target) and (owner := next((each for each in target.lineage if not each.tty), None)):
-        with contextlib.suppress(Unreachable):
-            search = ("search", "--onlyvisible", "--pid", str(owner.pid))
-            windows = (await run("xdotool", *search, env=env)).split()
-            return windows[0] if len(windows) == 1 else ""
+        windows = await _windows_of(owner.pid, env)
+        return windows.pop() if len(windows) == 1 else ""
     return ""
+
+
+async def _windows_of(pid: int, env: dict[str, str]) -> set[str]:
+    """Those that are minimised or on another workspace too, but no toolkit's hidden ones."""
+
+    async def ask(*arguments: str) -> list[str]:
+        with contextlib.suppress(Unreachable):
+            return (await run("xdotool", *arguments, env=env)).split()
+        return []
+
+    windows = set(await ask("search", "--onlyvisible", "--pid", str(pid)))
+    for hidden in set(await ask("search", "--pid", str(pid))) - windows:
+        if "".join(await ask("get_desktop_for_window", hidden)).isdecimal():
+            windows.add(hidden)
+    return windows
 
 
 def _workspace(agents_folder: str) -> str:

@@ -14,7 +14,7 @@ from thanos_voice.setup.findings import Finding, contained, failure, shown
 from thanos_voice.setup.install import warn_of_cc_hooks, warn_of_other_profiles
 from thanos_voice.setup.service import service_manager
 from thanos_voice.setup.service.job import own_command
-from thanos_voice.setup.service.lifecycle import update_advice
+from thanos_voice.setup.service.lifecycle import check_program, update_advice
 
 INSTALL = "Run `thanos-voice install`."
 
@@ -40,6 +40,7 @@ def check_service(status: Status | None) -> Iterator[Finding]:
     if not any(path.exists() for path in manager.files()):
         yield Finding("service", "not_set_up", "Not set up, so nothing starts at login.", INSTALL)
         return
+    check_program(manager)
     pid = manager.running_pid()
     if status and pid not in (None, status.pid):
         raise UserError(

@@ -6,14 +6,14 @@ import re
 import time
 from collections.abc import Sequence
 from functools import cached_property
-from html import escape
+from html import escape, unescape
 from pathlib import Path
 
 from thanos_voice.base import paths
 from thanos_voice.base.errors import UserError
 from thanos_voice.setup.service.job import SERVICE_ARGUMENTS, Job
 from thanos_voice.setup.service.manager import EXIT_SECONDS, control, is_our_home
-from thanos_voice.setup.service.unit_files import fill_template
+from thanos_voice.setup.service.unit_files import fill_template, read_unit
 
 LABEL = "local.thanos-voice"
 NOT_LOADED = (3, 113)
@@ -53,6 +53,11 @@ class Launchd:
             ),
         )
         return {self._plist: text}
+
+    def program(self) -> Path | None:
+        first = r"ProgramArguments</key>\s*<array>\s*<string>(/[^<]*)"
+        found = re.search(first, read_unit(self._plist) or "")
+        return Path(unescape(found[1])) if found else None
 
     def running_pid(self) -> int | None:
         result = control("launchctl", "print", self._target)

@@ -43,7 +43,7 @@ def restart() -> Iterator[Finding]:
 
 
 def stop() -> Iterator[Finding]:
-    manager = _installed_manager()
+    manager = _installed_manager() or _manager_of_removed_service()
     was_running = bool(manager and manager.running_pid())
     process = _find_unmanaged(manager)
     if manager:
@@ -106,6 +106,18 @@ def _installed_manager() -> Manager | None:
     return manager if is_installed and not manager.obstacle else None
 
 
+def _manager_of_removed_service() -> Manager | None:
+    """`uninstall` cannot stop it from a shell that has no way to the manager."""
+    manager = service_manager()
+    return manager if not manager.obstacle and manager.running_pid() else None
+
+
+def check_program(manager: Manager) -> None:
+    if (program := manager.program()) and not program.exists():
+        problem = f"The service runs {shown(program)}, which has moved or is gone."
+        raise UserError(problem, f"Run `{own_command('install')}`.")
+
+
 def _find_unmanaged(manager: Manager | None) -> unmanaged.Process | None:
     process = unmanaged.find()
     is_managed = process and manager and manager.running_pid() in (None, process.pid)
@@ -115,6 +127,7 @@ def _find_unmanaged(manager: Manager | None) -> unmanaged.Process | None:
 def _launch(manager: Manager | None, verb: str, log_file: Path | None) -> Iterator[Finding]:
     check_socket_path(paths.socket_path().absolute())
     if manager:
+        check_program(manager)
         manager.restart()
         status, how = wait_for_daemon(), f"under {manager.name}"
     else:

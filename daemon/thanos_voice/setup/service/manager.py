@@ -36,6 +36,9 @@ class Manager(Protocol):
 
     def render(self, job: Job) -> dict[Path, str]: ...
 
+    def program(self) -> Path | None:
+        """The one that the installed files name."""
+
     def running_pid(self) -> int | None:
         """The service's process: 0 if it has none, None if the manager does not say."""
 

@@ -1,6 +1,7 @@
 """The user's systemd: a service, and a socket that outlives its restarts."""
 
 import codecs
+import re
 import shutil
 from collections.abc import Sequence
 from functools import cached_property, partial
@@ -10,7 +11,7 @@ from thanos_voice.base import paths
 from thanos_voice.base.errors import UserError
 from thanos_voice.setup.service.job import Job
 from thanos_voice.setup.service.manager import control, is_our_home, listening_pid
-from thanos_voice.setup.service.unit_files import fill_template
+from thanos_voice.setup.service.unit_files import fill_template, read_unit
 
 SERVICE = "thanos-voice.service"
 SOCKET = "thanos-voice.socket"
@@ -43,6 +44,10 @@ class Systemd:
             "socket_mode": f"{job.socket_mode:04o}",
         }
         return {path: fill_template(f"systemd/{path.name}", **values) for path in self.files()}
+
+    def program(self) -> Path | None:
+        found = re.search(r"(?m)^ConditionPathExists=(/.*)", read_unit(self.files()[0]) or "")
+        return Path(found[1].replace("%%", "%")) if found else None
 
     def running_pid(self) -> int | None:
         pid = _property("MainPID", SERVICE)
