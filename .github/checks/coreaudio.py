@@ -4,6 +4,7 @@ import ctypes
 import subprocess
 
 from thanos_voice.presence import coreaudio as ours
+from thanos_voice.sound import coreaudio as shared
 
 EXPECTED = {
     "kAudioObjectSystemObject": ours.SYSTEM,
@@ -14,6 +15,8 @@ EXPECTED = {
     "kAudioHardwarePropertyRunLoop": ours.RUN_LOOP,
     "kAudioHardwarePropertyDevices": ours.DEVICES,
     "kAudioHardwarePropertyProcessObjectList": ours.PROCESSES,
+    "kAudioHardwarePropertyDefaultOutputDevice": shared.DEFAULT_OUTPUT,
+    "kAudioDevicePropertyMute": shared.MUTE,
     "kAudioDevicePropertyStreams": ours.STREAMS,
     "kAudioDevicePropertyDeviceIsRunningSomewhere": ours.IS_RUNNING,
     "kAudioDevicePropertyTransportType": ours.TRANSPORT,
@@ -36,5 +39,6 @@ source = "#include <stddef.h>\n#include <CoreAudio/CoreAudio.h>\n" + "".join(
 )
 subprocess.run(["cc", "-fsyntax-only", "-x", "c", "-"], input=source, text=True, check=True)
 
-microphones = ours.CoreAudioMicrophones(ours.load_system(), is_sounding=lambda: False)
+microphones = ours.CoreAudioMicrophones(shared.load_system(), is_sounding=lambda: False)
 print("Recording now:", microphones.recorders())
+print("Muted now:", shared.is_default_muted(shared.load_system()))

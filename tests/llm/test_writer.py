@@ -26,6 +26,9 @@ REASONS = {
     "must_reason": "insists on reasoning",
     "bad_key": "key was refused",
     "no_credit": "no credit",
+    "credit_in_use": "rate limit",
+    "key_limit": "spending limit",
+    "account_policy": "privacy settings",
     "moderated": "blocked",
     "data_policy": "data policy",
     "timeout": "timed out",
@@ -70,7 +73,7 @@ async def test_a_failure_costs_one_call_and_leaves_a_notice(openrouter, make_wri
     assert len(openrouter.requests) <= (3 if failure == "must_reason" else 1)
     [notice] = writer.notices()
     assert REASONS[failure] in notice.problem
-    assert writer.available == (failure not in ("bad_key", "no_credit"))
+    assert writer.available == (failure not in ("bad_key", "no_credit", "key_limit"))
 
 
 async def test_a_good_call_clears_the_notice(openrouter, make_writer):

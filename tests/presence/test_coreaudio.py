@@ -2,10 +2,11 @@ from unittest import mock
 
 import pytest
 
-from support.coreaudio import CoreAudio
+from support.coreaudio import CoreAudio, numbers
 from thanos_voice.presence import coreaudio
 from thanos_voice.presence.recorders import Recorder
-from thanos_voice.sound.errors import DetectionError
+from thanos_voice.sound import mixer
+from thanos_voice.sound.errors import MUTED, DetectionError
 
 CHROME = "/Applications/Google Chrome.app/Contents/Frameworks/Helper.app/Contents/MacOS/Helper"
 
@@ -142,3 +143,16 @@ def test_no_list_of_devices_is_a_failure():
     mac.properties.clear()
     with pytest.raises(DetectionError):
         mac.recorders()
+
+
+@pytest.mark.parametrize(("mute", "fault"), [(1, MUTED), (0, ""), (None, "")])
+def test_the_default_output_is_muted_only_if_it_says_so(monkeypatch, mute, fault):
+    mac = Mac()
+    speakers = mac.add_device(inputs=0, outputs=1, running=False)
+    mac.properties[1, b"dOut", b"glob"] = numbers(speakers)
+    if mute is not None:
+        mac.properties[speakers, b"mute", b"outp"] = numbers(mute)
+    monkeypatch.setattr("thanos_voice.base.system.NAME", "darwin")
+    monkeypatch.setattr("thanos_voice.sound.coreaudio.load_system", mac.system)
+    assert mixer.output_fault("") == mixer.stream_fault(is_on_default=True) == fault
+    assert mixer.output_fault("headphones") == mixer.stream_fault(is_on_default=False) == ""

@@ -283,6 +283,8 @@ def test_wezterm_activates_the_pane_only_while_it_has_the_agents_tty(programs, o
         ["wezterm", "cli", "--no-auto-start", "activate-pane", "--pane-id", "3"],
         ["open", "-b", "com.github.wez.wezterm"],
     ]
+    programs(wezterm=f"echo '{json.dumps([{'pane_id': n, 'window_id': n} for n in (3, 4)])}'")
+    assert "another window" in go(terminal=variables)
 
 
 def test_zellij_focuses_the_pane_if_anyone_is_attached(programs, monkeypatch):

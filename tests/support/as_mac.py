@@ -20,6 +20,7 @@ from support.coregraphics import CoreGraphics
 from thanos_voice.base import system
 from thanos_voice.presence import coreaudio, desktop
 from thanos_voice.presence.away import mac
+from thanos_voice.sound import coreaudio as coreaudio_calls
 
 STATE = Path.home() / "mac"
 FOLDERS = ("Desktop", "Documents", "Downloads", "Library/CloudStorage", "Library/Mobile Documents")
@@ -162,7 +163,7 @@ def audit(event, arguments):
 
 hardware = Hardware()
 system.NAME = "darwin"
-coreaudio.load_system = hardware.system
+coreaudio_calls.load_system = hardware.system
 mac.load_system = Screen().system
 os.environ.pop(desktop.OFF_SWITCH, None)  # This desktop is nobody's.
 socket.socket.getsockopt = getsockopt

@@ -3,7 +3,7 @@
 import ctypes
 import struct
 
-from thanos_voice.presence.coreaudio import PROTOTYPES, System
+from thanos_voice.sound.coreaudio import PROTOTYPES, System
 
 UNKNOWN_PROPERTY = int.from_bytes(b"who?")
 

@@ -14,6 +14,8 @@ ERRORS = {
     "invalid_voice_settings": 400,
     "unsupported_language": 400,
     "model_not_found": 400,
+    "free_users_not_allowed": 400,
+    "payment_issue": 401,
     "invalid_api_key": 401,
     "quota_exceeded": 401,
     "missing_permissions": 401,

@@ -10,8 +10,8 @@ KEY = "sk-or-v1-" + "0123456789abcdef" * 4
 LINE = "The login bug is vanquished and the tests pass."
 
 
-def error(code, message):
-    return {"error": {"code": code, "message": message}}
+def error(code, message, **metadata):
+    return {"error": {"code": code, "message": message, "metadata": metadata}}
 
 
 def completion(content, finish_reason="stop", **extra):
@@ -26,6 +26,9 @@ REPLIES = {
     "must_reason": (400, error(400, "Reasoning is mandatory and cannot be disabled.")),
     "bad_key": (401, error(401, "User not found.")),
     "no_credit": (402, error(402, "Insufficient credits.")),
+    "credit_in_use": (402, error(402, "Try again soon.", reason="in_flight_budget_exhausted")),
+    "key_limit": (403, error(403, "Key limit exceeded (daily limit).")),
+    "account_policy": (404, error(404, "None for your data policy: ZDR (account settings)")),
     "moderated": (403, error(403, "Your input was flagged.")),
     "data_policy": (404, error(404, "No endpoints found matching your data policy.")),
     "timeout": (408, error(408, "Your request timed out.")),

@@ -25,6 +25,7 @@ Eddy (Portuguese (Brazil)) pt_BR    # Olá, meu nome é Eddy.
 Eddy (German (Germany)) de_DE    # Hallo! Ich heiße Eddy.
 Reed (German (Germany)) de_DE    # Hallo! Ich heiße Reed.
 Reed (English (US)) en_US    # Hello! My name is Reed.
+Fiona (Enhanced)    en_GB_U_SD@sd=gbsct # Hello! My name is Fiona.
 Samantha            en_US    # Hello! My name is Samantha.
 Alice               it_IT    # Ciao! Mi chiamo Alice.
 Emma (Premium)      it_IT    # Ciao! Mi chiamo Emma.
@@ -51,6 +52,7 @@ def say(home, monkeypatch):
     [
         ("en", "", "Daniel"),
         ("en", "bad news", "Bad News"),
+        ("en", "Fiona", "Fiona (Enhanced)"),
         ("de", "Daniel", "Anna"),
         ("en-US", "", "Samantha"),
         ("en-US", "reed", "Reed (English (US))"),

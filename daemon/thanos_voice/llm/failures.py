@@ -31,6 +31,11 @@ def failure(status: int, message: str, retry_after: str, endpoint: Endpoint) -> 
         if endpoint.key_withheld:
             reason += ", and the stored one belongs to another host"
         return WriterError(reason, LOG_IN, BAD_KEY_PAUSE_SECONDS)
+    if status == 402 and "in_flight_budget" in message:  # Other requests hold it for a moment.
+        status = 429
+    if status == 403 and "key limit exceeded" in message:
+        fix = "Raise the limit, then run `thanos-voice reload`."
+        return WriterError("the key has reached its spending limit", fix, NO_CREDIT_PAUSE_SECONDS)
     if status == 402 or "insufficient_quota" in message:
         fix = "Add credit, then run `thanos-voice reload`."
         return WriterError("the account has no credit", fix, NO_CREDIT_PAUSE_SECONDS)
@@ -39,6 +44,9 @@ def failure(status: int, message: str, retry_after: str, endpoint: Endpoint) -> 
     if status in (400, 422):
         fix = f"Check the model's name: {SET_MODEL}."
         return WriterError(f"the request was not understood ({status})", fix, complaint=kept)
+    if status == 404 and any(word in message for word in ("account settings", "-by-account")):
+        fix = f"Choose another model: {SET_MODEL}."
+        return WriterError("the account's privacy settings rule the model out", fix)
     if status == 404 and "data policy" in message:
         fix = "Choose another model, or run `thanos-voice config set llm.data_collection allow`."
         return WriterError("no provider of the model meets the data policy", fix)

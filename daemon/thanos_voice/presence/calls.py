@@ -26,7 +26,8 @@ MAX_NAME_LENGTH = 60
 
 def _connect(is_sounding: Callable[[], bool]) -> Microphones:
     if system.is_macos():
-        from thanos_voice.presence.coreaudio import CoreAudioMicrophones, load_system
+        from thanos_voice.presence.coreaudio import CoreAudioMicrophones
+        from thanos_voice.sound.coreaudio import load_system
 
         return CoreAudioMicrophones(load_system(), is_sounding)
     try:

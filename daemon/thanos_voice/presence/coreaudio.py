@@ -6,15 +6,15 @@ only that a device runs.
 """
 
 import ctypes
-import functools
 import sys
 import time
 from collections.abc import Callable
-from ctypes import POINTER, byref, c_bool, c_int32, c_long, c_uint32, c_void_p
-from typing import Any, NamedTuple
+from ctypes import byref, c_uint32, c_void_p
+from typing import Any
 
 from thanos_voice.base.system import program_of
 from thanos_voice.presence.recorders import Recorder
+from thanos_voice.sound.coreaudio import GLOBAL, INPUT, OUTPUT, SYSTEM, Address, System, code, read
 from thanos_voice.sound.errors import DetectionError
 
 # How the names start of what listens without a call: for "Hey Siri", Voice Control, Sound
@@ -32,13 +32,7 @@ SYSTEM_LISTENERS = (
 MAX_NAME_BYTES = 4096
 
 
-def code(letters: str) -> int:
-    return int.from_bytes(letters.encode(), "big")
-
-
 # From AudioHardware.h and AudioHardwareBase.h.
-SYSTEM = 1  # kAudioObjectSystemObject
-GLOBAL, INPUT, OUTPUT = code("glob"), code("inpt"), code("outp")  # kAudioObjectPropertyScope…
 RUN_LOOP = code("rnlp")  # kAudioHardwarePropertyRunLoop
 DEVICES = code("dev#")  # kAudioHardwarePropertyDevices
 PROCESSES = code("prs#")  # kAudioHardwarePropertyProcessObjectList
@@ -53,45 +47,6 @@ BUNDLE_ID = code("pbid")  # kAudioProcessPropertyBundleID
 TAKES_INPUT = code("piri")  # kAudioProcessPropertyIsRunningInput
 DEVICES_IN_USE = code("pdv#")  # kAudioProcessPropertyDevices
 _UTF8 = 0x0800_0100  # kCFStringEncodingUTF8
-
-
-class Address(ctypes.Structure):
-    """AudioObjectPropertyAddress. The main element is 0."""
-
-    _fields_ = (("selector", c_uint32), ("scope", c_uint32), ("element", c_uint32))
-
-
-class System(NamedTuple):
-    """The C functions that we call."""
-
-    AudioObjectGetPropertyDataSize: Any
-    AudioObjectGetPropertyData: Any
-    AudioObjectSetPropertyData: Any
-    CFStringGetCString: Any
-    CFRelease: Any
-
-
-_PROPERTY = (c_int32, c_uint32, POINTER(Address), c_uint32, c_void_p)
-PROTOTYPES = System(
-    ctypes.CFUNCTYPE(*_PROPERTY, POINTER(c_uint32)),
-    ctypes.CFUNCTYPE(*_PROPERTY, POINTER(c_uint32), c_void_p),
-    ctypes.CFUNCTYPE(*_PROPERTY, c_uint32, c_void_p),
-    ctypes.CFUNCTYPE(c_bool, c_void_p, c_void_p, c_long, c_uint32),
-    ctypes.CFUNCTYPE(None, c_void_p),
-)
-_FRAMEWORK = "/System/Library/Frameworks/{0}.framework/{0}"
-
-
-@functools.cache
-def load_system() -> System:
-    try:
-        audio, core = (ctypes.CDLL(_FRAMEWORK.format(n)) for n in ("CoreAudio", "CoreFoundation"))
-        return System._make(
-            prototype((name, core if name.startswith("CF") else audio))
-            for name, prototype in PROTOTYPES._asdict().items()
-        )
-    except (OSError, AttributeError) as error:
-        raise DetectionError("CoreAudio could not be loaded") from error
 
 
 class CoreAudioMicrophones:
@@ -171,22 +126,16 @@ class CoreAudioMicrophones:
         bundle = self._string(process, BUNDLE_ID)
         return Recorder(apps[0] if apps else binary or bundle, (binary, bundle))
 
-    def _read(self, target: int, address: Address, size: int) -> bytes | None:
-        data, filled = ctypes.create_string_buffer(size), c_uint32(size)
-        if self._system.AudioObjectGetPropertyData(target, address, 0, None, filled, data):
-            return None
-        return data.raw[: filled.value]
-
     def _numbers(self, target: int, selector: int, scope: int = GLOBAL) -> list[int] | None:
         """None if there is no such property, or its object has just gone."""
         address, size = Address(selector, scope, 0), c_uint32()
         if self._system.AudioObjectGetPropertyDataSize(target, address, 0, None, size):
             return None
-        data = self._read(target, address, size.value) if size.value else b""
+        data = read(self._system, target, address, size.value) if size.value else b""
         return None if data is None else list(memoryview(data).cast("I"))
 
     def _number(self, target: int, selector: int, kind: Any = c_uint32) -> int:
-        data = self._read(target, Address(selector, GLOBAL, 0), ctypes.sizeof(kind))
+        data = read(self._system, target, Address(selector, GLOBAL, 0), ctypes.sizeof(kind))
         return int.from_bytes(data or b"", sys.byteorder)
 
     def _string(self, target: int, selector: int) -> str:

@@ -1,4 +1,4 @@
-"""Whether the sound server would discard what we play. Everything here blocks.
+"""Whether the system would discard what we play. Everything here blocks.
 
 Each function gives a reason from `errors`, or "" if it would not or there is no telling.
 """
@@ -21,10 +21,10 @@ def output_fault(address: str) -> str:
         name = address or server.server_info().default_sink_name
         return _sink_fault(server.get_sink_by_name(name))
 
-    return _ask(look)
+    return _ask_mac(is_on_default=not address) if system.is_macos() else _ask(look)
 
 
-def stream_fault() -> str:
+def stream_fault(is_on_default: bool) -> str:
     """Of the line that this process is playing, wherever the server has sent it."""
 
     def look(server: Any) -> str:
@@ -33,12 +33,18 @@ def stream_fault() -> str:
                 return MUTED if _is_silent(stream) else _sink_fault(server.sink_info(stream.sink))
         return ""
 
-    return _ask(look)
+    return _ask_mac(is_on_default) if system.is_macos() else _ask(look)
+
+
+def _ask_mac(is_on_default: bool) -> str:
+    from thanos_voice.sound.coreaudio import is_default_muted, load_system
+
+    with contextlib.suppress(DetectionError):
+        return MUTED if is_on_default and is_default_muted(load_system()) else ""
+    return ""
 
 
 def _ask(look: Callable[[Any], str]) -> str:
-    if system.is_macos():
-        return ""
     with contextlib.suppress(OSError, ImportError, DetectionError):
         from thanos_voice.sound.pulse_client import PulseClient
 

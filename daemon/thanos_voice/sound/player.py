@@ -127,6 +127,10 @@ class Player:
         playing = self._playing = BlockingCall(partial(self._devices.play, feed, settings))
         look: BlockingCall | None = None
         faults: list[str] = []
+
+        def look_at_mixer() -> None:
+            faults.append(stream_fault(not settings.device or self._lacks_device(settings)))
+
         try:
             # miniaudio reports neither a dead server nor a frozen one: it just stops pulling.
             # Ticks are counted, not timed, so that a pause of our own is not blamed on it.
@@ -136,7 +140,7 @@ class Player:
                 if idle_ticks * TICK_SECONDS >= STALL_SECONDS:
                     raise NoSound(CUT if pulls else NO_ANSWER)
                 if pulls and not look:  # Only now, so that it does not delay the first sample.
-                    look = BlockingCall(lambda: faults.append(stream_fault()))
+                    look = BlockingCall(look_at_mixer)
         finally:
             if playing.running:
                 feed.abandon()

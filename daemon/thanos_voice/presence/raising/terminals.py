@@ -38,13 +38,20 @@ _KITTY_FIX = (
     "Put `allow_remote_control socket-only` and `listen_on unix:/tmp/kitty` in kitty.conf, "
     "and restart kitty."
 )
+# Some windows have no tabs to ask for. A tab whose shell has ended keeps a tty that is then reused.
 _SELECT_TAB = """
 on run argv
     if application "Terminal" is not running then return "missing"
     tell application "Terminal"
         repeat with aWindow in windows
-            repeat with aTab in tabs of aWindow
-                if tty of aTab is in argv then
+            set itsTabs to {}
+            try
+                set itsTabs to tabs of aWindow
+            on error problem number errorNumber
+                if errorNumber is in {-1743, -1712} then error problem number errorNumber
+            end try
+            repeat with aTab in itsTabs
+                if (tty of aTab) is in argv and (processes of aTab) is not {} then
                     set selected of aTab to true
                     set miniaturized of aWindow to false
                     set index of aWindow to 1
@@ -77,6 +84,7 @@ class _KittySystemWindow(msgspec.Struct):
 
 class _WezTermPane(msgspec.Struct):
     pane_id: int
+    window_id: int = 0
     tty_name: str | None = None
 
 
@@ -114,10 +122,10 @@ async def wezterm(target: Target) -> str:
     _check_socket(address, "WezTerm")
     command, env = ("wezterm", "cli", "--no-auto-start"), {"WEZTERM_UNIX_SOCKET": address}
     listing = await run(*command, "list", "--format", "json", env=env)
-    ttys = _ttys(target)
+    ttys, panes = _ttys(target), _decode(listing, list[_WezTermPane], "WezTerm")
     if not any(
         pane.pane_id == int(number) and (not (ttys and pane.tty_name) or pane.tty_name in ttys)
-        for pane in _decode(listing, list[_WezTermPane], "WezTerm")
+        for pane in panes
     ):
         raise Unreachable("Its WezTerm pane has closed.")
     await run(*command, "activate-pane", "--pane-id", number, env=env)
@@ -125,6 +133,8 @@ async def wezterm(target: Target) -> str:
         await (run("open", "-b", _WEZTERM) if system.is_macos() else window(target))
     except Unreachable:
         return "Its pane is selected, but WezTerm's window could not be raised."
+    if len({pane.window_id for pane in panes}) > 1:  # WezTerm does not move between them.
+        return "Its pane is selected, but another window or workspace may be in front."
     return ""
 
 

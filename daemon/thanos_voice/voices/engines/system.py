@@ -38,8 +38,8 @@ SAY_ROBOTS = frozenset(
     "Hysterical,Jester,Junior,Kathy,Organ,Pipe Organ,Princess,Ralph,Superstar,Trinoids,Whisper,"
     "Wobble,Zarvox".split(",")
 )
-SAY_RANKING_VERSION = 2  # Raise it when another voice may be picked, so that clips are made anew.
-_SAY_ROW = deferred(r"^(\S.{0,80}?) +([a-z]{2,3}[_-]\w{2,8}) +#", re.MULTILINE)
+SAY_RANKING_VERSION = 3  # Raise it when another voice may be picked, so that clips are made anew.
+_SAY_ROW = deferred(r"^(\S.{0,80}?) +([a-z]{2,3}[_-][\w@=]{2,30}) +#", re.MULTILINE)
 
 # As of espeak-ng 1.51. Japanese is left out: it reads each kanji as "Chinese letter", in English.
 ESPEAK_LANGUAGES = frozenset(
@@ -167,6 +167,7 @@ class Say(_System):
             return (
                 chosen != name.lower(),
                 chosen != short.lower(),
+                "@" in self._installed[name],  # A dialect.
                 self._installed[name] != normalised(language),
                 short in SAY_ROBOTS,
                 *(quality not in name for quality in SAY_QUALITIES),

@@ -30,6 +30,7 @@ _OF_THE_ACCOUNT = {
     "missing_api_key": _BAD_KEY,
     "quota_exceeded": _NO_CREDITS,
     "insufficient_credits": _NO_CREDITS,
+    "payment_issue": ("ElevenLabs has an unpaid invoice.", f"Pay it, {THEN_RELOAD}"),
     "missing_permissions": _NOT_ALLOWED,
     "insufficient_permissions": _NOT_ALLOWED,
     "detected_unusual_activity": (
@@ -43,6 +44,7 @@ _OF_THE_ACCOUNT = {
 }
 _OF_THE_VOICE = {
     "paid_plan_required": _NOT_IN_PLAN,
+    "free_users_not_allowed": _NOT_IN_PLAN,
     "payment_required": (
         "ElevenLabs asks for payment: the plan lacks this voice, or the credits are used up.",
         "Add credits, or pick another voice with `thanos-voice login elevenlabs`.",
