@@ -428,6 +428,14 @@ def test_a_catch_up_with_more_news_in_it_is_cut_by_a_call():
     assert scene.quiet(reasons.IN_CALL).backlog.current is None
 
 
+def test_a_line_that_is_heard_ends_the_wait_of_one_that_was_not():
+    scene = Scene().send(stop(project="a"))
+    scene.agenda.finish(scene.begin_line(), "no sound device", scene.now)
+    assert scene.send(stop(project="b")).hear() == ["done b"]
+    scene.agenda.retry_unheard((), scene.now)
+    assert scene.hear(0) == ["done a"]
+
+
 def test_quiet_hours_end_without_a_word():
     scene = Scene().quiet(reasons.MUTED).send(stop(project="a")).quiet(reasons.QUIET_HOURS)
     assert scene.send(stop(project="b")).quiet(None).hear() == []

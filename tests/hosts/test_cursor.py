@@ -11,8 +11,11 @@ from support.payloads import FAILED, FOLDER, QUESTION, recorded
 from support.registering import write
 from support.scene import Scene
 from thanos_voice.hosts.adapters import translate
+from thanos_voice.intake.queue import Intake
+from thanos_voice.settings.schema import Settings
 
 EMAIL = "lovelace"
+CLI = "2026.10.22-27dcf5f"
 
 
 def cursor(name, **changes):
@@ -62,6 +65,8 @@ def test_a_reply_that_follows_its_stop_is_judged(reply, kind):
             daemon.send(cursor(name), "cursor")
         daemon.send(cursor("afterAgentResponse", text=reply), "cursor")
         assert [record["kind"] for record in daemon.settled(1)] == [kind]
+        daemon.send(cursor("stop"), "cursor")
+        assert daemon.settled(2)[-1]["reason"] == "repeat"
 
 
 def test_a_late_reply_is_not_taken_for_that_of_the_next_turn():
@@ -118,7 +123,7 @@ def test_a_subagent_of_the_cli_is_no_agent():
 
 
 def test_the_turn_that_follows_a_background_subagent_is_the_one_told():
-    first, second = (partial(cursor, generation_id=turn) for turn in "12")
+    first, second = (partial(cursor, generation_id=turn, cursor_version=CLI) for turn in "12")
     task = first("postToolUse", tool_name="Task", tool_input={"run_in_background": True})
     start = first("beforeSubmitPrompt"), task, first("afterAgentResponse"), first("stop")
     scene = Scene().send(*start, host="cursor")
@@ -134,6 +139,7 @@ def test_the_turn_that_follows_a_background_subagent_is_the_one_told():
         ("I'll read `README.md`.", "It is up to date."),
         ("Now the tests:", "## Summary\nAll pass."),
         ("Let me check.", "**Done.** It works."),
+        ("", "Tests still fail. I logged with fmt.Println and time.Now and context.Canceled too."),
         ("", "I used `time.Now ()` and React.Component in it."),
         ("", "It is now:\n```go\nvar c http.Client \n```\nSee docs.Readme.md for more."),
     ],
@@ -143,5 +149,22 @@ def test_the_reply_is_the_last_of_the_messages_that_the_cli_runs_together(earlie
         sent = cursor("afterAgentResponse", text=earlier + last, cursor_version=version)
         return translate("cursor", {}, json.dumps(sent).encode(), False).reply
 
-    assert reply("2026.10.22-27dcf5f") == last
+    assert reply(CLI) == last
     assert reply("3.24.18") == earlier + last
+
+
+@pytest.mark.parametrize(("name", "version"), [("postToolUseFailure", CLI), ("postToolUse", "3.2")])
+def test_no_result_is_held_for_a_subagent_that_may_not_be_running(name, version):
+    fields = {"tool_name": "Task", "tool_input": {"run_in_background": True}}
+    task = cursor("postToolUse", hook_event_name=name, cursor_version=version, **fields)
+    assert Scene().send(task, cursor("stop"), host="cursor").kinds() == ["done"]
+
+
+async def test_claude_codes_hook_alone_brings_no_reply_to_wait_for():
+    def ending(host):
+        return translate(host, {}, json.dumps(cursor("stop", workspace_roots=[])).encode(), False)
+
+    for host, count in (("claude-code", 1), ("cursor", 0)):
+        delivered = []
+        Intake(Settings(), Scene().board, delivered.append).accept(ending(host))
+        assert len(delivered) == count

@@ -291,6 +291,17 @@ async def test_an_outage_neither_holds_back_nor_uses_up_later_messages(monkeypat
             await until(lambda: b"site" in server.seen("POST")[-1].body)
 
 
+async def test_a_message_that_may_have_arrived_and_cannot_be_withdrawn_still_counts():
+    with Gateway() as server:
+        server.answer = lambda request, reply: reply.reply(b"", 504 if request.body else 405)
+        async with staged(f'[push]\nurl = "{server.url}/t"\nafter_seconds = 0\n') as stage:
+            await stage.send(question())
+            await until(lambda: server.seen("POST"))
+            await stage.send(prompt("Postgres", "shop"))
+            await until(lambda: b"news-" not in (paths.state_dir() / "pushed.json").read_bytes())
+            assert stage.daemon.ledger.used("push_messages") == 1
+
+
 def test_login_names_an_unusable_certificate_file(ntfy):
     result = run_cli("login", "ntfy", "--server", ntfy.server, env={"SSL_CERT_FILE": "/none"})
     assert result.returncode == 1 and "SSL_CERT_FILE" in result.stderr

@@ -4,7 +4,8 @@ from datetime import date
 import pytest
 import trio
 
-from support.home import eventually
+from support.daemon import Daemon
+from support.home import eventually, run_cli, write_settings
 from support.readiness import check, is_running
 
 
@@ -107,3 +108,11 @@ async def test_a_slow_program_may_finish_saving_its_token(home):
         await trio.to_thread.run_sync(eventually, (home / "ran").exists)
         nursery.cancel_scope.cancel()
     assert (home / "saved").exists()
+
+
+def test_doctor_asks_the_daemon_and_warns_of_a_file_that_differs():
+    settings = '[readiness]\nsource = "command"\ncommand = '
+    with Daemon(settings + '["echo", "80"]'):
+        write_settings(settings + '["false"]')
+        checks = json.loads(run_cli("doctor", "--json").stdout)["checks"]
+    assert [c["status"] for c in checks if c["name"] == "readiness"] == ["warning", "ok"]

@@ -23,7 +23,8 @@ _NO_NEWS = {State.REFUSED: reasons.REFUSED, State.COMPACTED: reasons.COMPACTION}
 def finished(update: Update) -> None:
     agent, event = update.agent, update.event
     ending = Ending(event.turn, text_mark(event.reply))
-    if ending == agent.turn.ending:
+    lacks_reply = event.reply_may_follow and not (event.reply or agent.in_turn)
+    if ending == agent.turn.ending or (lacks_reply and event.turn == agent.ended_turn != ""):
         still_idle(update)
         return
     no_news = None if event.reply else _NO_NEWS.get(agent.state)

@@ -11,11 +11,17 @@ MAX_UNPAIRED = 512
 class Copies:
     def __init__(self) -> None:
         self._unpaired: dict[object, float] = {}
+        self._with_own_hook: dict[tuple[str, str], None] = {}
+
+    def has_own_hook(self, event: Event) -> bool:
+        return event.key in self._with_own_hook
 
     def is_copy(self, event: Event, now: float) -> bool:
         """Whether the same has come through the other hook. Either may be the first."""
         if not (event.host in HOSTS and HOSTS[event.host].runs_claude_hooks):
             return False
+        if not event.is_from_claude_hook:
+            remember(self._with_own_hook, event.key, None, MAX_UNPAIRED)
         words = text_mark(event.prompt + event.reply)
         same = event.key, event.type, event.turn, event.sent, event.subagent, event.call, words
         other = self._unpaired.pop((same, not event.is_from_claude_hook), None)

@@ -181,7 +181,8 @@ class Intake:
         )
 
     def _lacks_reply(self, event: Event) -> bool:
-        return event.reply_may_follow and not (event.reply or self._has_sent_reply(event))
+        may_follow = event.reply_may_follow and self._copies.has_own_hook(event)
+        return may_follow and not (event.reply or self._has_sent_reply(event))
 
     def _has_sent_reply(self, event: Event) -> bool:
         agent = self._board.agents.get(event.key)

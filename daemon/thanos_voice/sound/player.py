@@ -70,8 +70,8 @@ class Player:
         notices = []
         if self._failure not in ("", CHOSEN_ABSENT):
             problem = f"The last line could not be played: {self._failure}."
-            fix = "Check that other programs can play sound, then try `thanos-voice say hello`."
-            notices.append(Notice("sound", problem, UNMUTE if self._failure == MUTED else fix))
+            fix = UNMUTE if self._failure == MUTED else "Check that other programs can play sound."
+            notices.append(Notice("sound", problem, f"{fix} Then try `thanos-voice say hello`."))
         if self._lacks_device(self._settings):
             notices.append(missing_device(self._settings))
         return notices

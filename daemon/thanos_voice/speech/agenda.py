@@ -173,6 +173,8 @@ class Agenda:
         self.backlog.finish(line, failure)
         for item in () if failure else items:
             item.was_said_to_nobody, item.was_cut_by_a_call = bool(self._is_away), False
+        for item in self.unheard() if items and not failure else ():
+            item.retry_at = 0  # Sound plays again.
         for item in items if failure else ():
             item.is_unheard = item.failures < len(RETRY_SECONDS)
             item.retry_at = now + RETRY_SECONDS[item.failures] if item.is_unheard else 0

@@ -9,15 +9,24 @@ from thanos_voice.hosts.common import Fields, Reader, just
 from thanos_voice.hosts.payload import MAX_REPLY_CHARACTERS, Payload
 from thanos_voice.hosts.variables import preferences
 
-_CLI_VERSION = r"\d{4}\."  # A date. The editor's is like 3.24.
-# Outside code, the end of a sentence with no space before the next.
-_JOINT = r"[.!?:](?=[A-Z][a-z'’]*[.,!]?(?:\s|\Z)|\*\*\w|#+ )"
-_CODE_OR_JOINT = rf"(?s)```.*?(?:```|\Z)|`[^`\n]*`({_JOINT})?|(?<=\s)[a-z-]+({_JOINT})"
+# Outside code, the end of a sentence with no space before the next. Not just any capital will do,
+# because of names such as fmt.Println.
+_OPENERS = """
+    I|We|You|Your|It|The|This|That|These|There|Here|Both|All|Everything|Nothing|No|Yes|Let|Perfect
+    |Great|Good|Done|Fixed|Added|Updated|Created|Removed|Renamed|Implemented|Committed|Pushed|Found
+"""
+_JOINT = rf"[.!?:](?=(?:{_OPENERS})(?:['’][a-z]+)?[.,:!]?(?:\s|\Z)|\*\*\w|\#+[ ])"
+_CODE_OR_JOINT = rf"(?sx)```.*?(?:```|\Z)|`[^`\n]*`({_JOINT})?|(?<=\s)[a-z-]+({_JOINT})"
+
+
+def _is_cli(payload: Payload) -> bool:
+    """Its version is a date. The editor's is like 3.24."""
+    return bool(re.match(r"\d{4}\.", payload["cursor_version"].name()))
 
 
 def _response(payload: Payload) -> Fields | None:
     reply = payload["text"].text(MAX_REPLY_CHARACTERS)
-    if re.match(_CLI_VERSION, payload["cursor_version"].name()):
+    if _is_cli(payload):
         reply = _last_message(reply)
     return {"type": EventType.REPLIED, "reply": reply} if reply.strip() else None
 
@@ -32,7 +41,8 @@ def _tool_ended(payload: Payload) -> Fields | None:
     if payload["generation_id"].name() == payload["conversation_id"].name() != "":
         return None  # So it is with a subagent in the CLI, whose end is never reported.
     fields = common.tool_ended(payload)
-    if fields["tool"] == "Task" and payload["tool_input"]["run_in_background"].is_true():
+    has_run = fields["tool"] == "Task" and payload["hook_event_name"].name() == "postToolUse"
+    if has_run and _is_cli(payload) and payload["tool_input"]["run_in_background"].is_true():
         fields["started_command"] = Task(fields["call"], "command")
     return fields
 

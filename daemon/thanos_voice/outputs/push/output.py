@@ -218,27 +218,30 @@ class PushOutput:
         if sent.url != self._url:
             token = token or topic.token(self._earlier_token)
         try:
-            await self._send(topic, topic.withdrawing(sent.sequence_id, token))
+            is_withdrawn = await self._send(topic, topic.withdrawing(sent.sequence_id, token))
         except UserError as error:
             # A topic that the user has left gets one try, so that it holds up no other.
             if sent.url == self._url and self._now() - sent.time < WITHDRAW_FOR_SECONDS:
                 self._withdraw_from = max(self._withdraw_from, self._fail(error))
                 return
         else:
-            if not sent.has_arrived:  # Otherwise an outage would use up the day's cap.
+            if (
+                is_withdrawn and not sent.has_arrived
+            ):  # Otherwise an outage would use up the day's cap.
                 await self._ledger.refund("push_messages", 1)
         await self._forget(sent)
 
-    async def _send(self, topic: Topic, request: Request) -> None:
+    async def _send(self, topic: Topic, request: Request) -> bool:
         self._requests.append(trio.current_time())
         response = await self.worker.ask(request)
         if request.method == "DELETE" and response.status in (400, 403, 404, 405):
-            return  # This server will never withdraw it, as one before version 2.16 cannot.
+            return False  # This server will never withdraw it, as one before version 2.16 cannot.
         if refusal := topic.refusal(response):
             if response.retry_after and topic.url == self._url:
                 self._wait_as_asked(request, response.status, response.retry_after)
             raise refusal
         self._error, self._failures = None, 0
+        return True
 
     def _wait_as_asked(self, request: Request, status: int, seconds: float) -> None:
         """Only a limit is obeyed in full. An outage often ends sooner than its page says."""

@@ -10,7 +10,7 @@ from thanos_voice.ipc import client, wire
 from thanos_voice.ipc.reports import ReadinessReport, Status
 from thanos_voice.llm.endpoint import find_endpoint, host_of
 from thanos_voice.llm.failures import LOG_IN
-from thanos_voice.readiness.sources import ask_once, choose_source, not_set_up
+from thanos_voice.readiness.sources import Source, ask_once, choose_source, not_set_up
 from thanos_voice.settings.keys import load_keys
 from thanos_voice.settings.readiness import SOURCES, ReadinessSettings
 from thanos_voice.settings.schema import Settings
@@ -35,6 +35,8 @@ def check_readiness(settings: Settings, status: Status | None) -> Iterator[Findi
                 "cannot see, use `thanos-voice login oura`.",
             )
         is_set_up, has_score = report.set_up, report.source != "fallback"
+        if source and name != "oura":  # Here, Oura might be sent a token that the daemon has spent.
+            yield from _compare_with_shell(source)
     else:
         has_score = source is not None and trio.run(ask_once, source) is not None
     if is_set_up:
@@ -43,6 +45,15 @@ def check_readiness(settings: Settings, status: Status | None) -> Iterator[Findi
     else:
         detail = f"Not set up, so each day counts as {settings.readiness.fallback}."
         yield Finding("readiness", "not_set_up", detail, _without_a_ring(settings))
+
+
+def _compare_with_shell(source: Source) -> Iterator[Finding]:
+    try:
+        trio.run(ask_once, source)
+    except UserError as error:
+        problem = f"The daemon's source answers, but not as it is set up here: {error.problem}"
+        fix = "If you have changed the settings, run `thanos-voice reload`, then this again."
+        yield Finding("readiness", "warning", problem, fix)
 
 
 def _without_a_ring(settings: Settings) -> str:
