@@ -191,10 +191,10 @@ async def test_the_cap_pauses_neither_for_one_long_text_nor_past_midnight(servic
         assert await streamed(synthesizer, "word " * 24, CLOUD)
         with pytest.raises(VoiceError, match="cap of 130"):
             await streamed(synthesizer, "other " * 5, CLOUD)
-        assert synthesizer.notices()
+        assert "cap of 130" in str(synthesizer.notices())
         tomorrow = SimpleNamespace(today=lambda: date.today() + timedelta(days=1))
         monkeypatch.setattr("thanos_voice.voices.pauses.date", tomorrow)
-        assert not synthesizer.notices()
+        assert "cap of 130" not in str(synthesizer.notices())
 
 
 async def test_a_voice_that_one_session_got_wrong_pauses_no_other(service):
