@@ -248,14 +248,13 @@ def test_a_server_that_limits_us_is_left_alone_for_a_while():
         expect(daemon, "site", "push", f"{ntfy.host} is limiting messages (429).")
 
 
-def test_a_secret_in_a_name_reaches_neither_the_phone_nor_the_disk(ntfy):
+def test_a_secret_in_a_name_reaches_neither_the_phone_nor_a_scripts_history(ntfy):
     secret = "ghp_" + "aB3dE6gH9j" * 4
     with Daemon(ntfy.settings()) as daemon:
         for name in (f"deploy --token={secret}", f"deploy --token={secret}2"):
             run_cli("notify", "--kind", "failed", "--name", name)
         daemon.send(question(f"shop {secret}"))
         eventually(lambda: len(ntfy.sent()) == 3)
-        run_cli("dismiss", "shop")
         scripts = [record for record in daemon.history() if record["host"] == "notify"]
     assert len(scripts) == 2 and secret[8:16] not in str([ntfy.sent(), scripts])
 

@@ -140,6 +140,12 @@ def open_request(update: Update, call: Call, kind: Kind, delay: float = 0) -> No
     requests[call] = update.raise_news(kind, delay)
 
 
+def is_of_turn_just_ended(update: Update) -> bool:
+    """A queued prompt may have started the next turn already."""
+    has_just_ended = 0 <= update.now - update.agent.ended_at < LATE_HOOK_SECONDS
+    return has_just_ended and update.event.turn == update.agent.ended_turn != ""
+
+
 def _ask(update: Update, kind: Kind) -> None:
     agent, event, call = update.agent, update.event, _call_asked_about(update)
     earlier = agent.requests.get(call)
@@ -191,8 +197,7 @@ def _is_housekeeping(update: Update) -> bool:
 
 def _is_late(update: Update) -> bool:
     """Whether this hook was overtaken by the end of its own turn."""
-    agent, ending = update.agent, update.agent.turn.ending
+    agent = update.agent
     if agent.result and agent.result.event.was_sent_back:  # It is likely to be sent back again.
         return False
-    is_recent = 0 <= update.now - agent.ended_at < LATE_HOOK_SECONDS
-    return ending is not None and ending.turn == update.event.turn != "" and is_recent
+    return agent.turn.ending is not None and is_of_turn_just_ended(update)

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from thanos_voice.board import reasons
 from thanos_voice.board.agent import Cause, Ending
 from thanos_voice.board.background import runs_for_ever
-from thanos_voice.board.requests import LATE_HOOK_SECONDS, open_request
+from thanos_voice.board.requests import LATE_HOOK_SECONDS, is_of_turn_just_ended, open_request
 from thanos_voice.board.states import State, Trigger
 from thanos_voice.board.update import IN_THE_REPLY, Update
 from thanos_voice.events import Answer, Event, Task, text_mark
@@ -95,12 +95,6 @@ def still_idle(update: Update) -> None:
         update.ignore("stopped", reasons.TICK if is_tick else reasons.REQUEST_OPEN)
     else:
         update.raise_result("stopped")
-
-
-def is_of_turn_just_ended(update: Update) -> bool:
-    """A queued prompt may have started the next turn already."""
-    has_just_ended = 0 <= update.now - update.agent.ended_at < LATE_HOOK_SECONDS
-    return has_just_ended and update.event.turn == update.agent.ended_turn != ""
 
 
 def end_turn(update: Update, ending: Ending, kind: Kind) -> None:

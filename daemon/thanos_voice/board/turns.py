@@ -2,8 +2,8 @@
 
 from thanos_voice.board import reasons
 from thanos_voice.board.agent import Agent, Call, Cause, Ending
-from thanos_voice.board.requests import LATE_HOOK_SECONDS
-from thanos_voice.board.results import end_turn, is_of_turn_just_ended
+from thanos_voice.board.requests import LATE_HOOK_SECONDS, is_of_turn_just_ended
+from thanos_voice.board.results import end_turn
 from thanos_voice.board.states import State, Trigger
 from thanos_voice.board.update import Update
 from thanos_voice.events import Answer, prompt_mark, text_mark

@@ -12,10 +12,11 @@ from types import ModuleType
 from typing import NamedTuple
 
 # Valid in fish too, since a host may use the login shell.
-_HAS_SOCKET = '[ -S "$THANOS_VOICE_SOCKET" ] || [ -S ~/.thanos-voice/daemon.sock ]'
-IF_SOCKET = f"{_HAS_SOCKET} && "
+_HAS_CHOSEN = '[ -S "$THANOS_VOICE_SOCKET" ]'
+_HAS_DEFAULT = "[ -S ~/.thanos-voice/daemon.sock ]"
+IF_SOCKET = f"{_HAS_CHOSEN} || {_HAS_DEFAULT} && "
 # Grok CLI borrows these hooks, and shows an error for a variable that is neither set nor assigned.
-UNLESS_SOCKET_EXIT = f"{_HAS_SOCKET.replace('|| ', '|| THANOS_VOICE_SOCKET= ')} || exit 0; "
+UNLESS_SOCKET_EXIT = f"{_HAS_CHOSEN} || THANOS_VOICE_SOCKET= {_HAS_DEFAULT} || exit 0; "
 # `ps` joins arguments, so a flag counts only among the options, and not in an opening prompt.
 OPTIONS = r"(?: -(?!i |-interactive|-prompt-interactive)\S+(?: [^-\s]\S*)?)*"
 

@@ -171,14 +171,16 @@ class Agenda:
         """End a line: spoken, or unheard because of `failure`."""
         items = line.items if line is self.backlog.current else []
         self.backlog.finish(line, failure)
-        for item in () if failure else items:
-            item.was_said_to_nobody, item.was_cut_by_a_call = bool(self._is_away), False
-        for item in self.unheard() if items and not failure else ():
-            item.retry_at = 0  # Sound plays again.
-        for item in items if failure else ():
-            item.is_unheard = item.failures < len(RETRY_SECONDS)
-            item.retry_at = now + RETRY_SECONDS[item.failures] if item.is_unheard else 0
-            item.failures += 1
+        if failure:
+            for item in items:
+                item.is_unheard = item.failures < len(RETRY_SECONDS)
+                item.retry_at = now + RETRY_SECONDS[item.failures] if item.is_unheard else 0
+                item.failures += 1
+        elif items:
+            for item in items:
+                item.was_said_to_nobody, item.was_cut_by_a_call = bool(self._is_away), False
+            for item in self.unheard():
+                item.retry_at = 0  # Sound plays again.
 
     def unheard(self) -> list[Item]:
         return [item for item in self._true.values() if item.is_unheard]

@@ -225,9 +225,7 @@ class PushOutput:
                 self._withdraw_from = max(self._withdraw_from, self._fail(error))
                 return
         else:
-            if (
-                is_withdrawn and not sent.has_arrived
-            ):  # Otherwise an outage would use up the day's cap.
+            if is_withdrawn and not sent.has_arrived:  # Or an outage would use up the day's cap.
                 await self._ledger.refund("push_messages", 1)
         await self._forget(sent)
 

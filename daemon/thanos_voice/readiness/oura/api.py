@@ -1,5 +1,6 @@
 """The `oura` source: daily_readiness in Oura's API v2."""
 
+import atexit
 import contextlib
 import functools
 import os
@@ -100,7 +101,9 @@ def from_settings(settings: Settings) -> OuraSource | None:
 @functools.cache
 def _store_of(_state_folder: Path) -> SignInStore:
     """It outlives a reload, since it may hold unsaved tokens."""
-    return SignInStore()
+    store = SignInStore()
+    atexit.register(store.save_unsaved)
+    return store
 
 
 def _page(response: web.Response) -> _Page:

@@ -5,7 +5,6 @@ after the disk has just taken a write, and with cancellation and signals held of
 successor is saved.
 """
 
-import atexit
 import contextlib
 import os
 import signal
@@ -122,8 +121,6 @@ class SignInStore:
                         break
                     raise
                 self._unsaved = (stored, renewed)
-                atexit.unregister(self._save_at_exit)
-                atexit.register(self._save_at_exit)
                 await self._save(renewed)
                 self._unsaved = None
                 return renewed
@@ -131,7 +128,7 @@ class SignInStore:
             raise outage
         raise SignInLost("Oura no longer accepts the stored sign-in.")
 
-    def _save_at_exit(self) -> None:
+    def save_unsaved(self) -> None:
         """The last chance for tokens that the disk refused."""
         if self._unsaved:
             with contextlib.suppress(UserError), locked("oura"):

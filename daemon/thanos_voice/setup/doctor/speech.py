@@ -50,8 +50,10 @@ def check_voice(settings: Settings, status: Status | None) -> Iterator[Finding]:
 
 def _check_packs(settings: Settings, status: Status | None) -> Iterator[Finding]:
     told = " ".join(notice.problem for notice in status.notices) if status else ""
-    keys = {name: key for key, name in reversed(packs_by_setting(settings).items())}
-    for name, key in reversed(keys.items()):
+    first_keys: dict[str, str] = {}
+    for key, name in packs_by_setting(settings).items():
+        first_keys.setdefault(name, key)
+    for name, key in first_keys.items():
         try:
             loaded = load_pack(name, key)
         except UserError as error:
