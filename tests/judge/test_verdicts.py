@@ -67,6 +67,12 @@ def test_work_that_goes_on_is_stopped(reply):
     assert judge(reply) == "stopped"
 
 
+@pytest.mark.parametrize("apology", ["Sorry for the delay.", "Apologies for missing that step."])
+def test_an_apology_for_something_else_changes_no_verdict(apology):
+    assert judge(f"Done, the changeset is added and pushed. {apology}") == "done"
+    assert judge(f"That broke the build. {apology}") == "failed"
+
+
 @given(st.text(st.characters(exclude_categories=())))
 def test_any_text_has_a_verdict(text):
     assert judge(text) in ("done", "failed", "question", "stopped")

@@ -16,18 +16,25 @@ from thanos_voice.words.clauses import (
 )
 from thanos_voice.words.language import looks_english
 from thanos_voice.words.length import MAX_WORDS, count_words
-from thanos_voice.words.patterns import deferred
+from thanos_voice.words.patterns import deferred, text_before
 from thanos_voice.words.speakable import GAP, WITHHELD
 
 _HOLE = f"[{GAP}{WITHHELD}]"
 # "Changed it from A to B" is still true, and whole, without A and B.
 _SPARE = (
-    r"(?<! is)(?<! are)(?<! was)(?<!points)(?<!refers)(?<! goes)(?<!lives)"
-    r"(?<!iated)(?<!gated)(?<!based)(?<!trying)(?<!happens)(?<!occurs)"
-    r"(?<! back)(?<! now)(?<! sits)(?<!ferred)(?<![Ss]tart)(?<!scoped)(?<!limited)(?<! tied)"
-    r"(?<!hosted)(?<!located)(?<! maps)(?<!defaults)"
     r"(?:(?: (?:to|from|with|as|using|via|in|at|for|on)|:| —)"
     r"(?: commit)? \"?{0}\"?){{1,3}}(?=[.!?:]?\Z|[;,]? and (?:then )?[a-z]+ed |[;—]| —|, with{1})"
+)
+# "It depends" and "It stays" are not what "It depends on A" and "It stays in A" said.
+_NEEDS_ITS_PHRASE = deferred(
+    r"(?i)(?:\b(?:is|are|was|were|back|now|now (?!pass|work|succeed)[a-z]+s|due|equal|similar|same"
+    r"|identical(?:ly)?|came|went|trying|pointing|based|scoped|limited|tied|hosted|located|treated"
+    r"|kept|stored|mapped|named|(?:is|are) set|ends? up|points|maps|defaults|start"
+    r"|(?<!\bthe )(?<!\ba )(?:(?:act|amount|begin|belong|come|consist|correspond|deal|depend|derive"
+    r"|differ|evaluate|happen|inherit|lead|listen|live|look|occur|originate|refer|remain|render"
+    r"|reside|resolve|serve|sit|stand|stay|stick|wait)s?|rel(?:y|ies)|appl(?:y|ies)|go(?:es)?"
+    r"|(?:count|end|land|link|read|redirect|result|run|start|write)s|focuses|switches))"
+    r"|iated|gated|ferred)\Z"
 )
 _SPARE_SECRET = deferred(_SPARE.format(WITHHELD, "|, then "))
 _SPARE_GAP = deferred(_SPARE.format(GAP, r"|[,:] | (?:on|to|in|with|and) "))
@@ -93,9 +100,13 @@ def _needs_its_bounds(start: str) -> bool:
     return any(cue.search(start) for cue in (NEGATION, ONLY, TWO_PART))
 
 
+def _completes_a_verb(phrase: re.Match[str]) -> bool:
+    return bool(_NEEDS_ITS_PHRASE.search(text_before(phrase, 40)))
+
+
 def _without_gap(found: re.Match[str]) -> str:
     start = found.string[: found.start()]
-    is_needed = _needs_its_bounds(start)
+    is_needed = _needs_its_bounds(start) or _completes_a_verb(found)
     if found[0].startswith((" with", " for", " from")):
         is_needed = is_needed or bool(SWEEPING.search(start) or REMOVAL.search(start))
     if found[0].startswith(" to") and re.search(r" (?:from|points?) ", start):
@@ -108,7 +119,7 @@ def _without_secrets(sentence: str) -> str:
     start, _, rest = sentence.partition(WITHHELD)
     if NEGATION.search(start) or ONLY.search(sentence):
         return ""  # "No test fails in A" is not "No test fails".
-    spared = _SPARE_SECRET.sub("", sentence)
+    spared = _SPARE_SECRET.sub(lambda found: found[0] * _completes_a_verb(found), sentence)
     if WITHHELD not in spared:
         is_whole = not grammar.DANGLING.search(spared.rstrip(".!?"))
         return spared if is_whole and count_words(spared) >= MIN_CLAUSE_WORDS else ""

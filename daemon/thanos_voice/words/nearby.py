@@ -43,7 +43,11 @@ _SENTENCE_END = deferred(r"[.!?](?<!\d.)(?=[*_\"”)]{0,3}\s)|\d\d[.!?](?=\s)|[�
 _ROW = deferred(r"(?m)^[ \t]{0,12}(?:[-*+•|>]|\d{1,2}[.)])[ |-].*(?:\n{1,2}|\Z)")
 _ITEM_NUMBER = deferred(r"(?m)^[ \t>#]{0,12}(\d{1,2})[.)] ")
 _WORD = deferred(r"[^\W\d_]+(?:['’/-][^\W\d_]+){0,3}!?")
-_TERMS = deferred(r"/log(?:in|out)|2FA|OAuth2|(?:SHA|AES|RS|HS|UTF)-?\d{1,3}")
+# Public names that have the look of a secret.
+_TERMS = deferred(
+    r"/log(?:in|out)|2FA|OAuth2?|(?:SHA|AES|RS|HS|UTF)-?\d{1,3}|1Password|Auth0|[Aa]rgon2(?:id)?"
+    r"|PBKDF2|[Ee]d25519|[Bb]ase64|sha256|IPv[46]|i18n|E2E|PKCE|JWKS|OIDC|SMTP|IdP|end-to-end"
+)
 _JOINT = deferred(r"[/-]")
 _UNPRONOUNCEABLE = deferred(r"[a-z][A-Z]|[A-Z]{2}[a-z]{2}|[b-df-hj-np-tv-xz]{5}")
 _COUNT = deferred(
@@ -197,17 +201,21 @@ def _is_code(word: str, level: int) -> bool:
 
 def _is_secret(text: str, start: int, end: int, level: int) -> bool:
     word = text[start:end]
-    if level < Keep.COMMON_WORDS and _HARMLESS_NUMBER.match(text, start):
+    if _TERMS.fullmatch(word) or (
+        level < Keep.COMMON_WORDS and _HARMLESS_NUMBER.match(text, start)
+    ):
         return False
     if level < Keep.WORDS:
         return _is_code(word, level)
     if _WORD.fullmatch(word) and not _is_secret_word(text, start, end, level):
         return False
-    return not (_COUNT.match(text, start) or REFERENCE.fullmatch(word) or _TERMS.fullmatch(word))
+    return not (_COUNT.match(text, start) or REFERENCE.fullmatch(word))
 
 
 def _is_secret_word(text: str, start: int, end: int, level: int) -> bool:
     word = text[start:end]
+    if _TERMS.fullmatch(word):
+        return False
     may_be_common = level == Keep.COMMON_WORDS or text.endswith(_BEFORE_COMMON_VALUE, 0, start)
     if not may_be_common and word.isalpha() and is_common(word):
         return False
