@@ -56,8 +56,9 @@ async def test_a_cap_holds_across_processes_and_lifts_only_on_a_later_day():
     one, other = Ledger(lambda: TODAY), Ledger(lambda: TODAY)
     await one.spend("llm_calls", 1, cap=2)
     await other.spend("llm_calls", 1, cap=2)
-    for ledger in (one, Ledger(lambda: TODAY - timedelta(1))):
-        with pytest.raises(UserError, match=r"llm\.daily_calls"):
+    flown_west = Ledger(lambda: TODAY - timedelta(1))
+    for ledger, until in ((one, "midnight"), (flown_west, "midnight tomorrow")):
+        with pytest.raises(UserError, match=rf"until {until}, .*llm\.daily_calls"):
             await ledger.spend("llm_calls", 1, cap=2)
     assert Ledger(lambda: TODAY + timedelta(1)).used("llm_calls") == 0
 

@@ -45,6 +45,12 @@ async def test_a_score_as_programs_print_it(home, output, score):
     assert (report.score, report.source, report.day) == (score, "command", date.today())
 
 
+@pytest.mark.parametrize("output", [b"none\n", b"None", b"null\r\n", b'"N/A"'])
+async def test_no_score_yet_is_no_error(home, output):
+    report = await printing(home, output)
+    assert (report.source, report.error) == ("fallback", None)
+
+
 @pytest.mark.parametrize(
     ("output", "cause"),
     [

@@ -1,30 +1,19 @@
 import array
 import contextlib
 import io
-import subprocess
 import wave
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from support.home import require, unavailable
-from support.tones import LEVEL, bursts, chunks, peak, tone
+from support.tones import LEVEL, bursts, chunks, encoded, peak, tone
 from thanos_voice.sound.clip import Clip
 from thanos_voice.sound.decode import decode_audio
 from thanos_voice.sound.splice import Splicer
 from thanos_voice.sound.wav import wav_bytes
 
 RATES = st.sampled_from([8000, 16_000, 19_183, 22_050, 24_000, 44_100, 48_000])
-
-
-def encoded(clip, *options):
-    require("sox")
-    command = ["sox", "-t", "wav", "-", *options, "-"]
-    sox = subprocess.run(command, input=wav_bytes([clip]), capture_output=True)
-    if sox.returncode:
-        unavailable(f"sox cannot write {options[-1]} (MP3 needs libsox-fmt-mp3): {sox.stderr}")
-    return sox.stdout
 
 
 @pytest.mark.parametrize(

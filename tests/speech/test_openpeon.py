@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from support.sound_packs import PITCHES, entry, install_pack, manifest
-from support.tones import peak, tone
+from support.tones import encoded, peak, tone
 from thanos_voice.base import system
 from thanos_voice.base.errors import UserError
 from thanos_voice.base.plain import plain
@@ -165,6 +165,15 @@ async def test_a_sound_that_breaks_a_rule_is_left_out_and_the_rest_play():
     causes = ["1 MB", "may hold only", "does not end", "no such", "begin as", "not WAV", "silent"]
     faults = [*load_pack("tones").left_out, *found.values()]
     assert all(cause in fault for cause, fault in zip(causes, faults, strict=True))
+
+
+@pytest.mark.slow
+async def test_an_mp3_of_each_mpeg_version_plays():
+    rates = (44_100, 22_050, 11_025)
+    folder = install_pack({DONE: [{"file": f"{rate}.mp3"} for rate in rates]})
+    for rate in rates:
+        (folder / f"{rate}.mp3").write_bytes(encoded(tone(1, rate=rate), "-t", "mp3"))
+    assert [type(clip) for clip in (await read()).values()] == [Clip] * 3
 
 
 @pytest.mark.slow

@@ -3,11 +3,14 @@
 import array
 import itertools
 import math
+import subprocess
 
 import trio
 
+from support.home import require, unavailable
 from support.room import RATE
 from thanos_voice.sound.clip import Clip
+from thanos_voice.sound.wav import wav_bytes
 
 LEVEL = 10_000
 
@@ -16,6 +19,15 @@ def tone(seconds, hertz=440, rate=22_050):
     step = 2 * math.pi * hertz / rate
     samples = [round(LEVEL * math.sin(step * index)) for index in range(round(seconds * rate))]
     return Clip(array.array("h", samples).tobytes(), rate)
+
+
+def encoded(clip, *options):
+    require("sox")
+    command = ["sox", "-t", "wav", "-", *options, "-"]
+    sox = subprocess.run(command, input=wav_bytes([clip]), capture_output=True)
+    if sox.returncode:
+        unavailable(f"sox cannot write {options[-1]} (MP3 needs libsox-fmt-mp3): {sox.stderr}")
+    return sox.stdout
 
 
 def chunks(clip, size):

@@ -39,6 +39,11 @@ class Ledger:
         used: int = getattr(self._current(self._spent), meter)
         return used
 
+    def how_to_get_more(self, meter: Meter) -> str:
+        is_ahead = self._current(self._spent).day > self._today()
+        command = f"thanos-voice config set {CAP_SETTINGS[meter]} N"
+        return f"Wait until midnight{' tomorrow' * is_ahead}, or raise it: `{command}`."
+
     async def spend(self, meter: Meter, amount: int, cap: int) -> None:
         """Record a use before it happens, so that no crash lets the cap be passed.
 
@@ -61,9 +66,7 @@ class Ledger:
             self._spent = self._current(self._file.load() or self._spent)
             total = max(0, self.used(meter) + amount)
             if total > cap:
-                command = f"thanos-voice config set {CAP_SETTINGS[meter]} N"
-                problem = f"Today's cap of {cap:,} is reached."
-                raise UserError(problem, f"Wait until midnight, or run `{command}`.")
+                raise UserError(f"Today's cap of {cap:,} is reached.", self.how_to_get_more(meter))
             spent = msgspec.structs.replace(self._spent, **{meter: total})
             self._file.save(spent)
             self._spent = spent

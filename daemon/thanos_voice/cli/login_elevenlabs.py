@@ -47,6 +47,8 @@ def login(voice: str | None) -> None:
         show_warning("This key may not list voices, so the id is unchecked.")
         voice_id, name, expires = voice, voice, False
     else:
+        if not voices:
+            raise UserError("This ElevenLabs account has no voices.", account.PICK_LASTING)
         voice_id, name, _, expires = (
             _match(voice, voices) if voice else _ask_voice(voices, settings)
         )
@@ -56,10 +58,7 @@ def login(voice: str | None) -> None:
     change_settings({"elevenlabs.voice_id": voice_id, "voice.engines": ["elevenlabs", *others]})
     show_success(f"ElevenLabs now speaks first, as {name}.")
     if expires:
-        show_warning(
-            f"This is a default voice, and those end on {account.DEFAULT_VOICES_END}. Design or "
-            "add a voice on the ElevenLabs website, and choose it with this command."
-        )
+        show_warning(f"{account.EXPIRES} {account.PICK_LASTING}")
     cap = settings.elevenlabs.daily_characters
     show(f"  Templates are bought once and kept. At most {cap:,} characters are bought a day.")
     show(

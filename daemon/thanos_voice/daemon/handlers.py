@@ -22,6 +22,7 @@ from thanos_voice.ipc.reports import Liking, Spending, Status, Use, VoiceReport,
 from thanos_voice.judge import judge
 from thanos_voice.news import News
 from thanos_voice.outputs.history import timestamp
+from thanos_voice.settings.load import load_settings
 from thanos_voice.speech.consent import in_english, template_voice
 from thanos_voice.speech.speaker import NO_LINE_YET
 from thanos_voice.voices.voice import Voice
@@ -91,6 +92,8 @@ async def _dispatch(daemon: Daemon, request: wire.Request) -> object:
             daemon.reload()
             if fault := daemon.configuration.fault():
                 raise fault
+        case wire.GetUnloaded():
+            return daemon.settings.keys_unlike(load_settings())
         case wire.HookEvent():
             if event := daemon.read_event(request):
                 daemon.intake.accept(event)

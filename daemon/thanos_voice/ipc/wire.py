@@ -127,6 +127,10 @@ class Reload(Message, tag="reload", frozen=True):
     pass
 
 
+class GetUnloaded(Message, tag="unloaded", frozen=True):
+    pass
+
+
 class Taste(Message, tag="taste", frozen=True):
     action: Literal["like", "dislike", "show", "reset"]
 
@@ -177,6 +181,7 @@ Request = (
     | Mute
     | Unmute
     | Reload
+    | GetUnloaded
     | Taste
     | GetCompletion
 )

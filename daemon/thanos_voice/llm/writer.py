@@ -186,8 +186,7 @@ class Writer:
         if self._ledger.used("llm_calls") >= self.settings.daily_calls:
             return WriterError(
                 f"today's cap of {self.settings.daily_calls:,} calls is reached",
-                "Wait until midnight, or raise it: `thanos-voice config set llm.daily_calls "
-                f"{2 * self.settings.daily_calls or 500}`.",
+                self._ledger.how_to_get_more("llm_calls"),
             )
         if self._trouble and self._is_paused():
             return WriterError(str(self._trouble), self._trouble.fix)

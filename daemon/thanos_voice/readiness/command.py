@@ -15,7 +15,8 @@ from thanos_voice.settings.schema import Settings
 MAX_OUTPUT_BYTES = 4096
 NOT_FOUND_STATUS = 127
 WHO = "The readiness command"
-PRINT_A_SCORE = "Make it print one number from 0 to 100, and nothing else."
+PRINT_A_SCORE = 'Make it print one number from 0 to 100, or "none" while there is no score yet.'
+NO_SCORE_YET = ("none", "null", "n/a")  # As Python, jq and a spreadsheet put it.
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,8 @@ class CommandSource:
                 "and a slow one a higher readiness.timeout_seconds.",
             ) from None
         _check_status(finished.status)
-        return [Reading(now.date(), score_in(finished.stdout))]
+        score = score_in(finished.stdout)
+        return [] if score is None else [Reading(now.date(), score)]
 
 
 def from_settings(settings: Settings) -> CommandSource | None:
@@ -57,13 +59,16 @@ def _check_status(status: int) -> None:
         raise UserError(f"{WHO} {programs.ending(status)}.", "Run it yourself to see why.")
 
 
-def score_in(output: bytes) -> int:
+def score_in(output: bytes) -> int | None:
+    """None if the program says that there is none yet."""
     try:
         text = plain(decode_text(output))
     except UnicodeError:
         raise UserError(f"{WHO} printed something that is not text.", PRINT_A_SCORE) from None
     if not text:
         raise UserError(f"{WHO} printed nothing.", PRINT_A_SCORE)
+    if text.strip('"').lower() in NO_SCORE_YET:
+        return None
     if (number := shapes.number_in(text)) is None:
         raise UserError(f"{WHO} printed something that is not a single number.", PRINT_A_SCORE)
     return shapes.as_score(number, WHO)

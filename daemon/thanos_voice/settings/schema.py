@@ -51,3 +51,12 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
         section, _, name = key.partition(".")
         changed = msgspec.structs.replace(getattr(self, section), **{name: value})
         return msgspec.structs.replace(self, **{section: changed})
+
+    def keys_unlike(self, other: "Settings") -> list[str]:
+        """Each "section.key" whose value differs."""
+        return [
+            f"{section}.{name}"
+            for section in self.__struct_fields__
+            for name, value in msgspec.structs.asdict(getattr(self, section)).items()
+            if value != getattr(getattr(other, section), name)
+        ]

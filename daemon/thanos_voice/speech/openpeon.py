@@ -41,7 +41,8 @@ CATEGORIES: dict[Kind, str] = {
 RATE_LIMIT = "resource.limit"
 _SIGNATURES = {
     ".wav": (b"RIFF",),
-    ".mp3": (b"ID3", b"\xff\xfb", b"\xff\xfa", b"\xff\xf3", b"\xff\xf2"),
+    # A tag, or a frame of MPEG 1, 2 or 2.5, without or with a checksum.
+    ".mp3": (b"ID3", *(b"\xff%c" % second for second in b"\xfb\xfa\xf3\xf2\xe3\xe2")),
     ".ogg": (b"OggS",),
 }
 _FILE_NAME = deferred(r"[A-Za-z0-9._-]+")

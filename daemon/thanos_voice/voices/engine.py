@@ -139,6 +139,9 @@ class Engine(abc.ABC):
     def check_settings(self, before: Settings, *, may_download: bool) -> None:  # noqa: B027
         """Raises UserError if what has changed in its section names something that is not there."""
 
+    def check_account(self) -> UserError | None:  # noqa: B027
+        """Ask its service, at no cost. Blocks. A fault is raised, and a warning returned."""
+
     def expect(self, voice: Voice, *, load: bool) -> None:  # noqa: B027
         """Stay loaded for some minutes. `load` loads it now, and pays first-call costs."""
 

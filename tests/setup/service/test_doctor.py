@@ -4,6 +4,7 @@ from contextlib import contextmanager
 
 import pytest
 
+from support import elevenlabs
 from support.home import COMMAND, eventually, require_system_voice, run_cli, write_settings
 from support.openrouter import KEY, OpenRouter
 from support.oura import Oura
@@ -97,6 +98,36 @@ def test_mended_settings_that_the_daemon_has_not_read_ask_for_a_reload():
         complaint = failed(doctor())["settings"]
     assert "reload" in complaint
     assert "volum" not in complaint
+
+
+def test_an_edit_that_the_daemon_has_not_loaded_is_named_by_its_keys():
+    write_settings(SYSTEM_VOICE)
+    with running_daemon():
+        write_settings(f'{SYSTEM_VOICE}voice.pack = "plain"\nmcp.env.TOKEN = "hunter2"')
+        before = doctor()["checks"][0]
+        run_cli("reload")
+        after = doctor()["checks"][0]
+    assert before["detail"] == "The daemon has not loaded the change to voice.pack, mcp.env."
+    assert (before["status"], after["status"]) == ("warning", "ok")
+
+
+def test_the_key_of_a_cloud_voice_is_tried_and_nothing_is_bought():
+    def verdicts():
+        settings = f'voice.engines = ["elevenlabs"]\n{service.settings()}'
+        return [(f.status, f.detail) for f in findings(speech.check_voice, settings)]
+
+    with elevenlabs.ElevenLabs() as service:
+        store_key("elevenlabs", "revoked")
+        assert verdicts() == [("failed", "ElevenLabs refused the key.")]
+        store_key("elevenlabs", elevenlabs.KEY)
+        assert [status for status, _ in verdicts()] == ["ok"]
+        service.voices[0]["category"] = "premade"
+        assert "31 December 2026" in dict(verdicts())["warning"]
+        service.failure = "missing_permissions"  # A key may speak without leave to list voices.
+        assert [status for status, _ in verdicts()] == ["ok"]
+        service.failure, service.voices = None, []
+        assert [status for status, _ in verdicts()] == ["ok"]
+        assert not service.bought
 
 
 @pytest.mark.parametrize(

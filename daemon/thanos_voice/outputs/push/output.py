@@ -104,7 +104,7 @@ class PushOutput:
             yield Notice(
                 "push",
                 f"Today's cap of {self._settings.daily_messages:,} pushes is reached.",
-                "Wait until midnight, or run `thanos-voice config set push.daily_messages N`.",
+                self._ledger.how_to_get_more("push_messages"),
             )
 
     def set_situation(self, situation: Situation) -> None:

@@ -4,11 +4,14 @@ from collections.abc import Iterator, Sequence
 
 from thanos_voice.base import paths
 from thanos_voice.base.errors import UserError
-from thanos_voice.ipc.reports import Notice
+from thanos_voice.ipc import client, wire
+from thanos_voice.ipc.reports import Notice, Status
 from thanos_voice.settings.load import load_settings
 from thanos_voice.setup.doctor import delivery, outside, reaching, sound, speech
 from thanos_voice.setup.findings import Finding, FindingStatus, contained, failure, shown
 from thanos_voice.sound.player import missing_device
+
+RELOAD = "Run `thanos-voice reload`."
 
 
 def examine() -> Iterator[Finding]:
@@ -21,7 +24,7 @@ def examine() -> Iterator[Finding]:
         settings = None
         yield failure("settings", error)
     else:
-        yield _judge_valid_settings(notices)
+        yield _judge_valid_settings(status)
     if settings:  # That notice is as of the last line, and the check looks for the device now.
         outdated = missing_device(settings.voice)
         notices = [notice for notice in notices if notice != outdated]
@@ -48,13 +51,23 @@ def examine() -> Iterator[Finding]:
     yield from (_finding(notice) for notice in notices if notice.part not in {"settings", *checks})
 
 
-def _judge_valid_settings(notices: Sequence[Notice]) -> Finding:
-    if any(notice.part == "settings" for notice in notices):
+def _judge_valid_settings(status: Status | None) -> Finding:
+    if status and any(notice.part == "settings" for notice in status.notices):
         problem = "The settings are valid now, but were not when the daemon last read them."
-        return Finding("settings", "failed", problem, "Run `thanos-voice reload`.")
+        return Finding("settings", "failed", problem, RELOAD)
+    if status and (keys := _unloaded_keys()):
+        problem = f"The daemon has not loaded the change to {', '.join(keys)}."
+        return Finding("settings", "warning", problem, RELOAD)
     file = paths.config_file()
     detail = f"{shown(file)} is valid" if file.exists() else f"Defaults; no {shown(file)}"
     return Finding("settings", "ok", detail)
+
+
+def _unloaded_keys() -> list[str]:
+    try:
+        return client.ask(wire.GetUnloaded(), list[str])
+    except UserError:  # An older one does not know the question, and the socket's check says so.
+        return []
 
 
 def _with_notices(name: str, findings: list[Finding], notices: Sequence[Notice]) -> list[Finding]:

@@ -41,6 +41,10 @@ def check_voice(settings: Settings, status: Status | None) -> Iterator[Finding]:
     for trouble in troubles:
         yield Finding("voice", "failed" if is_fault else "warning", trouble.problem, trouble.fix)
     if speaking:
+        engine = build_engine(speaking, settings, keys)
+        # The daemon may have a key that this shell has not.
+        if not engine.missing(voice) and (warning := engine.check_account()):
+            yield Finding("voice", "warning", warning.problem, warning.fix)
         entry = next((entry for entry in chosen if entry.engine == speaking and entry.usable), None)
         about = f" ({entry.name}). {entry.note}".rstrip(". ") if entry else ""
         yield Finding("voice", "ok", f"Uses {speaking}{about}")

@@ -1,4 +1,4 @@
-"""The voices of an ElevenLabs account, for `login`. It imports the SDK, so not for the daemon."""
+"""The voices of an ElevenLabs account, for commands. It imports the SDK, so not for the daemon."""
 
 from typing import NamedTuple
 
@@ -18,6 +18,8 @@ LIST_SECONDS = 20
 PAGE_SIZE = 100
 MAX_PAGES = 10
 DEFAULT_VOICES_END = "31 December 2026"
+EXPIRES = f"The voice is a default one of ElevenLabs, which work only until {DEFAULT_VOICES_END}."
+PICK_LASTING = "Design or add one on its website, then run `thanos-voice login elevenlabs`."
 _TELLING_LABELS = ("gender", "age", "accent", "descriptive")
 
 
@@ -52,11 +54,6 @@ def account_voices(base_url: str, key: str) -> list[AccountVoice]:
     except ValueError:
         raise _not_a_list() from None
     voices = {v.voice_id: _described(v) for v in found if VOICE_ID.fullmatch(v.voice_id)}
-    if not voices:
-        raise UserError(
-            "This ElevenLabs account has no voices.",
-            "Design or add one on the ElevenLabs website, then try again.",
-        )
     return list(voices.values())
 
 
@@ -99,6 +96,8 @@ def _refused(error: ApiError) -> UserError:
     if refusal.code == refusals.NOT_ALLOWED:
         fix = "Allow it to read Voices, or give a voice's id with --voice."
         return UserError(refusal.problem, fix, refusal.code)
+    if refusal.fix == refusals.LOGIN:
+        return UserError(refusal.problem, "Check it, then run `thanos-voice login elevenlabs`.")
     fix = "Check the key and the account" if status in (401, 402, 403) else "Wait a moment"
     return UserError(refusal.problem, f"{fix}, then try again.")
 

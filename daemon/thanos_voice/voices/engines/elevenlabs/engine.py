@@ -3,6 +3,7 @@
 import trio
 
 from thanos_voice.base.errors import UserError
+from thanos_voice.base.libraries import loading
 from thanos_voice.base.spending import Ledger
 from thanos_voice.base.storage import Secret
 from thanos_voice.base.worker import BUSY, Worker
@@ -11,7 +12,7 @@ from thanos_voice.settings.keys import Keys
 from thanos_voice.settings.schema import Settings
 from thanos_voice.sound.clip import Clip
 from thanos_voice.voices.engine import Emit, Engine, joined
-from thanos_voice.voices.engines.elevenlabs.refusals import CROWDED, LOGIN
+from thanos_voice.voices.engines.elevenlabs.refusals import CROWDED, LOGIN, NOT_ALLOWED
 from thanos_voice.voices.faults import AWHILE_SECONDS, UNTIL_MIDNIGHT, EngineError
 from thanos_voice.voices.polish import StreamPolisher
 from thanos_voice.voices.voice import Voice
@@ -89,6 +90,19 @@ class ElevenLabs(Engine):
     def lanes(self) -> int:
         """One request finds out whether the account works."""
         return int(self._limiter.total_tokens) if self._is_proven else 1
+
+    def check_account(self) -> UserError | None:
+        with loading("elevenlabs"):
+            from thanos_voice.voices.engines.elevenlabs import account
+        own = self.settings.elevenlabs
+        try:
+            voices = account.account_voices(own.base_url, self._key)
+        except UserError as error:
+            if error.code == NOT_ALLOWED:  # A key may speak without leave to list voices.
+                return None
+            raise
+        expires = any(voice.expires for voice in voices if voice.id == own.voice_id)
+        return UserError(account.EXPIRES, account.PICK_LASTING) if expires else None
 
     def expect(self, voice: Voice, *, load: bool) -> None:
         if load and not (self._worker.has_answered or self._worker.is_busy):
