@@ -140,3 +140,10 @@ def test_cc_hooks_gets_a_template_with_the_standard_library_alone(home):
         tell(wire.SetReadiness(80))
         assert message("Fix it", "Fixed it.", "s") is None
         assert daemon.history() == []
+
+
+@pytest.mark.parametrize("group", ["", "login", "logout", "config", "service", "import"])
+def test_no_summary_of_a_command_is_cut_off(group):
+    listing = run_cli(*group.split(), "--help", env={"COLUMNS": "80"}).stdout
+    assert "Usage:" in listing
+    assert [line for line in listing.splitlines()[1:] if line.endswith("...")] == []

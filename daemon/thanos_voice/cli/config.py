@@ -94,7 +94,7 @@ def unset(key: str) -> None:
 
 @config.command()
 def edit() -> None:
-    """Open the file in $EDITOR, then check and apply it."""
+    """Open the file in $VISUAL or $EDITOR, then apply it."""
     file = paths.config_file()
     if not os.path.exists(file):
         create_file()

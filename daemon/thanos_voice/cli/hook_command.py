@@ -10,7 +10,7 @@ from thanos_voice.hosts import COMMAND_HOSTS, listed
     help=f"""Print the shell command to register with a host.
 
     HOST is {listed(COMMAND_HOSTS)}. The command takes the host's JSON on stdin. `install`
-    registers it for you.""",
+    registers it for you. The other hosts use a plugin, which --script prints.""",
 )
 @click.argument("host", required=False, metavar="[HOST]")
 @click.option("--remote", is_flag=True, help="For an agent over SSH or in a container.")
@@ -39,7 +39,7 @@ def hook_command(
     elif not isinstance(chosen, CommandInstaller):
         raise UserError(
             f"{chosen.title} uses a plugin, not a command.",
-            f"Run `thanos-voice install {chosen.name}`.",
+            f"Run `thanos-voice install {chosen.name}`, or add --script to print the plugin.",
         )
     else:
         line = command.hook_command(chosen.name, remote=remote)

@@ -63,7 +63,7 @@ def login(server: str | None) -> None:
 
 @click.command("ntfy")
 def logout() -> None:
-    """Forget the topic and its token, and send nothing more to the phone."""
+    """Forget the topic and its token, and stop pushing."""
     from thanos_voice.outputs.push.ntfy import token_file
 
     change_setting("push.url", None)

@@ -53,7 +53,7 @@ def login(
     omit_redirect_uri: bool,
     timeout: int,
 ) -> None:
-    """Connect an Oura ring, so that its readiness score sets the tone."""
+    """Let an Oura ring's score set the tone."""
     import trio
 
     from thanos_voice.readiness.oura.login import Login, loopback_port, open_browser

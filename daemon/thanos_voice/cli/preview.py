@@ -7,20 +7,21 @@ from thanos_voice.base.errors import UserError
 from thanos_voice.base.storage import decode_text
 from thanos_voice.cli.hook_variables import forwarded_variables
 from thanos_voice.cli.output import json_option, paint, show, show_fields, show_json
-from thanos_voice.hosts import HOSTS
+from thanos_voice.hosts import HOSTS, listed
 from thanos_voice.ipc import wire
 from thanos_voice.ipc.client import DaemonAbsent, ask
 from thanos_voice.ipc.reports import Preview
 
 
-@click.command()
-@click.argument("host", type=click.Choice(list(HOSTS), case_sensitive=False))
+@click.command(
+    help=f"""Show what a payload on stdin would lead to.
+
+    HOST is {listed(HOSTS)}. Shows the decision and exactly what would leave the machine. Speaks and
+    sends nothing."""
+)
+@click.argument("host", type=click.Choice(list(HOSTS), case_sensitive=False), metavar="HOST")
 @json_option
 def preview(host: str, as_json: bool) -> None:
-    """Show what a payload on stdin would lead to.
-
-    Shows the decision and exactly what would leave the machine. Speaks and sends nothing.
-    """
     request = _read_event(host)
     try:  # A running daemon also knows the session's prompt, which would be sent too.
         result = ask(wire.GetPreview(request), Preview)
