@@ -79,6 +79,15 @@ async def test_a_refused_parameter_is_given_up_once(
     assert writer.notices() == []
 
 
+@pytest.mark.parametrize(("fault", "tries"), [("is too large", 1), ("is not allowed", 2)])
+async def test_no_request_goes_without_a_limit_on_tokens(openrouter, make_writer, fault, tries):
+    openrouter.objection = lambda _: f"'max_tokens' or 'max_completion_tokens' {fault}"
+    with pytest.raises(WriterError):
+        await make_writer(base_url=f"{openrouter.url}/v1").write(BRIEF)
+    limits = [chat.get("max_tokens") or chat["max_completion_tokens"] for chat in openrouter.chats]
+    assert limits == [80] * tries
+
+
 async def test_lines_that_are_refused_together_all_get_through(openrouter, make_writer):
     openrouter.objection = newer_openai("low")
     writer = make_writer(base_url=f"{openrouter.url}/v1")
@@ -185,6 +194,7 @@ async def test_a_local_model_is_loaded_at_the_prompt_beyond_the_deadline(openrou
         (1, "", 2),
         (STAYS_LOADED_SECONDS, "", 3),
         (0, "b", 5),
+        (0, "", 5),
     ]:
         now[0] += seconds
         writer.prepare(model)

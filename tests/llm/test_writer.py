@@ -76,6 +76,14 @@ async def test_a_failure_costs_one_call_and_leaves_a_notice(openrouter, make_wri
     assert writer.available == (failure not in ("bad_key", "no_credit", "key_limit"))
 
 
+async def test_a_worker_that_is_slow_to_start_is_not_blamed_on_the_model(openrouter, make_writer):
+    async with trio.open_nursery() as nursery:
+        writer = make_writer(nursery=nursery, deadline_seconds=0.001)
+        await fails(writer, "still loading")
+        assert (writer.notices(), openrouter.chats) == ([], [])
+        nursery.cancel_scope.cancel()
+
+
 async def test_a_good_call_clears_the_notice(openrouter, make_writer):
     writer = make_writer()
     openrouter.failure = "cut"

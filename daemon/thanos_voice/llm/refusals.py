@@ -14,6 +14,7 @@ TOKEN_LIMITS = ("max_tokens", "max_completion_tokens")
 
 _NAMES_REASONING = deferred(r"reasoning|\bthink")
 _OFFERS_LOW_EFFORT = deferred(r"\blow\b|mandatory")
+_TOO_LONG = deferred(r"too (?:large|long)|context (?:length|window|size)")
 _UNKNOWN_MODEL = deferred(
     r"(~?[\w/.:-]+) is not a valid model|no endpoints found for (~?[\w/.:-]*\w)"
 )
@@ -42,8 +43,7 @@ class Refusals:
             adapted["reasoning_effort"] = "low"
         if refused & {"reasoning", "effort"} and limit_name == "max_tokens":
             limit += REASONING_TOKENS  # The model may now think, which counts against the limit.
-        if names := [name for name in (limit_name, *TOKEN_LIMITS) if name not in refused]:
-            adapted[names[0]] = limit
+        adapted[next(name for name in (limit_name, *TOKEN_LIMITS) if name not in refused)] = limit
         adapted["model"], *fallbacks = (m for m in _models(body) if f"model {m}" not in refused)
         adapted.pop("models", None)
         return adapted | ({"models": fallbacks} if fallbacks else {})
@@ -53,7 +53,9 @@ class Refusals:
         refused = self._refused.get(body["model"], set())
         remember(self._refused, body["model"], refused, MAX_MODELS)
         # Another call may have met the same refusal meanwhile.
-        if self.adapt(body) == sent and (name := _named(sent, complaint.lower())):
+        name = _named(sent, complaint.lower()) if self.adapt(body) == sent else None
+        # No request goes without a limit on tokens, since nothing else bounds its cost.
+        if name and not {name, *refused}.issuperset(TOKEN_LIMITS):
             refused.add(name)
         return self.adapt(body) != sent
 
@@ -62,6 +64,8 @@ def _named(sent: dict[str, Any], complaint: str) -> str | None:
     if unknown := _UNKNOWN_MODEL.search(complaint):
         named = (m for m in _models(sent) if m.lower() in unknown.groups())
         return next((f"model {m}" for m in named), None) if "models" in sent else None
+    if _TOO_LONG.search(complaint):  # It names the limit on tokens, and objects to its value.
+        return None
     for name in (*TOKEN_LIMITS, "temperature"):
         if name in sent and name in complaint:
             return name

@@ -1,12 +1,14 @@
 """Asks the model for lines, within a deadline and the day's cap, and never pays twice for one."""
 
 import contextlib
+import math
 import time
 from collections.abc import Callable
 from typing import Any
 
 import trio
 
+from thanos_voice.base.bounded import remember
 from thanos_voice.base.errors import UserError
 from thanos_voice.base.libraries import UNLOADABLE
 from thanos_voice.base.spending import Ledger
@@ -17,7 +19,7 @@ from thanos_voice.llm.endpoint import Chat, Endpoint, find_endpoint
 from thanos_voice.llm.errors import UNREACHABLE, WriterError
 from thanos_voice.llm.failures import LOG_IN, MAX_PAUSE_SECONDS, SET_MODEL
 from thanos_voice.llm.prompt import Brief, chat_body, request_body
-from thanos_voice.llm.refusals import Refusals
+from thanos_voice.llm.refusals import MAX_MODELS, Refusals
 from thanos_voice.settings.keys import Keys
 from thanos_voice.settings.schema import Settings
 
@@ -45,6 +47,7 @@ class Writer:
             silence_seconds=MODEL_LOAD_SECONDS + 10,  # Callers give up sooner.
         )
         self._connected_to: Endpoint | None = None
+        self._loaded_at: dict[tuple[str, str], float] = {}  # By server and model.
         self._wanted = Wakeup()
         self.reconfigure(settings, keys)
 
@@ -57,7 +60,6 @@ class Writer:
         self._poor_answers = 0
         self._refusals = Refusals()
         self._model_to_load: str | None = None
-        self._last_loaded = ("", 0.0)  # A model, and when.
         if settings.llm.enabled and self.available:
             self._wanted.set()  # So that `status` knows at once if the SDK or the key is unusable.
 
@@ -91,13 +93,16 @@ class Writer:
         if model is None:
             return
         body = chat_body([("user", "Hello")], 1, self.settings, model)
-        loaded, at = self._last_loaded
-        if loaded == body["model"] and 0 <= self._clock() - at < STAYS_LOADED_SECONDS:
+        at = self._loaded_at.get((endpoint.base_url, body["model"]), -math.inf)
+        if 0 <= self._clock() - at < STAYS_LOADED_SECONDS:
             return
-        self._last_loaded = (body["model"], self._clock())
+        self._note_loaded(endpoint, body)
         # The first line meets the same error, and reports it.
         with trio.move_on_after(MODEL_LOAD_SECONDS), contextlib.suppress(WriterError):
             await self._call(endpoint, body)
+
+    def _note_loaded(self, endpoint: Endpoint, body: dict[str, Any]) -> None:
+        remember(self._loaded_at, (endpoint.base_url, body["model"]), self._clock(), MAX_MODELS)
 
     @property
     def available(self) -> bool:
@@ -130,22 +135,26 @@ class Writer:
         """The raw answer, and whether it was cut. Raises WriterError."""
         if obstacle := self._obstacle():
             raise obstacle
-        endpoint = self._endpoint
+        endpoint, was_asked = self._endpoint, False
         try:
             with trio.move_on_after(seconds):
                 await self._connect(endpoint)
+                was_asked = True
                 answer = await self._call(endpoint, body)
                 if not self._is_paused():
                     self._trouble = None
                 return answer
-            raise WriterError(
-                f"the model took more than {seconds:g} seconds",
-                "Choose a faster model, or wait longer: `thanos-voice config set "
-                f"llm.deadline_seconds {min(2 * self.settings.deadline_seconds, 60):g}`.",
-            )
+            if was_asked:
+                raise WriterError(
+                    f"the model took more than {seconds:g} seconds",
+                    "Choose a faster model, or wait longer: `thanos-voice config set "
+                    f"llm.deadline_seconds {min(2 * self.settings.deadline_seconds, 60):g}`.",
+                )
         except WriterError as error:
             self._note(error, endpoint)
             raise
+        # No notice: it goes on loading, and is ready for the next line.
+        raise WriterError("the openai library was still loading")
 
     def _note(self, error: WriterError, endpoint: Endpoint) -> None:
         # A late refusal of the old key says nothing about the new one.
@@ -164,7 +173,7 @@ class Writer:
                 if error.complaint is None or not refusals.learn(body, sent, error.complaint):
                     raise
             else:
-                self._last_loaded = (body["model"], self._clock())
+                self._note_loaded(endpoint, body)
                 return answer
 
     async def _counted_call(self, endpoint: Endpoint, body: dict[str, Any]) -> tuple[str, bool]:
