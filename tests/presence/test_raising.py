@@ -242,6 +242,26 @@ def test_vs_code_is_given_the_top_of_the_work_tree(home, programs):
     assert programs() == [["code", str(top)], ["code", str(home / "notes")]]
 
 
+@linux_only
+def test_an_editor_that_is_not_known_earns_a_warning(home, programs):
+    programs(code="")
+    lineage = (Running(2, 1, "", "claude"), Running(1, 0, "", "another-editor"))
+    assert "not a known one" in trio.run(terminals.editor, Target({}, str(home), lineage))
+    known = (lineage[0], Running(1, 0, "", "code"))
+    assert trio.run(terminals.editor, Target({}, str(home), known)) == ""
+
+
+@linux_only
+@pytest.mark.parametrize("is_focused", [True, False])
+def test_kitty_is_asked_whether_the_compositor_let_it_come_forward(home, programs, is_focused):
+    listing = [{"is_focused": is_focused, "tabs": [{"windows": [{"id": 1, "pid": 1}]}]}]
+    programs(kitten=f"echo '{json.dumps(listing)}'")
+    with socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(str(home / "kitty"))
+        undone = go(terminal={"KITTY_WINDOW_ID": "1", "KITTY_LISTEN_ON": f"unix:{home}/kitty"})
+    assert ("did not let" in undone) is not is_focused
+
+
 def test_a_mac_opens_only_applications_that_we_know(home, programs, mac):
     go(folder=str(home), terminal={"__CFBundleIdentifier": "com.microsoft.VSCode"})
     with pytest.raises(Unreachable, match="window cannot be told"):

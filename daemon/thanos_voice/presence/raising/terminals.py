@@ -16,6 +16,7 @@ from thanos_voice.presence.raising.target import Target, Unreachable, find_progr
 
 UNKNOWN = "unknown terminal"  # The code of an error.
 NUMBER = r"\d{1,10}"
+FOCUS_LOOKS, FOCUS_LOOK_SECONDS = 4, 0.2
 PATH = r"/[^\x00]{1,1000}"
 
 # An event may only name one of these, since `open` would start any application.
@@ -80,6 +81,7 @@ class _KittyTab(msgspec.Struct):
 class _KittySystemWindow(msgspec.Struct):
     tabs: list[_KittyTab]
     platform_window_id: int | None = None
+    is_focused: bool = True
 
 
 class _WezTermPane(msgspec.Struct):
@@ -99,19 +101,25 @@ async def kitty(target: Target) -> str:
         return f"Its window is in front, but perhaps not its tab. {_KITTY_FIX}"
     _check_socket(address.removeprefix("unix:"), "kitty")
     command = ("kitten" if find_program("kitten") else "kitty", "@", "--to", address)
-    listed = _decode(await run(*command, "ls"), list[_KittySystemWindow], "kitty")
-    windows = ((outer, each) for outer in listed for tab in outer.tabs for each in tab.windows)
-    around = [
-        o for o, each in windows if each.id == int(number) and target.may_descend_from(each.pid)
-    ]
-    if not around:
+
+    async def around() -> _KittySystemWindow:
+        for outer in _decode(await run(*command, "ls"), list[_KittySystemWindow], "kitty"):
+            windows = (each for tab in outer.tabs for each in tab.windows)
+            if any(w.id == int(number) and target.may_descend_from(w.pid) for w in windows):
+                return outer
         raise Unreachable("Its kitty window has closed.")
+
+    now_in = {"WINDOWID": str((await around()).platform_window_id)}  # Its tab may have been moved.
     await run(*command, "focus-window", "--match", f"id:{number}")
-    if not system.is_macos():  # A window manager may ignore kitty's own request.
-        now_in = {"WINDOWID": str(around[0].platform_window_id)}  # Its tab may have been moved.
-        with contextlib.suppress(Unreachable):
-            await window(target._replace(variables={**target.variables, **now_in}))
-    return ""
+    if system.is_macos():
+        return ""
+    with contextlib.suppress(Unreachable):  # The desktop may ignore kitty's own request.
+        return await window(target._replace(variables={**target.variables, **now_in}))
+    for _ in range(FOCUS_LOOKS):
+        if (await around()).is_focused:
+            return ""
+        await trio.sleep(FOCUS_LOOK_SECONDS)
+    return "Its tab is selected, but the desktop did not let kitty's window come forward."
 
 
 async def wezterm(target: Target) -> str:
@@ -166,7 +174,10 @@ async def editor(target: Target) -> str:
         await run("open", "-b", bundle, workspace)
     else:
         known = (each.program for each in target.lineage if each.program in EDITORS.values())
-        await run(next(known, "code"), workspace, env=_display(target))
+        program = next(known, None)
+        await run(program or "code", workspace, env=_display(target))
+        if target.lineage and not program:
+            return "Its editor is not a known one, so its folder was opened with `code`."
     return ""
 
 
