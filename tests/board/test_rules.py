@@ -450,6 +450,27 @@ def test_a_request_from_quiet_hours_is_told_once_you_are_known_to_be_at_the_desk
     assert scene.hear(3600) == ["question project"] * (is_away is not False)
 
 
+def test_a_return_or_a_prompt_shows_you_where_the_desktop_never_does():
+    def after_quiet_hours():
+        return Scene().quiet(reasons.QUIET_HOURS).send(ASKS).wait(3600).quiet(None)
+
+    scene = after_quiet_hours()
+    for is_away, heard in ((True, []), (None, ["question project"])):
+        scene.agenda.set_away(is_away, scene.now)
+        assert scene.hear() == heard
+    assert after_quiet_hours().send(prompt(project="a")).hear() == ["question project"]
+
+
+def test_what_was_said_before_your_absence_was_noticed_is_caught_up_on():
+    scene = Scene()
+    last_input = scene.now
+    assert scene.send(stop(project="near")).hear() == ["done near"]
+    assert scene.wait(60).send(stop(project="gone")).hear() == ["done gone"]
+    scene.wait(240).agenda.set_away(True, scene.now, last_input)
+    scene.agenda.set_away(False, scene.now)
+    assert scene.hear() == ["done gone"]
+
+
 def test_eight_hours_of_sleep_replay_nothing():
     scene = Scene().send(ASKS)
     scene.hear()

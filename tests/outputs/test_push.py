@@ -96,6 +96,24 @@ def test_nothing_is_pushed_to_the_desk_and_a_request_follows_when_the_user_leave
         expect(daemon, "shop", "push", True)
         expect(daemon, "site", "push", "you heard it before you left")
         assert ntfy.sent() == [ASKS]
+        desk.unlock()
+        eventually(lambda: daemon.status()["is_away"] is False)
+        daemon.send(stop(project="later"))
+        expect(daemon, "later", "push", "you were at the desk")
+        expect(daemon, "site", "push", "you heard it before you left")
+
+
+def test_a_screen_that_locks_by_itself_was_left_at_the_last_input(ntfy, desk, room):
+    desk.idle(100)
+    with Daemon(ntfy.settings(), desk.environment) as daemon:
+        eventually(lambda: daemon.status()["is_away"] is False)
+        daemon.send(stop(project="site"))
+        daemon.settled()
+        desk.idle(200)
+        desk.lock()
+        expect(daemon, "site", "push", True)
+        desk.unlock()
+        eventually(lambda: daemon.history()[-1]["occasion"] == "catch-up")
 
 
 def test_a_user_at_the_desk_who_cannot_hear_is_pushed_a_request(ntfy, desk, room):

@@ -278,6 +278,19 @@ async def test_x11_tells_of_real_input_and_its_death_leaves_it_unknown():
             await watcher.becomes(UNKNOWN)
 
 
+async def test_input_on_an_agents_display_is_not_the_users(monkeypatch):
+    with Screen() as own, Screen() as automated:
+        for name, value in own.environment.items():
+            monkeypatch.setenv(name, value)
+        async with watching(3) as watcher, trio.open_nursery() as nursery:
+            watcher.learn(automated.environment)
+            nursery.start_soon(keep_typing, automated)
+            await watcher.becomes((None, True))
+            own.close()
+            await watcher.becomes((None, False))
+            nursery.cancel_scope.cancel()
+
+
 async def keep_typing(screen):
     while True:
         await trio.to_thread.run_sync(screen.xdotool, "key", "a")

@@ -79,7 +79,7 @@ class Daemon:
         self.player = Player(settings)
         self.calls = CallWatcher(settings, self.step, self.player.is_sounding)
         self.wake = WakeWatcher(self.step)
-        self.away = AwayWatcher(settings, self.step)
+        self.away = AwayWatcher(settings, self.step, now)
         self._surroundings = Surroundings(self.mute, self.calls, self.wake, self.away)
         self.synthesizer = Synthesizer(settings, keys, self.ledger)
         self.writer = Writer(settings, keys, self.ledger)
@@ -312,7 +312,7 @@ class Daemon:
             self.agenda.clock_jumped(now, self.quiet(now))
         else:
             self.agenda.set_quiet(self.quiet(now), now)
-        self.agenda.set_away(self.away.is_away, now)
+        self.agenda.set_away(self.away.is_away, now, self.away.away_since)
         self.publish(self.board.tick(now), now)
 
     def _deadlines(self, now: float) -> Iterator[float | None]:

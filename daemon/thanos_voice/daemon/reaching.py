@@ -41,9 +41,7 @@ class OtherOutputs:
         step: Callable[[], None],
     ) -> None:
         self.screen = Banners(on_click)
-        self._settings = settings
         self._feed = feed
-        self._now = now
         self._situation = Situation()
         self._fates = Fates()
         self._banner = BannerOutput(settings, feed, self._fates, self.screen, report)
@@ -52,7 +50,6 @@ class OtherOutputs:
         feed.listeners += [output.read for output in self._all]
 
     def reconfigure(self, settings: Settings) -> None:
-        self._settings = settings
         for output in self._all:
             output.reconfigure(settings)
 
@@ -73,11 +70,7 @@ class OtherOutputs:
             self._push.notice_change()
 
     def set_situation(self, situation: Situation) -> None:
-        since = self._situation.away_since
-        if situation.is_away and not self._situation.is_away:
-            idle_seconds = 0 if situation.is_locked else self._settings.away.idle_minutes * 60
-            since = self._now() - idle_seconds
-        if (situation := situation._replace(away_since=since)) != self._situation:
+        if situation != self._situation:
             self._situation = situation
             self._banner.set_situation(situation)
             self._push.set_situation(situation)

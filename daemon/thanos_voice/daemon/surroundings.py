@@ -30,6 +30,7 @@ class Surroundings(NamedTuple):
             self.calls.in_call,
             bool(self.away.is_locked),
             self.away.is_away,
+            self.away.away_since,
         )
 
     def _quiet_when_awake(self, configuration: Configuration, now: float) -> str | None:

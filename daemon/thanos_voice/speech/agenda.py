@@ -32,6 +32,7 @@ from thanos_voice.speech.backlog import LASTING, Backlog, Item, Line
 RETRY_SECONDS = (5, 15, 60, 300, 900)
 # After a start, for the agents that have gone meanwhile to leave the board first.
 RESTORED_REMINDER_SECONDS = 5
+STILL_NEAR_SECONDS = 20  # A line that ends so soon after the user's last input was heard.
 
 Pane = tuple[str, str]  # $TMUX and $TMUX_PANE.
 
@@ -82,6 +83,9 @@ class Agenda:
                     self._again(item, "reminder", now)
             case Attended(event):
                 self.backlog.interrupt(event.key, reasons.NEW_PROMPT)
+                is_waited_for = any(item.awaits_the_desk for item in self._true.values())
+                if is_waited_for and not (event.headless or self.quiet or self._is_away):
+                    self._catch_up(now, is_at_desk=True)
 
     def outstanding(self) -> Outstanding:
         """If all stopped now. A request is told again unless it was heard to its end."""
@@ -120,19 +124,21 @@ class Agenda:
                 item.missed = item.is_unheard = False
         self._keep_quiet(now)
 
-    def set_away(self, is_away: bool | None, now: float) -> None:
+    def set_away(self, is_away: bool | None, now: float, last_input: float = math.inf) -> None:
         """On the user's return, what they may not have heard is summed up, if it is still true."""
         if is_away == self._is_away:
             return
-        self._is_away = is_away
-        if is_away:
+        has_returned, self._is_away = bool(self._is_away), is_away
+        if is_away:  # An absence is noticed only minutes after it began.
+            for item in self._true.values():
+                item.was_said_to_nobody |= item.said_at > last_input + STILL_NEAR_SECONDS
             return
         is_wanted = self.quiet is None or self.quiet in reasons.CAUGHT_UP_ON
         for item in self._true.values():
             if item.was_said_to_nobody and item not in self.backlog:
                 item.missed = item.was_said_to_nobody = is_wanted
         if self.quiet is None:
-            self._catch_up(now)
+            self._catch_up(now, is_at_desk=has_returned)
 
     def clock_jumped(self, now: float, quiet: str | None) -> None:
         """The machine slept, or its clock was set. Whatever waited is old news."""
@@ -179,6 +185,7 @@ class Agenda:
         elif items:
             for item in items:
                 item.was_said_to_nobody, item.was_cut_by_a_call = bool(self._is_away), False
+                item.said_at = now
             for item in self.unheard():
                 item.retry_at = 0  # Sound plays again.
 
@@ -238,8 +245,8 @@ class Agenda:
                 self.backlog.withdraw(item, self.quiet, stop=True)
                 item.awaits_the_desk |= item.kind in REQUESTS and self.quiet == reasons.QUIET_HOURS
 
-    def _catch_up(self, now: float) -> None:
-        is_at_desk = self._is_away is False
+    def _catch_up(self, now: float, *, is_at_desk: bool = False) -> None:
+        is_at_desk |= self._is_away is False
         missed = [i for i in self._true.values() if i.missed or (i.awaits_the_desk and is_at_desk)]
         for item in sorted(missed, key=lambda item: item.urgency):
             self._again(item, "catch-up", now)

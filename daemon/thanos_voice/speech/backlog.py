@@ -35,6 +35,7 @@ class Item(Struct, eq=False):
     missed: bool = False  # It went unsaid for a reason that calls for a catch-up.
     is_unheard: bool = False  # It met no sound device, or its pane was in view.
     was_said_to_nobody: bool = False  # Perhaps: the user was away.
+    said_at: float = 0
     awaits_the_desk: bool = False  # A request that met quiet hours, whose end wakes nobody.
     failures: int = 0
     retry_at: float = 0

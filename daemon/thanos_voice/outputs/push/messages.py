@@ -18,6 +18,7 @@ MAX_LINE_CHARACTERS = 160
 
 AT_THE_DESK = "you were at the desk"
 NOT_AWAY = "you were not known to be away"
+PRESENT = (AT_THE_DESK, NOT_AWAY)
 HEARD = "you heard it before you left"
 
 

@@ -76,6 +76,7 @@ class PushOutput:
         self._catch_up_with_clock = step
         self._file = StateFile("pushed", SentFile)
         self._sent: list[Sent] = []
+        self._explained: set[int] = set()  # News that is due, and has a reason in history.
         self._situation = Situation()
         self._token: Token | None = None
         self._earlier_token: Token | None = None  # It outlives `logout`, to withdraw with.
@@ -112,6 +113,7 @@ class PushOutput:
         self._changed.set()
 
     def read(self, posted: Posted) -> None:
+        self._explained.discard(posted.news.id)
         if not self._settings.url:
             self._report(posted.news.id, "push", OUTPUT_OFF)
         elif posted.post.change == "raised":
@@ -175,10 +177,12 @@ class PushOutput:
             reason = messages.why_not(news, self._fates.get(news.id), self._situation)
             if not reason and used >= self._cap(posted) and news.id not in counted:
                 reason = "today's cap is reached"
+            # Coming back does not change why the news was not pushed meanwhile.
+            is_explained = news.id in self._explained and reason in messages.PRESENT
             if not reason:
                 allowed.append(posted)
-            elif messages.due(news, self._settings) <= now:
-                self._report(news.id, "push", reason)
+            elif messages.due(news, self._settings) <= now and not is_explained:
+                self._report_all([posted], reason)
         return allowed
 
     def _cap(self, posted: Posted) -> int:
@@ -260,6 +264,8 @@ class PushOutput:
     def _report_all(self, about: list[Posted], reason: str | None) -> None:
         for posted in about:
             self._report(posted.news.id, "push", reason)
+            if posted.news.id in self._feed.current:
+                self._explained.add(posted.news.id)
 
     async def _remember(self, sent: Sent) -> None:
         others = [other for other in self._sent if not _is_same(sent, other)]

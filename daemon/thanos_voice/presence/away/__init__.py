@@ -4,6 +4,7 @@ import contextlib
 import logging
 import os
 import re
+import time
 from collections.abc import AsyncIterator, Callable, Mapping
 
 import trio
@@ -36,14 +37,23 @@ class AwayWatcher:
     change from True to None.
     """
 
-    def __init__(self, settings: Settings, on_change: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        on_change: Callable[[], None],
+        now: Callable[[], float] = time.time,
+    ) -> None:
         self.is_locked: bool | None = None
         self.is_away: bool | None = None
+        self.away_since = 0.0  # The last input before the latest absence.
+        self._last_input = 0.0
+        self._now = now
         self._settings = settings.away
         self._on_change = on_change
         self._displays: dict[int, str] = {}  # X displays by number, with their XAUTHORITY.
         self._changed = Wakeup()
         self.learn(os.environ)
+        self._own_display = next(iter(self._displays), None)
 
     def reconfigure(self, settings: Settings) -> None:
         self._settings = settings.away
@@ -113,7 +123,7 @@ class AwayWatcher:
             return
         with loading("jeepney"):
             from thanos_voice.presence.away.linux import open_reader
-        async with open_reader(self._displays, on_signal) as reader:
+        async with open_reader(self._displays, self._own_display, on_signal) as reader:
             yield reader
 
     async def _follow(self, reader: Reader) -> None:
@@ -136,6 +146,12 @@ class AwayWatcher:
             is_away = True if self._settings.idle_minutes else None
         elif idle and not idle.is_hint:
             is_away = False
+        now = self._now()
+        idle_seconds = idle.seconds if idle and self._settings.idle_minutes else 0
+        # One means may overlook input that another has told of.
+        self._last_input = min(max(self._last_input, now - idle_seconds), now)
+        if is_away and not self.is_away:
+            self.away_since = self._last_input
         if (is_locked, is_away) != (self.is_locked, self.is_away):
             self.is_locked, self.is_away = is_locked, is_away
             self._on_change()

@@ -41,7 +41,7 @@ _SYSTEM_SIGNALS = (
 
 @contextlib.asynccontextmanager
 async def open_reader(
-    displays: Mapping[int, str], on_signal: Callable[[], None]
+    displays: Mapping[int, str], own_display: int | None, on_signal: Callable[[], None]
 ) -> AsyncIterator["LinuxReader"]:
     """`on_signal` is called when the lock may have changed, or a desktop has come or gone."""
     async with (
@@ -51,7 +51,7 @@ async def open_reader(
     ):
         with (
             contextlib.closing(wayland.Compositor(nursery)) as compositor,
-            contextlib.closing(x11.Displays(displays)) as screens,
+            contextlib.closing(x11.Displays(displays, own_display)) as screens,
         ):
             yield LinuxReader(own, system, compositor, screens)
 

@@ -29,18 +29,24 @@ _FAILURES = (OSError, EOFError, ValueError, struct.error, trio.TooSlowError)
 class Displays:
     """`known` maps each display's number to its XAUTHORITY, and may change at any time."""
 
-    def __init__(self, known: Mapping[int, str]) -> None:
+    def __init__(self, known: Mapping[int, str], own: int | None) -> None:
         self._known = known
+        self._own = own
         self._open: dict[int, _Display] = {}
 
     async def idle(self) -> Idle | None:
-        """The least of them, since an agent may run on a virtual display that nobody touches."""
+        """An agent may run on a virtual display, which a test clicks in or nobody touches.
+
+        So the daemon's own counts if it answers, and otherwise the least of them.
+        """
         if os.environ.get("WAYLAND_DISPLAY"):
             return None
         for number in self._open.keys() - self._known.keys():
             self._open.pop(number).close()
-        readings = [await self._read(*display) for display in list(self._known.items())]
-        return min((Idle(each, MEANS) for each in readings if each is not None), default=None)
+        known = dict(self._known)
+        readings = {number: await self._read(number, known[number]) for number in known}
+        told = {number: Idle(each, MEANS) for number, each in readings.items() if each is not None}
+        return told[self._own] if self._own in told else min(told.values(), default=None)
 
     def close(self) -> None:
         while self._open:
