@@ -455,8 +455,9 @@ def test_a_return_or_a_prompt_shows_you_where_the_desktop_never_does():
         return Scene().quiet(reasons.QUIET_HOURS).send(ASKS).wait(3600).quiet(None)
 
     scene = after_quiet_hours()
-    for is_away, heard in ((True, []), (None, ["question project"])):
-        scene.agenda.set_away(is_away, scene.now)
+    for is_back, heard in ((False, []), (True, ["question project"])):
+        scene.agenda.set_away(True, scene.now)
+        scene.agenda.set_away(None, scene.now, is_back=is_back)
         assert scene.hear() == heard
     assert after_quiet_hours().send(prompt(project="a")).hear() == ["question project"]
 

@@ -73,6 +73,18 @@ def test_an_apology_for_something_else_changes_no_verdict(apology):
     assert judge(f"That broke the build. {apology}") == "failed"
 
 
+@pytest.mark.parametrize(
+    "apology",
+    [
+        "Sorry for the delay, the deploy failed.",
+        "Apologies for the wait: the build is still failing.",
+        "Sorry about the missing tests.",
+    ],
+)
+def test_an_apology_excuses_nothing_else_in_its_sentence(apology):
+    assert judge(f"I updated the config and added the retry logic. {apology}") != "done"
+
+
 @given(st.text(st.characters(exclude_categories=())))
 def test_any_text_has_a_verdict(text):
     assert judge(text) in ("done", "failed", "question", "stopped")

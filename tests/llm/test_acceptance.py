@@ -37,6 +37,7 @@ def test_an_answer_is_cleaned(answer):
 
 def test_a_sentence_that_the_token_limit_cut_is_dropped():
     assert accept(f"{LINE} The tests do", DONE, was_cut=True) == LINE
+    assert accept(f"{LINE} Let me know if you want", DONE, was_cut=True) == LINE
     with pytest.raises(WriterError, match="cut off in a caveat"):
         accept(f"{LINE} But some of them lost their", DONE, was_cut=True)
 

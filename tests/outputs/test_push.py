@@ -109,6 +109,7 @@ def test_a_screen_that_locks_by_itself_was_left_at_the_last_input(ntfy, desk, ro
         eventually(lambda: daemon.status()["is_away"] is False)
         daemon.send(stop(project="site"))
         daemon.settled()
+        daemon.restart()
         desk.idle(200)
         desk.lock()
         expect(daemon, "site", "push", True)

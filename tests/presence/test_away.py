@@ -131,6 +131,20 @@ async def test_a_desktop_or_its_bus_may_end_and_come_back(desk):
         await watcher.becomes(LOCKED)
 
 
+async def test_losing_the_desktop_is_no_return(desk):
+    desk.idle(400)
+    async with watching() as watcher:
+        await watcher.becomes(IDLE)
+        desk.idle(0)
+        await watcher.becomes(HERE)
+        assert watcher.is_back
+        desk.idle(400)
+        await watcher.becomes(IDLE)
+        desk.gnome.close()
+        await watcher.becomes(UNKNOWN)
+        assert not watcher.is_back
+
+
 async def test_a_frozen_bus_leaves_it_unknown(desk, monkeypatch):
     async with watching() as watcher:
         await watcher.becomes(HERE)
@@ -283,6 +297,8 @@ async def test_input_on_an_agents_display_is_not_the_users(monkeypatch):
         for name, value in own.environment.items():
             monkeypatch.setenv(name, value)
         async with watching(3) as watcher, trio.open_nursery() as nursery:
+            for _ in range(away.MAX_DISPLAYS):
+                watcher.learn(automated.enter_context(Screen()).environment)
             watcher.learn(automated.environment)
             nursery.start_soon(keep_typing, automated)
             await watcher.becomes((None, True))

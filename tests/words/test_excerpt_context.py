@@ -205,13 +205,18 @@ def test_no_line_stops_halfway(reply, garbled):
 @pytest.mark.parametrize("lost", ["`a.b(c)[0]`", "ghp_abcdefghijklmnop1234"])
 @pytest.mark.parametrize(
     "verb",
-    ["comes from", "depends on", "stays in", "now runs on", "now pulls from", "is stored in"],
+    [
+        *("comes from", "depends on", "stays in", "now runs on", "now pulls from", "stems from"),
+        *("is stored in", "is now unlimited for", "is ignored in", "will now restart at"),
+    ],
 )
 def test_a_verb_is_not_said_without_the_phrase_that_completes_it(verb, lost):
     assert not every_line(f"The retry limit {verb} {lost}.")
 
 
-@pytest.mark.parametrize("start", ["I saved the results", "The pager tests now pass"])
+@pytest.mark.parametrize(
+    "start", ["I saved the test results", "I fixed two redirects", "The pager tests now pass"]
+)
 def test_a_phrase_that_only_adds_to_a_sentence_can_go(start):
     assert f"{start}." in every_line(f"{start} in `a.b(c)[0]`.")
 

@@ -65,7 +65,7 @@ def test_a_sentence_that_lost_a_word_is_whole_and_true_or_is_not_said(reply, lin
         "Token usage is now shown in Grafana.",
         "Der Fehler beim Login wurde behoben.",
         "Added the 1Password integration to the settings page.",
-        "Added Auth0 login, with PKCE.",
+        "Added Auth0 login, with the PKCE flow.",
         "I applied Argon2 hashing to all passwords.",
         "The code now uses base64 for the upload.",
         "Pinned `pytest` and opened PR 1334 with the new code.",
@@ -73,6 +73,21 @@ def test_a_sentence_that_lost_a_word_is_whole_and_true_or_is_not_said(reply, lin
 )
 def test_harmless_news_is_kept(text):
     assert redact(text) == text
+
+
+@pytest.mark.parametrize("name", ["1Password", "Base64", "Argon2"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I reset the password. It is now {}.",
+        "Use {} as the password.",
+        "Password (temporary): {}",
+        "Das Passwort lautet {}.",
+        "keytool -storepass {} -list",
+    ],
+)
+def test_a_public_name_can_be_a_password(text, name):
+    assert name not in redact(text.format(name))
 
 
 def test_an_error_about_a_token_is_still_told():

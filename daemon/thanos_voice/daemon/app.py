@@ -312,7 +312,7 @@ class Daemon:
             self.agenda.clock_jumped(now, self.quiet(now))
         else:
             self.agenda.set_quiet(self.quiet(now), now)
-        self.agenda.set_away(self.away.is_away, now, self.away.away_since)
+        self.agenda.set_away(self.away.is_away, now, self.away.away_since, self.away.is_back)
         self.publish(self.board.tick(now), now)
 
     def _deadlines(self, now: float) -> Iterator[float | None]:

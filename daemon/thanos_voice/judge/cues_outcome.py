@@ -207,7 +207,8 @@ EXCUSE = Phrases("""
     already failing|failed|broken|red; before my|this|these|our
     was|were still? failing|broken|crashing|hanging; no longer fail|fails|failing|crashes|hangs
     fail|fails|failing|failed .. as expected|intended|designed; expected to fail; that is expected
-    ^ sorry|apologies for|about .. delay|wait|confusion|noise|oversight|missing|forgetting|earlier
+    ^ sorry|apologies for|about the|that|any? earlier? delay|wait|confusion|noise|oversight $
+    ^ sorry|apologies for missing|forgetting that|this|it step|earlier? $
     on purpose; by design; intentionally|deliberately|gracefully; correctly fail|fails; red phase
     fail|fails open|closed|fast|loudly|silently; with the fix reverted|removed; without the fix
     same on main|master; also|too fail|fails|failing on main|master; on main|master too|as

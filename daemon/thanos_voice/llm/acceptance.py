@@ -7,7 +7,7 @@ from thanos_voice.llm.errors import WriterError
 from thanos_voice.llm.languages import could_be_in
 from thanos_voice.llm.numbers import changes_a_number
 from thanos_voice.llm.prompt import RULES, TASKS, Brief
-from thanos_voice.words.clauses import CONTRAST, NEGATION, qualifies
+from thanos_voice.words.clauses import CAVEAT, CONTRAST, NEGATION
 from thanos_voice.words.excerpt import claims_success
 from thanos_voice.words.language import is_english
 from thanos_voice.words.length import MAX_WORDS, count_words
@@ -84,7 +84,8 @@ def accept(answer: str, brief: Brief, *, was_cut: bool = False) -> str:
         if block.role != "heading"
         for sentence in sentences(_LABEL.sub("", block.text.replace("’", "'")))
     ]
-    if was_cut and said and qualifies(said.pop()):
+    unfinished = said.pop() if was_cut and said else ""
+    if CONTRAST.search(unfinished) or CAVEAT.search(unfinished):
         raise WriterError("the model's answer was cut off in a caveat")
     said = [sentence for sentence in said if not _is_lead_in(sentence)]
     line = _fit(said[:MAX_SENTENCES])

@@ -103,6 +103,7 @@ class Agenda:
             item = self._true[news.id] = Item(news, news.due)
             item.was_said_to_nobody = news.id in outstanding.said_to_nobody
             is_untold = news.id in outstanding.untold
+            item.said_at = 0 if is_untold else news.due
             # An overdue reminder would only repeat the catch-up.
             if news.id in outstanding.to_remind and not (is_untold and news.since < earliest):
                 self._to_remind[news.id] = max(news.since, earliest)
@@ -124,11 +125,13 @@ class Agenda:
                 item.missed = item.is_unheard = False
         self._keep_quiet(now)
 
-    def set_away(self, is_away: bool | None, now: float, last_input: float = math.inf) -> None:
+    def set_away(
+        self, is_away: bool | None, now: float, last_input: float = math.inf, is_back: bool = False
+    ) -> None:
         """On the user's return, what they may not have heard is summed up, if it is still true."""
         if is_away == self._is_away:
             return
-        has_returned, self._is_away = bool(self._is_away), is_away
+        self._is_away = is_away
         if is_away:  # An absence is noticed only minutes after it began.
             for item in self._true.values():
                 item.was_said_to_nobody |= item.said_at > last_input + STILL_NEAR_SECONDS
@@ -138,7 +141,7 @@ class Agenda:
             if item.was_said_to_nobody and item not in self.backlog:
                 item.missed = item.was_said_to_nobody = is_wanted
         if self.quiet is None:
-            self._catch_up(now, is_at_desk=has_returned)
+            self._catch_up(now, is_at_desk=is_back)
 
     def clock_jumped(self, now: float, quiet: str | None) -> None:
         """The machine slept, or its clock was set. Whatever waited is old news."""
@@ -147,6 +150,8 @@ class Agenda:
         for request in self._due_reminders(now):
             request.missed = True
         self._to_remind = {id_: min(since, now) for id_, since in self._to_remind.items()}
+        for item in self._true.values():
+            item.said_at = min(item.said_at, now)
         self.quiet = reasons.SLEPT
         self.set_quiet(quiet, now)
 

@@ -140,7 +140,7 @@ class Engine(abc.ABC):
         """Raises UserError if what has changed in its section names something that is not there."""
 
     def check_account(self) -> UserError | None:  # noqa: B027
-        """Ask its service, at no cost. Blocks. A fault is raised, and a warning returned."""
+        """What its service objects to, if anything. It costs nothing, and blocks."""
 
     def expect(self, voice: Voice, *, load: bool) -> None:  # noqa: B027
         """Stay loaded for some minutes. `load` loads it now, and pays first-call costs."""

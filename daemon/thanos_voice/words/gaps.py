@@ -19,23 +19,26 @@ from thanos_voice.words.length import MAX_WORDS, count_words
 from thanos_voice.words.patterns import deferred, text_before
 from thanos_voice.words.speakable import GAP, WITHHELD
 
+MAX_LOOK_BACK_CHARACTERS = 200
+
 _HOLE = f"[{GAP}{WITHHELD}]"
 # "Changed it from A to B" is still true, and whole, without A and B.
 _SPARE = (
     r"(?:(?: (?:to|from|with|as|using|via|in|at|for|on)|:| —)"
     r"(?: commit)? \"?{0}\"?){{1,3}}(?=[.!?:]?\Z|[;,]? and (?:then )?[a-z]+ed |[;—]| —|, with{1})"
 )
-# "It depends" and "It stays" are not what "It depends on A" and "It stays in A" said.
-_NEEDS_ITS_PHRASE = deferred(
-    r"(?i)(?:\b(?:is|are|was|were|back|now|now (?!pass|work|succeed)[a-z]+s|due|equal|similar|same"
-    r"|identical(?:ly)?|came|went|trying|pointing|based|scoped|limited|tied|hosted|located|treated"
-    r"|kept|stored|mapped|named|(?:is|are) set|ends? up|points|maps|defaults|start"
-    r"|(?<!\bthe )(?<!\ba )(?:(?:act|amount|begin|belong|come|consist|correspond|deal|depend|derive"
-    r"|differ|evaluate|happen|inherit|lead|listen|live|look|occur|originate|refer|remain|render"
-    r"|reside|resolve|serve|sit|stand|stay|stick|wait)s?|rel(?:y|ies)|appl(?:y|ies)|go(?:es)?"
-    r"|(?:count|end|land|link|read|redirect|result|run|start|write)s|focuses|switches))"
-    r"|iated|gated|ferred)\Z"
+_WHOLE_WITHOUT_A_PHRASE = deferred(
+    r"(?:pass|work|succeed|fail)(?:e?s|ed)?|live|open|up|green|done|complete|landed|queued|(?:un)?changed"
 )
+# Even as a report of a change, or after a verb of its own.
+_NEEDS_ITS_PHRASE = deferred(
+    r"(?i)(?:\b(?:is|are|was|were|back|now|down|through|ended up|identically|alias|same|based"
+    r"|tied|(?:is|are) (?:now )?(?:set|read|scheduled)"
+    r"|(?:depend|come|happen|live|look|occur|refer|sit|stay)s?|go(?:es)?|points|maps|defaults"
+    r"|trying|pointing)|iated|gated|ferred|start|scoped|limited|hosted|located"
+    r"|\b(?:pointed|compared|mistook|skipped|ignored) \w+ \w+)\Z"
+)
+_PREDICATE = deferred(r"(?i)(?:\b(?:is|are|was|were|be|been)|'s)(?: (?:now|also|still|\w+ly))* \Z")
 _SPARE_SECRET = deferred(_SPARE.format(WITHHELD, "|, then "))
 _SPARE_GAP = deferred(_SPARE.format(GAP, r"|[,:] | (?:on|to|in|with|and) "))
 _IDENTIFIES = deferred(
@@ -101,7 +104,19 @@ def _needs_its_bounds(start: str) -> bool:
 
 
 def _completes_a_verb(phrase: re.Match[str]) -> bool:
-    return bool(_NEEDS_ITS_PHRASE.search(text_before(phrase, 40)))
+    """As in "It stays in A" and "It is safe for A", and not in "Fixed in A" or "Fixed it in A"."""
+    start = text_before(phrase, MAX_LOOK_BACK_CHARACTERS)
+    before, space, last = start.rpartition(" ")
+    if _NEEDS_ITS_PHRASE.search(start):
+        return True
+    last = last.lower()
+    if phrase[0].startswith((":", " —")) or _WHOLE_WITHOUT_A_PHRASE.fullmatch(last):
+        return False
+    if not last.isalpha():
+        return False
+    if grammar.is_past(last):
+        return grammar.verb_of(last) not in grammar.DEEDS
+    return bool(_PREDICATE.search(before + space)) or not grammar.has_verb(before)
 
 
 def _without_gap(found: re.Match[str]) -> str:

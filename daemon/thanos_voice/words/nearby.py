@@ -43,10 +43,14 @@ _SENTENCE_END = deferred(r"[.!?](?<!\d.)(?=[*_\"”)]{0,3}\s)|\d\d[.!?](?=\s)|[�
 _ROW = deferred(r"(?m)^[ \t]{0,12}(?:[-*+•|>]|\d{1,2}[.)])[ |-].*(?:\n{1,2}|\Z)")
 _ITEM_NUMBER = deferred(r"(?m)^[ \t>#]{0,12}(\d{1,2})[.)] ")
 _WORD = deferred(r"[^\W\d_]+(?:['’/-][^\W\d_]+){0,3}!?")
-# Public names that have the look of a secret.
-_TERMS = deferred(
-    r"/log(?:in|out)|2FA|OAuth2?|(?:SHA|AES|RS|HS|UTF)-?\d{1,3}|1Password|Auth0|[Aa]rgon2(?:id)?"
-    r"|PBKDF2|[Ee]d25519|[Bb]ase64|sha256|IPv[46]|i18n|E2E|PKCE|JWKS|OIDC|SMTP|IdP|end-to-end"
+_TERMS = deferred(r"/log(?:in|out)|2FA|OAuth2|(?:SHA|AES|RS|HS|UTF)-?\d{1,3}")
+# These have the look of a secret, and may be a weak one.
+_PUBLIC_NAMES = deferred(
+    r"1Password|Auth0|OAuth|[Aa]rgon2(?:id)?|PBKDF2|[Ee]d25519|[Bb]ase64|sha256|IPv[46]|i18n|E2E"
+    r"|PKCE|JWKS|OIDC|SMTP|IdP|end-to-end"
+)
+_NAMED_THING = deferred(
+    r" (?:integration|hash|login|flow|support|test|encod|setup|config|provider|plugin|SDK|CLI)"
 )
 _JOINT = deferred(r"[/-]")
 _UNPRONOUNCEABLE = deferred(r"[a-z][A-Z]|[A-Z]{2}[a-z]{2}|[b-df-hj-np-tv-xz]{5}")
@@ -201,20 +205,25 @@ def _is_code(word: str, level: int) -> bool:
 
 def _is_secret(text: str, start: int, end: int, level: int) -> bool:
     word = text[start:end]
-    if _TERMS.fullmatch(word) or (
-        level < Keep.COMMON_WORDS and _HARMLESS_NUMBER.match(text, start)
-    ):
+    if level < Keep.COMMON_WORDS and _HARMLESS_NUMBER.match(text, start):
+        return False
+    if _is_public_name(text, start, end, level):
         return False
     if level < Keep.WORDS:
         return _is_code(word, level)
     if _WORD.fullmatch(word) and not _is_secret_word(text, start, end, level):
         return False
-    return not (_COUNT.match(text, start) or REFERENCE.fullmatch(word))
+    return not (_COUNT.match(text, start) or REFERENCE.fullmatch(word) or _TERMS.fullmatch(word))
+
+
+def _is_public_name(text: str, start: int, end: int, level: int) -> bool:
+    is_no_value = level < Keep.WORDS or _NAMED_THING.match(text, end)
+    return bool(is_no_value and _PUBLIC_NAMES.fullmatch(text, start, end))
 
 
 def _is_secret_word(text: str, start: int, end: int, level: int) -> bool:
     word = text[start:end]
-    if _TERMS.fullmatch(word):
+    if _is_public_name(text, start, end, level):
         return False
     may_be_common = level == Keep.COMMON_WORDS or text.endswith(_BEFORE_COMMON_VALUE, 0, start)
     if not may_be_common and word.isalpha() and is_common(word):

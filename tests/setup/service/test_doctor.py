@@ -118,7 +118,7 @@ def test_the_key_of_a_cloud_voice_is_tried_and_nothing_is_bought():
 
     with elevenlabs.ElevenLabs() as service:
         store_key("elevenlabs", "revoked")
-        assert verdicts() == [("failed", "ElevenLabs refused the key.")]
+        assert verdicts()[0] == ("warning", "ElevenLabs refused the key.")
         store_key("elevenlabs", elevenlabs.KEY)
         assert [status for status, _ in verdicts()] == ["ok"]
         service.voices[0]["category"] = "premade"

@@ -46,12 +46,14 @@ class AwayWatcher:
         self.is_locked: bool | None = None
         self.is_away: bool | None = None
         self.away_since = 0.0  # The last input before the latest absence.
+        self.is_back = False  # The last change was a return, and not the loss of the desktop.
         self._last_input = 0.0
         self._now = now
         self._settings = settings.away
         self._on_change = on_change
         self._displays: dict[int, str] = {}  # X displays by number, with their XAUTHORITY.
         self._changed = Wakeup()
+        self._own_display: int | None = None
         self.learn(os.environ)
         self._own_display = next(iter(self._displays), None)
 
@@ -65,6 +67,8 @@ class AwayWatcher:
             number = int(display[1])
             known = self._displays.get(number)
             authority = variables.get("XAUTHORITY") or known or ""
+            if (own := self._own_display) is not None:  # So that it is never the oldest.
+                remember(self._displays, own, self._displays[own], MAX_DISPLAYS)
             remember(self._displays, number, authority, MAX_DISPLAYS)
             if authority != known:
                 self._changed.set()
@@ -153,6 +157,7 @@ class AwayWatcher:
         if is_away and not self.is_away:
             self.away_since = self._last_input
         if (is_locked, is_away) != (self.is_locked, self.is_away):
+            self.is_back = bool(self.is_away and not is_away and (lock or idle))
             self.is_locked, self.is_away = is_locked, is_away
             self._on_change()
 

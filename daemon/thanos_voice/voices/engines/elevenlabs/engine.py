@@ -1,5 +1,7 @@
 """ElevenLabs. Its SDK weighs 62 MB, so it runs in a worker that leaves when the work is done."""
 
+import os
+
 import trio
 
 from thanos_voice.base.errors import UserError
@@ -100,7 +102,9 @@ class ElevenLabs(Engine):
         except UserError as error:
             if error.code == NOT_ALLOWED:  # A key may speak without leave to list voices.
                 return None
-            raise
+            whose = " The key tried is this shell's ELEVENLABS_API_KEY."
+            is_of_shell = self._key == os.environ.get("ELEVENLABS_API_KEY")
+            return UserError(error.problem + whose * is_of_shell, error.fix)
         expires = any(voice.expires for voice in voices if voice.id == own.voice_id)
         return UserError(account.EXPIRES, account.PICK_LASTING) if expires else None
 
