@@ -67,7 +67,7 @@ def test_a_sentence_that_lost_a_word_is_whole_and_true_or_is_not_said(reply, lin
         "Added the 1Password integration to the settings page.",
         "Added Auth0 login, with the PKCE flow.",
         "I applied Argon2 hashing to all passwords.",
-        "The code now uses base64 for the upload.",
+        "The code now uses base64 encoding.",
         "Pinned `pytest` and opened PR 1334 with the new code.",
     ],
 )
@@ -83,6 +83,7 @@ def test_harmless_news_is_kept(text):
         "Use {} as the password.",
         "Password (temporary): {}",
         "Das Passwort lautet {}.",
+        "Use the code {} to pair the device.",
         "keytool -storepass {} -list",
     ],
 )

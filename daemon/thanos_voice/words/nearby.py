@@ -44,7 +44,7 @@ _ROW = deferred(r"(?m)^[ \t]{0,12}(?:[-*+•|>]|\d{1,2}[.)])[ |-].*(?:\n{1,2}|\Z
 _ITEM_NUMBER = deferred(r"(?m)^[ \t>#]{0,12}(\d{1,2})[.)] ")
 _WORD = deferred(r"[^\W\d_]+(?:['’/-][^\W\d_]+){0,3}!?")
 _TERMS = deferred(r"/log(?:in|out)|2FA|OAuth2|(?:SHA|AES|RS|HS|UTF)-?\d{1,3}")
-# These have the look of a secret, and may be a weak one.
+# These have the look of a secret, and may be a weak one unless they describe a thing.
 _PUBLIC_NAMES = deferred(
     r"1Password|Auth0|OAuth|[Aa]rgon2(?:id)?|PBKDF2|[Ee]d25519|[Bb]ase64|sha256|IPv[46]|i18n|E2E"
     r"|PKCE|JWKS|OIDC|SMTP|IdP|end-to-end"
@@ -207,7 +207,7 @@ def _is_secret(text: str, start: int, end: int, level: int) -> bool:
     word = text[start:end]
     if level < Keep.COMMON_WORDS and _HARMLESS_NUMBER.match(text, start):
         return False
-    if _is_public_name(text, start, end, level):
+    if _is_public_name(text, start, end):
         return False
     if level < Keep.WORDS:
         return _is_code(word, level)
@@ -216,14 +216,13 @@ def _is_secret(text: str, start: int, end: int, level: int) -> bool:
     return not (_COUNT.match(text, start) or REFERENCE.fullmatch(word) or _TERMS.fullmatch(word))
 
 
-def _is_public_name(text: str, start: int, end: int, level: int) -> bool:
-    is_no_value = level < Keep.WORDS or _NAMED_THING.match(text, end)
-    return bool(is_no_value and _PUBLIC_NAMES.fullmatch(text, start, end))
+def _is_public_name(text: str, start: int, end: int) -> bool:
+    return bool(_PUBLIC_NAMES.fullmatch(text, start, end) and _NAMED_THING.match(text, end))
 
 
 def _is_secret_word(text: str, start: int, end: int, level: int) -> bool:
     word = text[start:end]
-    if _is_public_name(text, start, end, level):
+    if _is_public_name(text, start, end):
         return False
     may_be_common = level == Keep.COMMON_WORDS or text.endswith(_BEFORE_COMMON_VALUE, 0, start)
     if not may_be_common and word.isalpha() and is_common(word):
