@@ -18,7 +18,7 @@ LIST_SECONDS = 20
 PAGE_SIZE = 100
 MAX_PAGES = 10
 DEFAULT_VOICES_END = "31 December 2026"
-EXPIRES = f"The voice is a default one of ElevenLabs, which work only until {DEFAULT_VOICES_END}."
+EXPIRES = f"This is a default voice of ElevenLabs, and those work only until {DEFAULT_VOICES_END}."
 PICK_LASTING = "Design or add one on its website, then run `thanos-voice login elevenlabs`."
 _TELLING_LABELS = ("gender", "age", "accent", "descriptive")
 
