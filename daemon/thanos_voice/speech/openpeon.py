@@ -42,7 +42,7 @@ RATE_LIMIT = "resource.limit"
 _SIGNATURES = {
     ".wav": (b"RIFF",),
     # A tag, or a frame of MPEG 1, 2 or 2.5, without or with a checksum.
-    ".mp3": (b"ID3", *(b"\xff%c" % second for second in b"\xfb\xfa\xf3\xf2\xe3\xe2")),
+    ".mp3": (b"ID3", b"\xff\xfb", b"\xff\xfa", b"\xff\xf3", b"\xff\xf2", b"\xff\xe3", b"\xff\xe2"),
     ".ogg": (b"OggS",),
 }
 _FILE_NAME = deferred(r"[A-Za-z0-9._-]+")

@@ -28,7 +28,8 @@ _SPARE = (
     r"(?: commit)? \"?{0}\"?){{1,3}}(?=[.!?:]?\Z|[;,]? and (?:then )?[a-z]+ed |[;—]| —|, with{1})"
 )
 _WHOLE_WITHOUT_A_PHRASE = deferred(
-    r"(?:pass|work|succeed|fail)(?:e?s|ed)?|live|open|up|green|done|complete|landed|queued|(?:un)?changed"
+    r"(?:pass|work|succeed|fail)(?:e?s|ed)?|live|open|up|green|done|complete|landed|queued"
+    r"|(?:un)?changed"
 )
 # Even as a report of a change, or after a verb of its own.
 _NEEDS_ITS_PHRASE = deferred(

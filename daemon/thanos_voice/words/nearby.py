@@ -135,6 +135,7 @@ def nearby_secrets(text: str, is_warned: bool) -> Iterator[Span]:
         if piece[0].isalpha():  # Most are, and no pattern for numbers or codes can fit those.
             if keep[start] and (level := max(keep[start], keep[end - 1])) >= Keep.WORDS:
                 is_secret = _is_secret_word(text, start, end, level)
+                is_secret = is_secret and not _is_public_name(text, start, end)
                 pieces.append((start, end, is_secret and not REFERENCE.fullmatch(piece[0])))
             continue
         if piece["word"]:
@@ -222,8 +223,6 @@ def _is_public_name(text: str, start: int, end: int) -> bool:
 
 def _is_secret_word(text: str, start: int, end: int, level: int) -> bool:
     word = text[start:end]
-    if _is_public_name(text, start, end):
-        return False
     may_be_common = level == Keep.COMMON_WORDS or text.endswith(_BEFORE_COMMON_VALUE, 0, start)
     if not may_be_common and word.isalpha() and is_common(word):
         return False

@@ -44,9 +44,12 @@ class Displays:
         for number in self._open.keys() - self._known.keys():
             self._open.pop(number).close()
         known = dict(self._known)
-        readings = {number: await self._read(number, known[number]) for number in known}
-        told = {number: Idle(each, MEANS) for number, each in readings.items() if each is not None}
-        return told[self._own] if self._own in told else min(told.values(), default=None)
+        if self._own in known:
+            seconds = await self._read(self._own, known.pop(self._own))
+            if seconds is not None:
+                return Idle(seconds, MEANS)
+        readings = [await self._read(*display) for display in known.items()]
+        return min((Idle(each, MEANS) for each in readings if each is not None), default=None)
 
     def close(self) -> None:
         while self._open:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from thanos_voice.base import paths
 from thanos_voice.base.errors import UserError
-from thanos_voice.ipc import client, wire
+from thanos_voice.ipc import wire
 from thanos_voice.ipc.reports import Notice, Status
 from thanos_voice.settings.load import load_settings
 from thanos_voice.setup.doctor import delivery, outside, reaching, sound, speech
@@ -55,19 +55,12 @@ def _judge_valid_settings(status: Status | None) -> Finding:
     if status and any(notice.part == "settings" for notice in status.notices):
         problem = "The settings are valid now, but were not when the daemon last read them."
         return Finding("settings", "failed", problem, RELOAD)
-    if status and (keys := _unloaded_keys()):
+    if keys := delivery.ask_if_able(status, wire.GetUnloaded(), list[str]):
         problem = f"The daemon has not loaded the change to {', '.join(keys)}."
         return Finding("settings", "warning", problem, RELOAD)
     file = paths.config_file()
     detail = f"{shown(file)} is valid" if file.exists() else f"Defaults; no {shown(file)}"
     return Finding("settings", "ok", detail)
-
-
-def _unloaded_keys() -> list[str]:
-    try:
-        return client.ask(wire.GetUnloaded(), list[str])
-    except UserError:  # An older one does not know the question, and the socket's check says so.
-        return []
 
 
 def _with_notices(name: str, findings: list[Finding], notices: Sequence[Notice]) -> list[Finding]:

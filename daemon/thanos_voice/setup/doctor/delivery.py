@@ -1,6 +1,7 @@
 """The way from a host to the daemon: service, socket and hooks."""
 
 from collections.abc import Iterator
+from typing import TypeVar
 
 from thanos_voice import __version__
 from thanos_voice.base import paths
@@ -18,6 +19,8 @@ from thanos_voice.setup.service.lifecycle import check_program, update_advice
 
 INSTALL = "Run `thanos-voice install`."
 
+T = TypeVar("T")
+
 
 def check_socket() -> tuple[Status | None, Finding]:
     try:
@@ -29,6 +32,18 @@ def check_socket() -> tuple[Status | None, Finding]:
         return status, Finding("socket", "failed", problem, update_advice())
     detail = f"The daemon answers on {shown(paths.socket_path())} (pid {status.pid})"
     return status, Finding("socket", "ok", detail)
+
+
+def ask_if_able(
+    status: Status | None,
+    request: wire.Message,
+    result: type[T],
+    seconds: float = client.ANSWER_SECONDS,
+) -> T | None:
+    try:
+        return client.ask(request, result, seconds) if status else None
+    except UserError:  # An older one does not know the question, and the socket's check says so.
+        return None
 
 
 def check_service(status: Status | None) -> Iterator[Finding]:

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from thanos_voice.base import system
 from thanos_voice.base.errors import UserError
-from thanos_voice.ipc import client, wire
+from thanos_voice.ipc import wire
 from thanos_voice.ipc.reports import Status
 from thanos_voice.settings.schema import Settings
 from thanos_voice.settings.voice import VoiceSettings
+from thanos_voice.setup.doctor.delivery import ask_if_able
 from thanos_voice.setup.doctor.reaching import LOOK_SECONDS
 from thanos_voice.setup.findings import Finding
 from thanos_voice.sound import devices
@@ -19,9 +20,9 @@ def check_sound(settings: Settings, status: Status | None) -> Iterator[Finding]:
     voice = settings.voice
     if reason := devices.why_unplayable(voice):
         raise _explained(reason, voice)
-    if reason := _daemons_reason(status):
+    if of_daemon := ask_if_able(status, wire.LookAtDesktop("sound"), str, LOOK_SECONDS):
         raise UserError(
-            f"This shell can play sound, but the daemon cannot: {reason}.",
+            f"This shell can play sound, but the daemon cannot: {of_daemon}.",
             "Run `thanos-voice install` here, to restart it with these settings and variables.",
         )
     if not voice.device or devices.has_device(voice.device):
@@ -35,13 +36,6 @@ def check_sound(settings: Settings, status: Status | None) -> Iterator[Finding]:
     if status and status.quiet:
         fix = "Run `thanos-voice unmute`." if status.muted else ""
         yield Finding("sound", "warning", f"Nothing is announced for now: {status.quiet}.", fix)
-
-
-def _daemons_reason(status: Status | None) -> str:
-    try:
-        return client.ask(wire.LookAtDesktop("sound"), str, LOOK_SECONDS) if status else ""
-    except UserError:  # An older one does not know the question, and the socket's check says so.
-        return ""
 
 
 def _explained(reason: str, voice: VoiceSettings) -> UserError:
