@@ -87,6 +87,27 @@ def test_taste_changes_how_often_a_line_comes_even_in_a_small_pack():
     assert times(THE_TEN[:5], 0.25) < 40 and times(THE_TEN[:5], 1 / 256) < 5
 
 
+@pytest.mark.parametrize("name", PACKS)
+@pytest.mark.parametrize("kind", TEMPLATE_KINDS)
+def test_a_like_counts_in_every_shipped_list_where_other_lines_come_between(name, kind):
+    templates = PACKS[name].templates(kind, "low")
+    liked = templates[0].label
+
+    def times(odds):
+        rotation, chance, heard = Rotation(Random(1)), Random(2), []
+        for _ in range(3000):
+            if chance.random() < 1 / 3:
+                line = hear(rotation, templates, odds={liked: odds})
+                assert line not in heard[-4:]
+                heard.append(line)
+            else:
+                rotation.note_other_line()
+                heard.append(None)
+        return heard.count(liked)
+
+    assert times(1) * 1.2 < times(2) < times(16)
+
+
 def test_lines_whose_clips_are_ready_go_first():
     ready = THE_TEN[3:6]
     assert set(lines(THE_TEN, 3, is_ready=ready.__contains__)) == {t.label for t in ready}

@@ -10,7 +10,7 @@ from thanos_voice.ipc.reports import Liking
 def like() -> None:
     """Hear the last line more often."""
     _show_rating(ask(wire.Taste("like"), list[Liking])[0])
-    show("  Up to five other lines still come between. To hear it sooner, `dislike` those.")
+    show("  Up to five other lines still come between two hearings of it.")
 
 
 @click.command()

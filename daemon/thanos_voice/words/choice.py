@@ -32,6 +32,11 @@ class Rotation:
     ) -> Template:
         """A liked line may come again within a round, and a round need not wait for a disliked."""
         taste = {template.label: odds.get(template.label, 1.0) for template in templates}
+        if max(taste.values()) > 1:
+            # In a short list the order is forced, so lines of other kinds count as its gap too.
+            [drawn] = self._random.choices(templates, [taste[t.label] for t in templates])
+            if taste[drawn.label] > 1 and not self.is_recent(drawn) and is_ready(drawn):
+                return drawn
         # Counting the disliked ones would force them on the listener, to fill the gap.
         wanted = {label for label in taste if taste[label] >= 1} or set(taste)
         gap = min(LINES_BETWEEN_REPEATS, max(len(wanted), min(len(taste), 2)) - 1)
