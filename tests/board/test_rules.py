@@ -2,13 +2,14 @@ from datetime import time
 from itertools import permutations
 
 import pytest
+from msgspec.structs import replace
 
 from support.payloads import FAILED, QUESTION, claude, opencode, prompt, recorded, stop
 from support.scene import Scene
 from thanos_voice.board import reasons
 from thanos_voice.board.background import runs_for_ever
 from thanos_voice.board.board import AGENT_EXPIRES_SECONDS, MAX_AGENTS
-from thanos_voice.events import Task
+from thanos_voice.events import Process, Task
 from thanos_voice.speech.quiet import within_hours
 
 PERMISSION = claude("PermissionRequest")
@@ -489,6 +490,30 @@ def test_a_clock_set_back_delays_nothing():
     assert scene.kinds(300) == ["question"]
 
 
+def test_after_a_clock_is_set_back_agents_stand_as_they_did_and_news_keeps_its_age():
+    def standings():
+        return [(v.standing, scene.now - v.since) for v in scene.board.overviews(scene.now)]
+
+    scene = Scene().send(ASKS, stop(FAILED, "a"), prompt(project="b")).wait(600)
+    assert standings() == [("question", 600), ("failed", 600), ("working", 600)]
+    scene.clock_jumps(-3600)
+    assert standings() == [("question", 600), ("failed", 600), ("working", 600)]
+
+
+def test_a_clock_set_back_delays_no_second_try_of_the_sound():
+    scene = Scene().send(ASKS).wait(1)
+    scene.agenda.finish(scene.begin_line(), "no sound", scene.now)
+    scene.clock_jumps(-3600).agenda.retry_unheard((), scene.now)
+    assert scene.kinds() == ["question"]
+
+
+@pytest.mark.parametrize("seconds", [3600, -3600])
+def test_inactivity_is_counted_from_a_jump_of_the_clock(seconds):
+    scene = Scene(stall_minutes=10).send(prompt()).clock_jumps(seconds)
+    assert scene.kinds(590) == []
+    assert scene.kinds(20) == ["inactive"]
+
+
 @pytest.mark.parametrize(
     ("hours", "quiet", "loud"),
     [
@@ -515,6 +540,16 @@ def test_sessions_that_never_end_expire():
     assert len(scene.board.agents) == MAX_AGENTS
     assert len(scene.wait(AGENT_EXPIRES_SECONDS).board.agents) == 0
     assert scene.fates == [("permission", reasons.SESSION_EXPIRED)]
+
+
+def test_a_request_of_a_running_process_outlasts_a_weekend_but_not_a_week():
+    scene = Scene().send(ASKS, stop(project="finished"), stop(QUESTION, "remote"))
+    for agent in list(scene.board.agents.values())[:2]:
+        agent.place = replace(agent.place, process=Process(4242, 1))
+    scene.clock_jumps(3 * AGENT_EXPIRES_SECONDS)
+    assert scene.hear() == ["question project"]
+    assert [agent.name for agent in scene.board.live_agents()] == ["project"]
+    assert not scene.wait(4 * AGENT_EXPIRES_SECONDS).board.agents
 
 
 def test_opencode_goes_idle_after_anything_and_only_finished_work_is_done():

@@ -7,6 +7,7 @@ from support.desk import Desk
 from support.home import eventually, run_cli
 from support.payloads import prompt, stop
 from support.reaching import question
+from support.stage import staged
 
 
 @pytest.fixture
@@ -82,3 +83,14 @@ def test_a_lock_silences_only_if_asked_to(desk):
         desk.unlock()
         expect_away(daemon, False)
         assert catch_ups(daemon) == [("shop", "While I was silent. A question awaits you.")]
+
+
+async def test_no_line_begins_before_the_lock_has_been_read(desk, monkeypatch):
+    for name, value in desk.environment.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setattr("thanos_voice.presence.away.GAP_SECONDS", 1)
+    monkeypatch.setattr("thanos_voice.presence.away.FIRST_READING_SECONDS", 100)
+    desk.lock()
+    async with staged("[quiet]\nwhen_locked = true") as stage:
+        assert (await stage.line_for(stop()))["reason"] == "screen locked"
+        assert not (stage.ear.lines or stage.ear.cut)

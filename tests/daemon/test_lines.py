@@ -284,6 +284,13 @@ async def test_mute_stops_the_line_costs_no_call_and_ends_in_a_catch_up(llm):
     assert len(llm.chats) == len(stage.ear.lines) == 1
 
 
+async def test_a_mute_that_has_ended_stays_so_when_the_clock_is_set_back():
+    async with staged() as stage:
+        stage.daemon.mute.start(stage.daemon.now(), 600)
+        for stage.clock_offset, quiet in ((0, "muted"), (700, None), (-3600, None)):
+            assert (await stage.status())["quiet"] == quiet
+
+
 async def test_the_clock_jumping_eight_hours_gives_one_catch_up():
     async with staged() as stage:
         stage.ear.hold()

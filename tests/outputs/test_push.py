@@ -212,6 +212,16 @@ async def test_a_machine_that_wakes_in_quiet_hours_pushes_nothing(ntfy):
         assert record.outputs["push"].reason == "quiet hours" and ntfy.events() == []
 
 
+async def test_a_clock_that_is_set_back_delays_no_push(ntfy):
+    async with staged(ntfy.settings("after_seconds = 2")) as stage:
+        await stage.send(question())
+        [record] = await until(lambda: stage.daemon.history.records)
+        await until(lambda: "push" in record.outputs)
+        stage.clock_offset = -3600
+        await until(lambda: record.outputs["push"].reached)
+        assert len(ntfy.events()) == 1
+
+
 def test_another_spelling_of_the_address_is_the_same_topic(ntfy):
     with Daemon(ntfy.settings()) as daemon:
         daemon.send(question())

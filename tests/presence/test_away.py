@@ -190,16 +190,19 @@ async def test_logind_is_believed_only_when_it_says_yes_of_a_graphical_session(d
         monkeypatch.setenv("DBUS_SYSTEM_BUS_ADDRESS", bus.address)
         async with watching() as watcher:
             await watcher.becomes(LOCKED)
-            for change, state in [
-                ({"LockedHint": ("b", False)}, UNKNOWN),
-                (idle_for(400), (None, True)),
-                (idle_for(10), UNKNOWN),
-                ({"LockedHint": ("b", True)}, LOCKED),
-                ({"Type": ("s", "tty")}, UNKNOWN),
+            for change, state, is_back in [
+                ({"LockedHint": ("b", False)}, UNKNOWN, True),
+                (idle_for(400), (None, True), False),
+                ({"IdleHint": ("b", False)}, UNKNOWN, True),
+                (idle_for(400), (None, True), False),
+                (idle_for(10), UNKNOWN, True),
+                ({"LockedHint": ("b", True)}, LOCKED, False),
+                ({"Type": ("s", "tty")}, UNKNOWN, False),
             ]:
                 session.update(change)
                 logind.emit(SESSION, PROPERTIES, "PropertiesChanged", "sa{sv}as", "", change, [])
                 await watcher.becomes(state)
+                assert watcher.is_back == is_back
 
 
 @pytest.mark.parametrize(

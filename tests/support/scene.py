@@ -46,8 +46,8 @@ class Scene:
 
     def clock_jumps(self, seconds):
         self.now += seconds
-        self.board.clock_jumped(self.now)
         self.agenda.clock_jumped(self.now, self.agenda.quiet)
+        self.publish(self.board.clock_jumped(self.now, seconds))
         return self.wait(0)
 
     def wait(self, seconds):

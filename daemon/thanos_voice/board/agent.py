@@ -126,6 +126,15 @@ class Agent(Struct):
         self.result = self.result and revise(self.result)
         self.aside = self.aside and revise(self.aside)
 
+    def shift_times(self, seconds: float) -> None:
+        self.seen += seconds
+        self.since += seconds
+        self.prompted_at = self.prompted_at and self.prompted_at + seconds
+        self.ended_at = self.ended_at and self.ended_at + seconds
+        for name, subagent in self.subagents.items():
+            self.subagents[name] = subagent._replace(seen=subagent.seen + seconds)
+        self.revise_news(lambda n: replace(n, since=n.since + seconds, due=n.due + seconds))
+
     def event(self, type_: EventType) -> Event:
         """For what we find out about it ourselves."""
         host, session = self.key

@@ -18,13 +18,14 @@ from thanos_voice.board.relabelling import relabel_agent
 from thanos_voice.board.states import State
 from thanos_voice.board.update import Update, exclusion
 from thanos_voice.events import SCRIPT_HOST, Event, EventType, Place
-from thanos_voice.news import Change, News, Retracted
+from thanos_voice.news import Change, News, Retracted, Revised
 from thanos_voice.settings.announce import AnnounceSettings
 from thanos_voice.words.nearby import REDACTED
 from thanos_voice.words.redact import redact
 
 MAX_AGENTS = 1000
 AGENT_EXPIRES_SECONDS = 24 * 3600
+WAITING_AGENT_EXPIRES_SECONDS = 7 * AGENT_EXPIRES_SECONDS  # So that a request outlasts a weekend.
 MAX_KEPT_EXCHANGES = 64
 ACTIVE_SECONDS = 30 * 60
 CLEAR_SECONDS = 10  # Between the end of a session and the start of the one that replaces it.
@@ -83,6 +84,7 @@ class Board:
         self.agents: dict[tuple[str, str], Agent] = {}
         self._ids = itertools.count(first_id)
         self._with_exchanges: dict[tuple[str, str], Agent] = {}
+        self._awake_since = 0.0  # No agent can show activity while the machine sleeps.
 
     def restore(self, agents: Iterable[Agent], first_id: int, now: float) -> None:
         """Begin with these, least recently seen first. Any that has lost its name gets another."""
@@ -172,10 +174,14 @@ class Board:
             changes += relabel_agent(agent, settings, relabel)
         return changes
 
-    def clock_jumped(self, now: float) -> None:
-        """If it was set back, nothing has been waiting since the future."""
-        for agent in self.agents.values():
-            agent.revise_news(lambda news: replace(news, since=min(news.since, now)))
+    def clock_jumped(self, now: float, seconds: float) -> list[Change]:
+        """If it was set back, everything keeps its age."""
+        self._awake_since = now
+        changes: list[Change] = []
+        for agent in self.agents.values() if seconds < 0 else ():
+            agent.shift_times(seconds)
+            changes += (Revised(news) for news in agent.news() if news is not agent.aside)
+        return changes
 
     def for_preview(self, event: Event) -> "Board":
         """A board on which `event` is new, but which knows names, and its agent's turn."""
@@ -249,7 +255,7 @@ class Board:
     def _falling_inactive(self) -> list[tuple[Agent, float]]:
         wait = self.settings.stall_minutes * 60
         return [
-            (agent, agent.seen + wait)
+            (agent, max(agent.seen, self._awake_since) + wait)
             for agent in (self.agents.values() if wait else ())
             if agent.state is State.WORKING
             and not (
@@ -258,14 +264,22 @@ class Board:
         ]
 
     def _expire(self, now: float) -> list[Change]:
-        changes: list[Change] = []
-        while self.agents:
-            key, oldest = next(iter(self.agents.items()))
-            if len(self.agents) <= MAX_AGENTS and now - oldest.seen < AGENT_EXPIRES_SECONDS:
+        expired: list[Agent] = []
+        for agent in self.agents.values():
+            age, is_surplus = now - agent.seen, len(self.agents) - len(expired) > MAX_AGENTS
+            if not is_surplus and age < AGENT_EXPIRES_SECONDS:
                 break
-            del self.agents[key]
-            changes += (Retracted(news, reasons.SESSION_EXPIRED) for news in oldest.news())
-        return changes
+            if is_surplus or age >= WAITING_AGENT_EXPIRES_SECONDS or not _is_known_to_wait(agent):
+                expired.append(agent)
+        for agent in expired:
+            del self.agents[agent.key]
+        return [Retracted(n, reasons.SESSION_EXPIRED) for agent in expired for n in agent.news()]
+
+
+def _is_known_to_wait(agent: Agent) -> bool:
+    """Its process is watched, so its end would have been noticed."""
+    is_asking = any(news.is_known_unanswered for news in agent.requests.values())
+    return is_asking and agent.place.process is not None
 
 
 def _locate(agent: Agent, event: Event) -> None:

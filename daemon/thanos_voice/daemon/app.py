@@ -219,7 +219,7 @@ class Daemon:
     def loops(self) -> list[Loop]:
         return [
             self.intake.run,
-            self.speaker.run,
+            self._speak,
             self.drafts.run,
             self.synthesizer.run,
             self.writer.run,
@@ -268,6 +268,11 @@ class Daemon:
         now = self.now()
         self.publish(self.board.visited(agent, result, now), now)
 
+    async def _speak(self) -> None:
+        if self.settings.quiet.when_locked:
+            await self.away.wait_for_first_reading()
+        await self.speaker.run()
+
     async def _follow_banner(self, key: str) -> None:
         from thanos_voice.presence.raising.forward import go_to  # Most daemons never need it.
 
@@ -303,13 +308,14 @@ class Daemon:
 
     def _advance(self) -> None:
         now = self.now()
-        if has_jumped := self._clock.has_jumped(now):
+        self.mute.expire(now)
+        if jump_seconds := self._clock.jump_seconds(now):
             self.wake.machine_woke()
         # First, since a line that the quiet cuts short is judged by it.
         self.other_outputs.set_situation(self._surroundings.situation(self.configuration, now))
-        if has_jumped:
-            self.board.clock_jumped(now)
+        if jump_seconds:
             self.agenda.clock_jumped(now, self.quiet(now))
+            self.publish(self.board.clock_jumped(now, jump_seconds), now)
         else:
             self.agenda.set_quiet(self.quiet(now), now)
         self.agenda.set_away(self.away.is_away, now, self.away.away_since, self.away.is_back)

@@ -36,10 +36,11 @@ class Clock:
         self._changed.set()
         self._unprepared.set()
 
-    def has_jumped(self, now: float) -> bool:
-        """Since the last call: the machine has slept, or its clock was set."""
+    def jump_seconds(self, now: float) -> float:
+        """Since the last call, if the machine has slept or its clock was set. Otherwise 0."""
         before, self._offset = self._offset, now - trio.current_time()
-        return before is not None and abs(self._offset - before) > CLOCK_JUMP_SECONDS
+        seconds = 0 if before is None else self._offset - before
+        return seconds if abs(seconds) > CLOCK_JUMP_SECONDS else 0
 
     async def keep_time(self) -> None:
         while True:

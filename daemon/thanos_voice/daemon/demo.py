@@ -73,7 +73,10 @@ class PrivateDaemon(Daemon):
 
 @contextlib.asynccontextmanager
 async def private_daemon(settings: Settings, output: Recorder) -> AsyncIterator[PrivateDaemon]:
-    settings = replace(settings, announce=AnnounceSettings(), projects=ProjectSettings())
+    quiet = replace(settings.quiet, when_locked=False)  # It would wait for a reading of the lock.
+    settings = replace(
+        settings, announce=AnnounceSettings(), projects=ProjectSettings(), quiet=quiet
+    )
     daemon = PrivateDaemon(settings, output=output)
     # Not TMPDIR, which on macOS is too long for a socket's address.
     with (

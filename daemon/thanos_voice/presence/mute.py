@@ -32,6 +32,11 @@ class Mute:
     def end(self) -> None:
         self._state = _Stored()
 
+    def expire(self, now: float) -> None:
+        """So that a clock that is set back does not bring it on again."""
+        if self._state.muted and not self.is_on(now):
+            self.end()
+
     def save(self) -> None:
         """Blocks. Apart from the change, so that no slow or full disk delays silence."""
         try:

@@ -151,7 +151,7 @@ class Agenda:
             request.missed = True
         self._to_remind = {id_: min(since, now) for id_, since in self._to_remind.items()}
         for item in self._true.values():
-            item.said_at = min(item.said_at, now)
+            item.said_at, item.retry_at = min(item.said_at, now), min(item.retry_at, now)
         self.quiet = reasons.SLEPT
         self.set_quiet(quiet, now)
 

@@ -36,7 +36,7 @@ PAUSE_SECONDS = 0.2  # After a change, so that a flood is taken in few rounds.
 BURST_REQUESTS = 30
 BURST_SECONDS = 150
 MAX_REMEMBERED = 500
-WITHDRAW_FOR_SECONDS = 48 * 3600  # From its sending. News lasts a day at most.
+WITHDRAW_FOR_SECONDS = 8 * 24 * 3600  # From its sending. News lasts a week at most.
 NOT_DUE = "not due yet"
 
 log = logging.getLogger(__name__)

@@ -24,6 +24,7 @@ RETURN_SECONDS = 2  # How often to ask for what no signal tells of.
 REFRESH_SECONDS = 30  # The longest wait, in case a signal was missed or the machine slept.
 DOUBT_SECONDS = 1  # A desktop that stops answering is asked once more, after this long.
 GAP_SECONDS = 0.1  # The least between two readings, however many signals come.
+FIRST_READING_SECONDS = 3  # The longest that anything waits for it.
 MAX_DISPLAYS = 4
 _LOCAL_DISPLAY = deferred(r"(?:unix)?:(\d{1,5})(?:\.\d{1,2})?", re.ASCII)
 
@@ -53,6 +54,7 @@ class AwayWatcher:
         self._on_change = on_change
         self._displays: dict[int, str] = {}  # X displays by number, with their XAUTHORITY.
         self._changed = Wakeup()
+        self._has_read = trio.Event()
         self._own_display: int | None = None
         self.learn(os.environ)
         self._own_display = next(iter(self._displays), None)
@@ -85,8 +87,13 @@ class AwayWatcher:
                     return
                 except Exception as error:  # noqa: BLE001 (speech goes on without this)
                     log_bug(log, "a reading of the desktop", error)
-                    self._settle(None, None)
+                    self._settle(None, None, has_desktop=False)
             await self._is_woken_within(REFRESH_SECONDS)
+
+    async def wait_for_first_reading(self) -> None:
+        if self._has_desktop() and not desktop.desktop_is_off():
+            with trio.move_on_after(FIRST_READING_SECONDS):
+                await self._has_read.wait()
 
     async def look(self) -> str:
         """Say what can be told now. Raises UserError if nothing can. Needs no `run`."""
@@ -131,17 +138,22 @@ class AwayWatcher:
             yield reader
 
     async def _follow(self, reader: Reader) -> None:
-        lock = idle = None
+        lock: Lock | None = None
+        idle: Idle | None = None
         while True:
             had_lock, had_idle = lock, idle
             lock, idle = await reader.lock(), await reader.idle()
             if (had_lock and not lock) or (had_idle and not idle):
                 await trio.sleep(DOUBT_SECONDS)
                 lock, idle = await reader.lock(), await reader.idle()
-            self._settle(lock, idle)
+            has_desktop = bool(lock or idle)
+            if not has_desktop and (earlier := had_lock or had_idle):
+                has_desktop = await reader.is_silent_at_the_desk(earlier.means)
+            self._settle(lock, idle, has_desktop)
             await self._wait(reader, lock, idle)
 
-    def _settle(self, lock: Lock | None, idle: Idle | None) -> None:
+    def _settle(self, lock: Lock | None, idle: Idle | None, has_desktop: bool) -> None:
+        self._has_read.set()
         is_locked = lock.is_locked if lock else None
         is_away = None
         if is_locked:
@@ -157,7 +169,7 @@ class AwayWatcher:
         if is_away and not self.is_away:
             self.away_since = self._last_input
         if (is_locked, is_away) != (self.is_locked, self.is_away):
-            self.is_back = bool(self.is_away and not is_away and (lock or idle))
+            self.is_back = bool(self.is_away and not is_away and has_desktop)
             self.is_locked, self.is_away = is_locked, is_away
             self._on_change()
 

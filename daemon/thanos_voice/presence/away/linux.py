@@ -94,6 +94,9 @@ class LinuxReader:
                 return idle
         return None
 
+    async def is_silent_at_the_desk(self, means: str) -> bool:
+        return means == "logind" and bool(await self._session())
+
     async def signal_next_input(self, means: str) -> bool:
         if means != "GNOME":
             return False

@@ -68,6 +68,9 @@ class MacReader:
     async def idle(self, only_by: str = "") -> Idle | None:
         return self._idle
 
+    async def is_silent_at_the_desk(self, means: str) -> bool:
+        return False
+
     async def signal_next_input(self, means: str) -> bool:
         return False
 

@@ -24,6 +24,9 @@ class Reader(Protocol):
     async def idle(self, only_by: str = "") -> Idle | None:
         """`only_by` is the means of an earlier reading, and saves trying the others."""
 
+    async def is_silent_at_the_desk(self, means: str) -> bool:
+        """Whether that means still runs, and gives no reading only because the user is back."""
+
     async def signal_next_input(self, means: str) -> bool:
         """False if that means can only be asked again."""
 
