@@ -6,7 +6,7 @@ from support.daemon import Daemon
 from support.desk import Desk, Dunst
 from support.home import eventually, run_cli
 from support.payloads import FAILED, QUESTION, prompt, stop
-from support.reaching import ALL_DAY, expect, permission, question
+from support.reaching import ALL_DAY, delivery, expect, permission, question
 from support.registering import write
 from support.stage import staged, until
 from thanos_voice.outputs.banner import MAX_BANNERS, banner_key
@@ -123,6 +123,30 @@ def test_a_flood_leaves_the_most_urgent_on_the_screen(dunst):
         expect(daemon, "shop", "banner", True)
         eventually(lambda: len(dunst.showing()) == MAX_BANNERS)
         assert "shop" in [banner.title for banner in dunst.showing()]
+
+
+def test_banners_that_have_expired_leave_room_for_others():
+    with Dunst(expiry="1") as dunst, Daemon(ALWAYS, dunst.environment) as daemon:
+        for number in range(MAX_BANNERS):
+            daemon.send(stop(FAILED, f"job{number}"))
+        for number in range(MAX_BANNERS):
+            expect(daemon, f"job{number}", "banner", True)
+        expect_banners(dunst)
+        daemon.send(stop(project="shop"))
+        expect(daemon, "shop", "banner", True)
+
+
+def test_only_a_requests_banner_comes_back_with_the_server(dunst):
+    with Daemon(ALWAYS, dunst.environment) as daemon:
+        daemon.send(stop(FAILED, "site"))
+        daemon.send(question())
+        eventually(lambda: len(dunst.showing()) == 2)
+        dunst.stop()
+        daemon.send(question("late"))
+        eventually(lambda: "No notification" in str(delivery(daemon.history(), "late", "banner")))
+        dunst.start()
+        expect_banners(dunst, ASKS, ("late", ASKS[1]))
+        expect(daemon, "late", "banner", True)
 
 
 def test_a_click_goes_to_the_agent_and_takes_its_result_off_the_board(dunst, home):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import trio
+from msgspec import Struct
 
 from thanos_voice.base.errors import UserError
 from thanos_voice.base.wakeup import Wakeup
@@ -17,6 +18,7 @@ from thanos_voice.presence.banners import Banners
 from thanos_voice.settings.schema import Settings
 
 MAX_BANNERS = 10
+MAX_TRIES = 10  # Of one banner, which may be what makes the server crash.
 PAUSE_SECONDS = 0.1  # After a round of changes, so that a flood is taken in few rounds.
 TOO_MANY = "too many banners"
 _NO_BANNERS = (reasons.MUTED, reasons.QUIET_HOURS, reasons.FAULTY_SETTINGS)
@@ -35,6 +37,13 @@ class _Banner(NamedTuple):
     is_urgent: bool
 
 
+class _Shown(Struct):
+    banner: _Banner
+    tries: int = 0
+    is_due: bool = True
+    has_arrived: bool = False
+
+
 class BannerOutput:
     def __init__(
         self, settings: Settings, feed: Feed, fates: Fates, screen: Banners, report: Report
@@ -46,7 +55,8 @@ class BannerOutput:
         self._report = report
         self._situation = Situation()
         self._wanted: dict[int, Posted] = {}  # By the id of the news.
-        self._shown: dict[str, _Banner] = {}
+        self._shown: dict[str, _Shown] = {}
+        self._has_server_changed = False
         self._error: UserError | None = None
         self._changed = Wakeup()
 
@@ -93,6 +103,10 @@ class BannerOutput:
         elif fate:
             self._report(id_, "banner", fate.reason or WAS_SPOKEN)
 
+    def notice_server_change(self) -> None:
+        self._has_server_changed = True
+        self._changed.set()
+
     async def run(self) -> None:
         while True:
             await self._changed.wait()
@@ -122,38 +136,59 @@ class BannerOutput:
 
     def _banners(self) -> dict[str, _Banner]:
         banners: dict[str, _Banner] = {}
+        room = MAX_BANNERS
         for posted in sorted(self._wanted.values(), key=_most_urgent_then_newest):
             post, key = posted.post, banner_key(posted.news.event.key)
+            headline, is_urgent = HEADLINES[post.kind], post.kind in REQUESTS
+            banner = _Banner(post.id, post.name, headline, post.summary, is_urgent)
             if key in banners:
                 self._report(post.id, "banner", "its agent has a banner already")
-            elif len(banners) >= MAX_BANNERS:
-                self._drop(post.id, TOO_MANY)
+            elif self._has_come_and_gone(key, banner):
+                banners[key] = banner
+            elif room:
+                banners[key], room = banner, room - 1
             else:
-                headline, is_urgent = HEADLINES[post.kind], post.kind in REQUESTS
-                banners[key] = _Banner(post.id, post.name, headline, post.summary, is_urgent)
+                self._drop(post.id, TOO_MANY)
         return banners
+
+    def _has_come_and_gone(self, key: str, banner: _Banner) -> bool:
+        shown = self._shown.get(key)
+        if not shown or shown.banner != banner or shown.is_due:
+            return False
+        return shown.has_arrived and self._screen.is_gone(key)
+
+    def _want_lost_requests(self) -> None:
+        for key, shown in self._shown.items():
+            is_lost = shown.banner.is_urgent and self._screen.is_gone(key)
+            shown.is_due |= is_lost and shown.tries < MAX_TRIES
 
     async def _step(self) -> bool:
         """Make one change to the screen. Returns whether there was one to make."""
+        if self._has_server_changed:  # Only between steps, when no answer is outstanding.
+            self._has_server_changed = False
+            self._want_lost_requests()
         banners = self._banners()
         for key in self._shown.keys() - banners.keys():
             del self._shown[key]
             await self._screen.withdraw(key)
             return True
         for key, banner in banners.items():
-            if self._shown.get(key) != banner:
-                self._shown[key] = banner
-                await self._show(key, banner)
+            if key not in self._shown or self._shown[key].banner != banner:
+                self._shown[key] = _Shown(banner)
+            if self._shown[key].is_due:
+                await self._show(key, self._shown[key])
                 return True
         return False
 
-    async def _show(self, key: str, banner: _Banner) -> None:
+    async def _show(self, key: str, shown: _Shown) -> None:
+        banner, shown.is_due, shown.tries = shown.banner, False, shown.tries + 1
         body = f"{banner.headline}: {banner.summary}" if banner.summary else banner.headline
         try:
             await self._screen.show(key, banner.title, body, is_urgent=banner.is_urgent)
             self._error = None
         except UserError as error:
             self._error = error
+        shown.has_arrived = not self._error
         self._report(banner.news, "banner", self._error.problem if self._error else None)
 
 

@@ -20,6 +20,7 @@ from thanos_voice.presence.bus import Bus, BusError, Interface, Message, open_bu
 # Longer than a caller waits: a server that thaws shows the banner, and then we need its id.
 ANSWER_SECONDS = 25
 MAX_NAME_CHARACTERS = 60
+_BUS = "org.freedesktop.DBus"
 _NAME = "org.freedesktop.Notifications"
 _ANY_SERVER = Interface(_NAME, "/org/freedesktop/Notifications", _NAME)
 _NEVER, _SERVERS_CHOICE = 0, -1  # When a banner expires.
@@ -33,10 +34,16 @@ class _Posted(NamedTuple):
 
 
 @contextlib.asynccontextmanager
-async def open_banners(on_click: Callable[[str], None]) -> AsyncIterator["LinuxBanners"]:
+async def open_banners(
+    on_click: Callable[[str], None], on_server_change: Callable[[], None]
+) -> AsyncIterator["LinuxBanners"]:
     posted: dict[str, _Posted] = {}
 
     def on_signal(signal: Message) -> None:
+        if (signal.sender, signal.member) == (_BUS, "NameOwnerChanged"):
+            for key in [key for key, banner in posted.items() if banner.server == signal.body[1]]:
+                del posted[key]
+            on_server_change()
         about = (signal.sender, *signal.body[:1])
         for key in [key for key, banner in posted.items() if banner == about]:
             if signal.member == "NotificationClosed":
@@ -44,7 +51,7 @@ async def open_banners(on_click: Callable[[str], None]) -> AsyncIterator["LinuxB
             elif signal.member == "ActionInvoked":
                 on_click(key)
 
-    rules = [f"sender='{_NAME}',interface='{_NAME}'"]
+    rules = [f"sender='{_NAME}',interface='{_NAME}'", f"member='NameOwnerChanged',arg0='{_NAME}'"]
     async with open_bus(desktop.session_bus, rules, on_signal, on_loss=posted.clear) as bus:
         yield LinuxBanners(bus, posted)
 
@@ -56,6 +63,9 @@ class LinuxBanners:
 
     def showing(self) -> list[str]:
         return list(self._posted)
+
+    def is_gone(self, key: str) -> bool:
+        return key not in self._posted
 
     async def show(self, key: str, banner: Banner) -> None:
         server, _, _, (abilities,) = await self._call(_NAME, "GetCapabilities", returns="as")

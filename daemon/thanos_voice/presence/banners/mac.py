@@ -23,6 +23,9 @@ class MacBanners:
     def showing(self) -> list[str]:
         return list(self._posted)
 
+    def is_gone(self, key: str) -> bool:
+        return False
+
     async def show(self, key: str, banner: Banner) -> None:
         title, body = (banner.title, banner.body) if banner.body else (paths.NAME, banner.title)
         if not find_program(NOTIFIER):

@@ -18,6 +18,9 @@ class Means(Protocol):
     def showing(self) -> list[str]:
         """The keys of the banners that may be up, and can be withdrawn."""
 
+    def is_gone(self, key: str) -> bool:
+        """Whether it is known to be off the screen."""
+
     async def show(self, key: str, banner: Banner) -> None: ...
 
     async def withdraw(self, key: str) -> None: ...
