@@ -160,6 +160,23 @@ def test_the_agents_number_may_be_worded_otherwise(answer):
         ("I cut the bill to $1.2k.", "The bill is $1.2 million.", "The bill is $1.2 thousand."),
         ("I cut the bill to €30.", "The bill is now $30.", "The bill is now thirty euros."),
         ("I added tests. 18/20 pass.", "I added tests, and 20 pass.", "18 of the 20 tests pass."),
+        *(
+            (f"I renamed {many} files.", "I renamed 10 files.", "I renamed 340 files.")
+            for many in ("**340**", "340 `.ts`", "340 TypeScript source")
+        ),
+        *(
+            (f"I fixed the pager. {count}", "All 2 tests pass.", "All 12 tests pass.")
+            for count in ("All 12 UI tests pass.", "Tests: 12 passed.", "12/12 passing.")
+        ),
+        ("I added 12 end-to-end tests.", "I added 2 tests.", "I added 12 tests."),
+        ("All tests pass.", "All 340 tests pass.", "All the tests pass."),
+        ("I cut the wait to 30 seconds.", "The wait is now 3 minutes.", "The wait is 30 seconds."),
+        ("I cut the cost to $500.", "The cost is now five dollars.", "The cost is now $500."),
+        ("The query is 10x faster.", "The query is 2 times faster.", "It is ten times faster."),
+        ("I cut it from 340 ms to 120 ms.", "I cut it to 340 ms.", "I cut it to 120 ms."),
+        ("I added a check for `>= 3.11`.", "I now require below 3.11.", "I require at least 3.11."),
+        ("I fixed the pager and the mailer.", "I made 40 fixes.", "I made two fixes."),
+        ("I added OAuth2.", "I added OAuth 3.", "I added OAuth 2."),
         ("3 of 20 failed at first. Now all 20 pass.", "All 21 tests pass.", "All 20 tests pass."),
     ],
 )

@@ -1,5 +1,6 @@
 """Whether a model's line has kept the agent's numbers, with their signs, scales and units."""
 
+import itertools
 from typing import NamedTuple
 
 from thanos_voice.words.aloud import UNITS, aloud
@@ -23,7 +24,25 @@ _IN_WORDS = deferred(
 _IN_HUNDREDS = deferred(r"\b(\d{1,2}) hundred(?: (?:and )?(\d{1,2})\b)?")
 _THOUSANDS = deferred(r"(?<=\d),(?=\d{3})")
 _NUMBER = deferred(r"(?<![\w.])v?(\d{1,12}(?:\.\d{1,12})*)")
-_COUNT = deferred(r"(?<![\w.])(\d{1,12}) (?=([a-z]{3,20})(?: ([a-z]{3,20}))?)")
+_DIGITS = deferred(r"\d{1,12}")
+_MARKUP = deferred(r"`|(?<!\d)\*+|\*+(?![\d*])")  # Not the sign in "60*60".
+_COUNT = deferred(r"(?<![\w.])(\d{1,12})(?=((?: \.?[a-z][\w-]{1,20}){1,4}))")
+_ENDS_A_NOUN = frozenset("in of to and or for on at by with from is are was were that the".split())
+# These are measured or reported, and cannot be counted from a list.
+_NO_TALLY = deferred(
+    r"(?<![\w.])(\d{1,12})(?= times\b|(?: [\w-]+){0,3} (?:pass|fail)(?:e[ds]|s|ing)?\b)"
+)
+_PLACED = deferred(
+    r"\b(from|to|at least|at most|over|under|above|below|(?:more|less|fewer) than)"
+    r" (?:about |version )?(\d{1,12}(?:\.\d{1,12})*)"
+)
+_OPPOSITES = (
+    ({"from"}, {"to"}),
+    (
+        {"at least", "over", "above", "more than"},
+        {"at most", "under", "below", "less than", "fewer than"},
+    ),
+)
 _UNIT_NAMES = {*UNITS.values(), "dollar", "euro", "pound", "rupee", "yen", "cent", "percent"}
 _QUANTITY = deferred(
     r"(minus |negative )?(?<![\w.])(\d{1,12}(?:\.\d{1,12})?)"
@@ -43,17 +62,22 @@ class _Quantity(NamedTuple):
 
 
 def changes_a_number(line: str, source: str) -> bool:
+    source = _MARKUP.sub("", source)
     if _changes_digits(line.lower(), source.lower()):
         return True
     line = _as_said(line)
     if not (ours := _quantities(line)):
         return False
-    source = _as_said(source)
+    written, source = source, _as_said(source)
     theirs = _quantities(source)
     for quantity in ours:
         alike = [other for other in theirs if other.digits == quantity.digits]
         if alike and not any(_agrees(quantity, other, line) for other in alike):
             return True
+        if quantity.unit and not alike and quantity.digits not in _DIGITS.findall(written):
+            return True  # It passed for a tally, but nobody tallies minutes or dollars.
+    if _turns_a_number_round(line, source):
+        return True
     said = {quantity.digits for quantity in _quantities(_SHARE.sub(r"\1", line))}
     # "18 of 20 pass" is not "20 pass", unless the reply goes on to say so.
     shares = _SHARE.findall(source)
@@ -79,6 +103,18 @@ def _agrees(ours: _Quantity, theirs: _Quantity, line: str) -> bool:
     return bool(has_sign and has_scale and not has_other_unit)
 
 
+def _turns_a_number_round(line: str, source: str) -> bool:
+    """As "to 340" does with "from 340", and "below 3.11" with "at least 3.11"."""
+    placed = _PLACED.findall(source)
+    for word, number in _PLACED.findall(line):
+        theirs = {other for other, same in placed if same == number}
+        for sides in _OPPOSITES:
+            for own, opposite in (sides, sides[::-1]):
+                if word in own and theirs & opposite and not theirs & own:
+                    return True
+    return False
+
+
 def _changes_digits(line: str, source: str) -> bool:
     """A model may count what the agent only listed. Any other number has to be the agent's."""
     line, source = _in_digits(line), _in_digits(source)
@@ -90,16 +126,19 @@ def _changes_digits(line: str, source: str) -> bool:
         is_elsewhere = any(count == number for count, _ in counts) or number not in known
         if theirs and number not in theirs and is_elsewhere:
             return True
-    tallies = {number for number, _ in ours if int(number) <= MAX_TALLY} | {"0", "1"}
-    return bool(known) and not set(_NUMBER.findall(line)) <= known | tallies
+    tallies = {number for number, _ in ours if int(number) <= MAX_TALLY}
+    tallies = tallies.difference(_NO_TALLY.findall(line)) | {"0", "1"}
+    known = known or set(_DIGITS.findall(source))  # As in "OAuth2".
+    return not set(_NUMBER.findall(line)) <= known | tallies
 
 
 def _counts(text: str) -> set[tuple[str, str]]:
     """Each number with what it counts: "12 new tests" gives ("12", "test")."""
-    found = set()
-    for number, first, second in _COUNT.findall(text):
-        is_adjective = number != "1" and not first.endswith("s") and second.endswith("s")
-        found.add((number, (second if is_adjective else first).removesuffix("s")))
+    found: set[tuple[str, str]] = set()
+    for number, after in _COUNT.findall(text):
+        words = list(itertools.takewhile(lambda word: word not in _ENDS_A_NOUN, after.split()))
+        plurals = [w for w in words if w.endswith("s") and w.isalpha() and number != "1"]
+        found.update((number, noun.removesuffix("s")) for noun in (plurals or words)[:1])
     return found
 
 
