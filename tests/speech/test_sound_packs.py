@@ -141,6 +141,14 @@ async def test_sounds_beyond_the_memory_limit_are_read_when_they_play(monkeypatc
 
 
 @pytest.mark.slow
+def test_voices_marks_a_pack_that_was_chosen_by_its_path():
+    folder = install_pack({"task.complete": [entry("500")]})
+    run_cli("voices", "--use", str(folder))
+    rows = [line.split()[:2] for line in run_cli("voices").stdout.splitlines()]
+    assert ["*", str(folder)] in rows
+
+
+@pytest.mark.slow
 def test_config_and_doctor_tell_which_sounds_cannot_be_played():
     folder = install_pack({"task.complete": [entry("500"), entry("gone")]})
     write_settings(TONES)

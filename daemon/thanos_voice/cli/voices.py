@@ -84,7 +84,10 @@ def _list(settings: Settings, as_json: bool) -> None:
         show_json({"packs": described, "voices": entries, "devices": devices})
         return
     current = settings.voice.pack.lower()
-    show_table(("", "pack", "about"), [("*" * (n == current), n, d) for n, d in packs.items()])
+    rows = [("*" * (name == current), name, about) for name, about in packs.items()]
+    if "/" in current:
+        rows.append(("*", settings.voice.pack, "Chosen by its path"))
+    show_table(("", "pack", "about"), rows)
     show()
     show_table(
         ("", "engine", "voice", "note"),
