@@ -258,7 +258,7 @@ def test_failed(reply, line):
         ("I drafted the schema. It has two tables.", ""),
         (
             "Should I ship the small patch first? Or tackle the full design now?",
-            "Should I ship the small patch first?",
+            "Should I ship the small patch first, or tackle the full design now?",
         ),
         (
             "Two options:\n\n1. **Redis** — fast\n2. **SQLite** — simple\n\nWhich do you prefer?",

@@ -323,3 +323,36 @@ def test_a_caption_is_not_said_twice():
     reply = "I updated the README with:\n- installation steps\n- usage examples\n- a licence note"
     assert "README with installation steps, usage" in every_line(reply)
     assert "README. " not in every_line(reply)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "I removed the database and `${CACHE_DIR}` from the backup script.",
+        "I removed `dist/` and `!dist/keep` from the ignore list.",
+        'I disabled login for `role != "admin"`.',
+        "The endpoint now returns 403 for `!isAdmin`.",
+        "Done.\n\nThings I did not do:\n- Removed the old API\n- Dropped the legacy table",
+        "Done.\n\nWhat I didn't touch:\n- Removed the old API\n- Dropped the legacy table",
+        "I see what's going on here.",
+    ],
+)
+def test_what_would_mislead_without_its_surroundings_gives_way_to_a_template(reply):
+    assert excerpt(reply) == ""
+
+
+@pytest.mark.parametrize("caption", ["{}:\n-", "**{}:**", "### {}\n"])
+def test_what_held_before_a_change_is_not_the_news(caption):
+    before, after = caption.format("Before"), caption.format("After")
+    reply = f"Done.\n\n{before} The export dropped the last row.\n\n{after} Every row is exported."
+    assert "dropped" not in excerpt(reply)
+
+
+def test_a_signed_value_in_brackets_is_no_aside():
+    assert "minus 5%" in excerpt("I set the delta to (-5%) for March.")
+
+
+@pytest.mark.parametrize("reply", ["{} {}", "Two options:\n1. {}\n2. {}"])
+def test_a_choice_that_is_written_as_two_questions_is_said_as_one(reply):
+    reply = reply.format("Ship the quick fix?", "Or tackle the full design now?")
+    assert excerpt(reply, "question") == "Ship the quick fix, or tackle the full design now?"

@@ -124,6 +124,48 @@ NUMBERS = [
     ("localhost:4000", "localhost 4000", "localhost four thousand"),
     ("`app.py:12`", "app.py", "app.py"),
     ("`Makefile:12`", "Makefile", "Makefile"),
+    ("10_000_000", "10,000,000", "ten million"),
+    ("$80-120k by us", "$80 to 120k by us", "eighty to one hundred twenty thousand dollars by us"),
+    ("$5 Million", None, "five million dollars"),
+    ("$2b", None, "two billion dollars"),
+    ("₹5 lakh", None, "five lakh rupees"),
+    ("Rs. 500", None, "five hundred rupees"),
+    ("€1.000", None, "one thousand euros"),
+    ("€1.659", None, "one point six five nine euros"),
+    ("CHF 1'250", None, "one thousand two hundred fifty Swiss francs"),
+    ("MXN $200", None, "two hundred Mexican pesos"),
+    ("5€/user/month", "5€ per user per month", "five euros per user per month"),
+    ("5 GB/team/month", "5 GB per team per month", "five gigabytes per team per month"),
+    ("9 req/min/org", "9 requests per minute per org", "nine requests per minute per org"),
+    ("100/15min", "100 per 15min", "one hundred per fifteen minutes"),
+    ("64kb/s", "64kb per second", "sixty four kilobits per second"),
+    ("ports 80/81", None, "ports eighty, eighty one"),
+    ("Node 18/20", None, "Node eighteen, twenty"),
+    ("on Node 8/9 pass", "on Node 8 of 9 pass", "on Node eight of nine pass"),
+    ("408/504", None, "four hundred eight, five hundred four"),
+    ("set to 50/50", None, "set to fifty, fifty"),
+    ("the release to 1/15", None, "the release to January fifteenth"),
+    ("from 11/1 to 11/15", None, "from eleven, one to November fifteenth"),
+    ("from 3/5 to 4/5", "from 3 of 5 to 4 of 5", "from three of five to four of five"),
+    ("03/2027", None, "March two thousand twenty seven"),
+    ("2026-11", None, "November two thousand twenty six"),
+    ("Jan 5 at 00:00", None, "January fifth at midnight"),
+    ("UTC-08:00", "UTC minus 08:00", "UTC minus eight"),
+    ("1 1/2 hours", "1 and a half hours", "one and a half hours"),
+    ("250us and 6mo", None, "two hundred fifty microseconds and six months"),
+    ("80x60px", None, "eighty by sixty pixels"),
+    ("startup is 400s", None, "startup is four hundred seconds"),
+    ("Milestone IV", None, "Milestone four"),
+    ("-Infinity", "minus Infinity", "minus Infinity"),
+    ("`n-1` to `n+1`", "n minus 1 to n plus 1", "n minus one to n plus one"),
+    ("length - 1 to 0", "length minus 1 to 0", "length minus one to zero"),
+    ("`page*size`", "page times size", "page times size"),
+    ("`width/2`", "width divided by 2", "width divided by two"),
+    ("end<start", "end less than start", "end less than start"),
+    ("status <> done", "status is not done", "status is not done"),
+    ("from == to ===", *["from double equals to triple equals"] * 2),
+    ("~> 5.1", "about 5.1", "about five point one"),
+    ("O(n²)", "O of n squared", "O of n squared"),
     ("the café's -$5", "the café's minus $5", "the café's minus five dollars"),
 ]
 
@@ -157,14 +199,21 @@ def test_a_number_is_shown_readably_and_said_as_a_person_would(written, shown, s
         *("a radius of 200m", "the retries for 500s", "from 500s to 400s", "a timeout gives 500s"),
         *("the memory limit to 512M", "a random IV for each", "the VI keybindings"),
         *("the image to 300M", "the iPhone 5s", "ports 80,81,443", "about 10m in real time"),
+        *("4c and 4d", "within 50m of the store", "the 401k plan", "size-4", "all 3 us did"),
     ],
 )
 def test_what_only_looks_like_a_measure_is_left_alone(text):
     assert script(speakable(text), "en") == text
 
 
-def test_a_negated_name_is_not_said_without_its_sign():
-    assert "admin" not in speakable("I added a guard, so !isAdmin users are blocked.").lower()
+@pytest.mark.parametrize("name", ["!isAdmin", "!admin", "!user.isAdmin", "`-admin_since`"])
+def test_a_negated_name_is_not_said_without_its_sign(name):
+    assert "admin" not in speakable(f"I added a guard, so {name} users are blocked.").lower()
+
+
+@pytest.mark.parametrize("schedule", ["*/5 * * * *", "0 9 * * 1-5"])
+def test_a_schedule_is_not_said_as_a_number(schedule):
+    assert speakable(f"I set the cron to {schedule} today.") == "I set the cron today."
 
 
 def test_another_language_keeps_its_signs_and_gets_no_english():

@@ -19,6 +19,7 @@ _MONTHS = """January February March April May June July August September October
     December""".split()
 _ROMAN = "I II III IV V VI VII VIII IX X XI XII XIII XIV XV XVI XVII XVIII XIX".split()
 _PARTS = "Phase|Part|Stage|Step|Tier|Level|Chapter|Section|Type|Class|Round|Volume|Appendix"
+_PARTS += "|Milestone|Sprint|Wave"
 _SCALES = {
     "k": "thousand",
     **dict.fromkeys(("m", "mm"), "million"),
@@ -30,30 +31,31 @@ _MONEY = {
     **dict.fromkeys(("$", "USD"), "dollar"),
     **dict.fromkeys(("€", "EUR"), "euro"),
     **dict.fromkeys(("£", "GBP"), "pound"),
-    **dict.fromkeys(("₹", "INR"), "rupee"),
+    **dict.fromkeys(("₹", "INR", "Rs.", "Rs"), "rupee"),
     **dict.fromkeys(("¥", "JPY"), "yen"),
     **dict.fromkeys(("A$", "AU$", "AUD"), "Australian dollar"),
     **dict.fromkeys(("C$", "CA$", "CAD"), "Canadian dollar"),
     "US$": "US dollar",
-    "HK$": "Hong Kong dollar",
-    "NZ$": "New Zealand dollar",
-    "S$": "Singapore dollar",
+    **dict.fromkeys(("HK$", "HKD"), "Hong Kong dollar"),
+    **dict.fromkeys(("NZ$", "NZD"), "New Zealand dollar"),
+    **dict.fromkeys(("S$", "SGD"), "Singapore dollar"),
     "NT$": "Taiwan dollar",
-    "MX$": "Mexican peso",
-    "R$": "Brazilian real",
+    **dict.fromkeys(("MX$", "MXN"), "Mexican peso"),
+    **dict.fromkeys(("R$", "BRL"), "Brazilian real"),
     "CHF": "Swiss franc",
     "฿": "baht",
     "¢": "cent",
 }
 UNITS = {
     "ns": "nanosecond",
-    **dict.fromkeys(("µs", "μs"), "microsecond"),
+    **dict.fromkeys(("µs", "μs", "us"), "microsecond"),
     "ms": "millisecond",
     **dict.fromkeys(("s", "sec", "secs"), "second"),
     **dict.fromkeys(("m", "min", "mins"), "minute"),
     **dict.fromkeys(("h", "hr", "hrs"), "hour"),
     "d": "day",
     **dict.fromkeys(("wk", "wks"), "week"),
+    "mo": "month",
     **dict.fromkeys(("yr", "yrs"), "year"),
     **dict.fromkeys(("kB", "KB", "kb", "KiB", "Ki"), "kilobyte"),
     **dict.fromkeys(("MB", "mb", "MiB", "Mi"), "megabyte"),
@@ -81,13 +83,14 @@ UNITS = {
     "°F": "degree Fahrenheit",
 }
 _SIGN = "|".join([*map(re.escape, sorted(_MONEY, key=len, reverse=True)), f"[{CURRENCY}]"])
-_SCALE = r"(?P<scale>[kKmMBT]\b|bn\b|MM\b| (?:thousand|[mb]illion|trillion)\b)?"
+_SCALE = r"(?P<scale>(?:[kKmMbBT]|bn|MM| (?i:thousand|[mb]illion|trillion|lakh|crore))\b)?"
+_CODE = "|".join(sign for sign in _MONEY if len(sign) == 3 and sign.isalpha())
 _AFTER_ARTICLE = deferred(r"\b[Aa]n? \Z")
 _AFTER_PART = deferred(rf"\b(?:{_PARTS}|task|option|item|story|iPhone)s? \Z", re.IGNORECASE)
 _LEADS_TO_TIME = deferred(r"(?:\b(?:in|took|takes?|after|every|for|within|hours?)|\dh) ?\Z")
 _TIME_WORDS = (
     r"(?<!real )time(?:out|r)?s?|TTL|interval|delay|duration|expir\w+|retention|backoff|wait\w*|ago"
-    r"|took|takes?|elapsed"
+    r"|took|takes?|elapsed|startup|latency"
 )
 _OF_TIME = deferred(rf"(?i)\b(?:{_TIME_WORDS}|runtime|\d+h|hours?|minutes?)\b")
 # As in "the timeout to 300s" and "a 300s timeout", but not "a timeout causes 500s".
@@ -101,6 +104,7 @@ _OF_SIZE = deferred(
     r"(?i)\b(?:memory|heap|RAM|disk|CPU|size|upload|image|bundle|radius|distance)\b"
 )
 _COUNTED = deferred(f" {PLURAL}")
+_LETTERED_PART = deferred(r"\b\d\d?[abc]\b")  # Beside "4c", "4d" is no four days.
 
 
 def _before(found: re.Match[str]) -> str:
@@ -128,7 +132,7 @@ def _currency(sign: str) -> str:
 
 def _with_scale(number: str, scale: str) -> str:
     scale = scale.strip()
-    return f"{number} {_SCALES.get(scale.lower(), scale)}".rstrip()
+    return f"{number} {_SCALES.get(scale.lower(), scale.lower())}".rstrip()
 
 
 def _money(found: re.Match[str]) -> str:
@@ -152,7 +156,9 @@ def _money_range(found: re.Match[str]) -> str:
 
 
 def _measure(found: re.Match[str]) -> str:
-    number, _, unit = found.groups()
+    number, space, unit = found.groups()
+    if unit == "us" and space:
+        return found[0]
     if len(unit) == 1 and not _is_time(found):  # A letter after a number can be many things.
         return found[0]
     return _counted(number, UNITS[unit], found) + " "
@@ -171,6 +177,10 @@ def _is_time(found: re.Match[str]) -> bool:
         return is_named and number.endswith("00")
     if unit == "s":
         return not re.fullmatch(r"(?:19|20)\d0", number)
+    if unit == "d" and not is_named and _LETTERED_PART.search(_around(found)):
+        return False
+    if unit == "m" and after.startswith(" of "):  # "Within 50m of" is as often a distance.
+        return False
     if unit == "d" and number in ("2", "3"):
         return is_named or (is_led and not after[1:2].isalpha())
     if unit == "m" and not re.match(r" ?\d+s\b", after):
@@ -183,7 +193,8 @@ def _is_time(found: re.Match[str]) -> bool:
 def _scaled(found: re.Match[str]) -> str:
     is_counted = _COUNTED.match(found.string, found.end())
     is_size = found[2] == "M" and not is_counted and _OF_SIZE.search(_around(found))
-    if is_size or _AFTER_PART.search(_before(found)):
+    is_pension = found[0] == "401k" and not is_counted
+    if is_size or is_pension or _AFTER_PART.search(_before(found)):
         return found[0]
     return _with_scale(found[1], found[2])
 
@@ -208,6 +219,15 @@ def _local_date(found: re.Match[str]) -> str:
     return f"{day}, {year}" if year else day
 
 
+def _month_of_year(found: re.Match[str]) -> str:
+    return f"{_MONTHS[int(found['month']) - 1]} {found['year']}"
+
+
+def _short_date(found: re.Match[str]) -> str:
+    month = next(n for n, name in enumerate(_MONTHS, 1) if name.startswith(found[1]))
+    return _day(month, int(found[2])) or found[0]
+
+
 def _is_surely_a_date(found: re.Match[str]) -> bool:
     is_all = found["first"] == found["second"] and _before(found).endswith("on ")  # "On 5/5".
     return stands_for_a_date(found) and not (is_all and not found["year"])
@@ -215,6 +235,8 @@ def _is_surely_a_date(found: re.Match[str]) -> bool:
 
 def _clock(found: re.Match[str]) -> str:
     hour, minutes, half = int(found[1]), found[2], found[3]
+    if found[0] == "00:00" and _before(found).endswith("at "):
+        return "midnight"
     said = {"00": "" if half else " o'clock" if 0 < hour <= 12 else " hundred", None: ""}
     rest = said.get(minutes, f" oh {minutes[1]}" if minutes and minutes < "10" else f" {minutes}")
     return f"{hour}{rest}" + (f" {half.upper()}-M" if half else "")
@@ -245,9 +267,16 @@ _RULES: list[_Rule] = [
         rf"{_START}(?<!/)(?P<first>[01]?\d)/(?P<second>[0-3]?\d)(?:/(?P<year>\d\d))?\b",
         lambda found: _local_date(found) if _is_surely_a_date(found) else found[0],
     ),
+    (rf"{_START}(?<!/)(?P<month>0[1-9]|1[0-2])/(?P<year>20\d\d)(?![\w/])", _month_of_year),
+    (rf"{_START}(?<!-)(?P<year>20[2-9]\d)-(?P<month>0[1-9]|1[0-2])(?![\w-])", _month_of_year),
+    (r"\b(Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec) (\d\d?)(?![\w:])", _short_date),
+    (r"\b((?:UTC|GMT) (?:plus|minus)) 0?(\d\d?):00\b", r"\1 \2"),
     (r"(?<=\d\d:\d\d)(?::\d\d(?:\.\d+)?)?Z\b", " UTC"),
     # Indian grouping, as in "2,50,000".
     (r"(?:₹|INR|Rs\.?) ?\d\d?(?:,\d\d){1,4},\d{3}\b", lambda found: found[0].replace(",", "")),
+    (rf"\b({_CODE}) ?\$(?=\d)", r"\1 "),
+    (r"(?<=\d)'(?=\d{3}\b)", ","),
+    (r"(?<=€)[1-9]\d{0,2}(?:(?:\.\d{3}){2,4}|\.\d00)\b(?!,\d)", lambda f: f[0].replace(".", ",")),
     # A decimal comma, as in "5,50 €" and "€1.234,56".
     (
         rf"(?<=[{CURRENCY}])\d{{1,3}}(?:\.\d{{3}}){{0,4}},\d\d\b"
@@ -256,7 +285,7 @@ _RULES: list[_Rule] = [
     ),
     (
         rf"(?<!\w)(?P<sign>{_SIGN}) ?(?P<low>{_NUMBER}) to (?P<number>{_NUMBER})"
-        rf"{_SCALE}(?=[,.;!?](?!\d)|\Z| (?:per|an?|each|for|and|in|on)\b)",
+        rf"{_SCALE}(?=[,.;!?](?!\d)|\Z| (?:per|an?|each|for|and|in|on|by|at|with|or)\b)",
         _money_range,
     ),
     (rf"(?<!\w)(?P<sign>{_SIGN}) ?(?P<number>{_NUMBER}){_SCALE}", _money),
@@ -268,6 +297,8 @@ _RULES: list[_Rule] = [
     # A version far more often than a measure, and "1 point 25" is still the same number.
     (rf"{_START}()([1-9]\d?\.[1-9]\d)\b(?!{_QUANTITY}| (?:dollar|euro|[mb]illion))", _dotted),
     (r"(?<=\d[hm])(?=\d{1,2}[ms]\b)", " "),
+    (rf"{_START}([1-9]\d{{0,5}})x(?=\d+px\b)", r"\1 by "),
+    (r"(?<=\d)( ?)[kK]b per second", r"\1kbps"),
     (rf"{_START}({_NUMBER})( ?)({_UNIT})(?![\w'])", _measure),
     (rf"{_START}({_NUMBER})(k|M|bn|B(?= (?:param|token|row|user|model)))\b", _scaled),
     (rf"{_START}([1-9]\d{{0,5}}) ?x ?(?=\d+\b)", r"\1 by "),

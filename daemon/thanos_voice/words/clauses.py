@@ -71,7 +71,11 @@ _CREATED = deferred(
 _DESCRIBES = deferred(r"\b(?:that|which|with|where|[a-z]+ing|to (?!the |\S+\.\w)[a-z]+) ")
 _REPLACES = deferred(r"(?:then )?(?:I )?(?:re-?)?(?:creat|add|built|build|replac|install)")
 _CIRCUMSTANCE = deferred(r"\b(?:when|if|without)\b")
-_NARROWS = deferred(r"\b(?:for|with|that|which|where|who|whose|older|before|during)\b")
+# "It now rejects uploads" is untrue without "for guests".
+REFUSAL = deferred(
+    r"\b(?:returns [45]\d\d|rejects|refuses|denies|throws|raises|hides|skips|ignores)\b"
+)
+_NARROWS = deferred(r"\b(?:for|from|with|that|which|where|who|whose|older|before|during)\b")
 _VERB = r"(?:[a-z]+ly |always |also |better )?(?P<verb>[a-z-]+)\b"
 # Where a sentence may stop, what it loses in naturalness, and whether what follows only explains.
 _JOINTS = [
@@ -231,6 +235,8 @@ def _is_true_without(start: str, rest: str, explains: bool, cost: float) -> bool
     if is_phrase and any(cue.search(last_clause) for cue in (NEGATION, SWEEPING, TWO_PART)):
         return False
     if is_phrase and REMOVAL.search(last_clause) and _NARROWS.search(re.split("[;—]", rest)[0]):
+        return False
+    if rest.startswith("for ") and REFUSAL.search(last_clause):
         return False
     if is_phrase and _MADE.match(last_clause.lstrip()):
         rest = _CIRCUMSTANCE.sub("", rest)

@@ -8,6 +8,7 @@ from thanos_voice.words.clauses import (
     MIN_CLAUSE_WORDS,
     NEGATION,
     ONLY,
+    REFUSAL,
     REMOVAL,
     SWEEPING,
     TWO_PART,
@@ -122,12 +123,17 @@ def _completes_a_verb(phrase: re.Match[str]) -> bool:
 
 def _without_gap(found: re.Match[str]) -> str:
     start = found.string[: found.start()]
-    is_needed = _needs_its_bounds(start) or _completes_a_verb(found)
-    if found[0].startswith((" with", " for", " from")):
-        is_needed = is_needed or bool(SWEEPING.search(start) or REMOVAL.search(start))
-    if found[0].startswith(" to") and re.search(r" (?:from|points?) ", start):
-        is_needed = True
-    return found[0] if is_needed else ""
+    is_goal = found[0].startswith(" to") and re.search(r" (?:from|points?) ", start)
+    return found[0] if is_goal or _needs_its_bounds(start) or _is_needed(found) else ""
+
+
+def _is_needed(phrase: re.Match[str]) -> bool:
+    start = phrase.string[: phrase.start()]
+    if phrase[0].startswith(" for") and REFUSAL.search(start):
+        return True
+    is_bound = phrase[0].startswith((" with", " for", " from"))
+    narrows = is_bound and (SWEEPING.search(start) or REMOVAL.search(start))
+    return bool(narrows) or _completes_a_verb(phrase)
 
 
 def _without_secrets(sentence: str) -> str:
@@ -135,7 +141,7 @@ def _without_secrets(sentence: str) -> str:
     start, _, rest = sentence.partition(WITHHELD)
     if NEGATION.search(start) or ONLY.search(sentence):
         return ""  # "No test fails in A" is not "No test fails".
-    spared = _SPARE_SECRET.sub(lambda found: found[0] * _completes_a_verb(found), sentence)
+    spared = _SPARE_SECRET.sub(lambda found: found[0] * _is_needed(found), sentence)
     if WITHHELD not in spared:
         is_whole = not grammar.DANGLING.search(spared.rstrip(".!?"))
         return spared if is_whole and count_words(spared) >= MIN_CLAUSE_WORDS else ""

@@ -119,7 +119,9 @@ def _asks(found: list[Sentence], limit: int) -> Iterator[Ask]:
     places.sort(key=lambda place: is_question(found[place].text))
     for place in places[-MAX_ASKS:]:
         sentence = found[place]
-        line, cost = _shortened(_as_question(sentence.text), limit)
+        line, cost = _shortened(_with_alternative(found, place), limit)
+        if not line:
+            line, cost = _shortened(_as_question(sentence.text), limit)
         if not line or (
             sentence.role == "item" and not grammar.has_verb(line) and looks_english(line)
         ):
@@ -203,6 +205,16 @@ def _is_answered(found: list[Sentence], place: int) -> bool:
     answer = _after(found, place)
     is_statement = grammar.has_verb(answer) and not is_question(answer)
     return is_statement and not _ADDRESSES.search(answer) and " or " not in found[place].text
+
+
+def _with_alternative(found: list[Sentence], place: int) -> str:
+    """One choice may be written as two questions: "Ship it? Or wait for the review?"."""
+    text = _as_question(found[place].text)
+    following = next((s.text for s in found[place + 1 :] if not s.is_part), "")
+    is_yes_or_no = text.endswith("?") and not re.search(r"(?i)\b(?:or|what|which|how)\b", text)
+    if is_yes_or_no and re.match(r"Or .*\?\Z", following):
+        return f"{text[:-1]}, o{following[1:]}"
+    return text
 
 
 def _as_question(text: str) -> str:

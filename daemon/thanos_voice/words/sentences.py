@@ -31,12 +31,14 @@ MAX_DROPPED_ARTICLES = 2
 _BOUNDARY = deferred(
     r"(?<=[.!?؟।])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\betc\.)(?<!\.\.)"
     r"(?<!\bz\.B\.)(?<!\bbzw\.)(?<!\bevtl\.)(?<!\bFig\.)(?<!\bet al\.)(?!(?<=No\.) [a-z\d])"
+    r"(?!(?<=\bRs\.) \d)"
     r" +|(?<=[.!?][\"”)]) +(?=[A-Z])|(?<=[。！？])"
 )
 _ASIDE = deferred(
     r" ?(?<![\w\"“])[(（][^()（）]{0,200}[)）]|（[^（）]{0,200}）| — [^—]{1,120} —(?= [a-z])"
 )
 _SHARE = deferred(r" ?\((\d{1,4})(?:/| of )(\d{1,4})\)")
+_SIGNED = deferred(r" ?\([-−+]\D?\d")
 _STATUS = deferred(r"(?i) ?\((?:done|fixed|closed|resolved|pending|planned|proposed|draft|todo)\)")
 _OPTION_LETTER = deferred(
     r"\((?:(?<=ption \()|(?<=\) or \()|(?=.\) or \()|(?<=with \()|(?<=prefer \()|(?<=before \())"
@@ -152,7 +154,9 @@ def without_asides(sentence: str) -> str:
 def _matters(found: re.Match[str]) -> bool:
     """Whether an aside limits the claim or ends it. A long one mostly explains it."""
     aside, start = found[0], found.string[: found.start()]
-    if grammar.DANGLING.search(start[-20:]) and not found.string[found.end() :].strip(".!?:"):
+    after = found.string[found.end() :].strip(" .!?:")
+    is_object = not after or (_SIGNED.match(aside) and after.split()[0] in grammar.PREPOSITIONS)
+    if grammar.DANGLING.search(start[-20:]) and is_object:
         return True
     if _STATUS.fullmatch(aside):
         return True

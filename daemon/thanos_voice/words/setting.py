@@ -25,6 +25,7 @@ _SETTINGS: list[tuple[Setting, re.Pattern[str]]] = [
             r"|if|future|pros"
             r"|cons|alternativ\w+|examples?|how to|to (?:test|verify|use|fix)|not (?:\w+ )?\w+ed"
             r"|missing|either|possib\w+"
+            r"|(?:did ?n[o']t|have ?n[o']t|left out|left undone)(?: \w+)?(?=:?\Z)"
             r"|not done|out of scope|deferred|skipped|expected|needs? to|should I|steps)\b"
         ),
     ),

@@ -30,16 +30,19 @@ _PER = "|".join(
         GB MB TB kg km""".split(),
     ]
 )
+_PERIOD = f"/(?:{'|'.join(_PERIODS)})"
+_PERIOD_AND_NOUN = f"{_PERIOD}/[a-z]{{2,12}}|/[a-z]{{2,12}}{_PERIOD}"
 _RATE = deferred(
     rf"(?<![\w/.])(?:(?P<price>[{CURRENCY}]\d[\d.,]{{0,20}}[kKM]?)(?P<each>(?:/\w{{1,12}}){{1,3}})"
-    rf"|(?P<count>\d[\d.,]{{0,20}}[kKM%]? ?)?(?P<noun>[A-Za-z]{{0,12}})"
-    rf"(?P<per>(?:/(?:{_PER})){{1,3}}))(?![\w/-]|\.\w)"
+    rf"|(?P<count>\d[\d.,]{{0,20}}[kKM%]? ?[{CURRENCY}]?)?(?P<noun>[A-Za-z]{{0,12}})"
+    rf"(?P<per>(?:/(?:{_PER})){{1,3}}|(?(count)(?:{_PERIOD_AND_NOUN})|(?!))))(?![\w/-]|\.\w)"
 )
 _PAIR = deferred(r"(?<![\w/.])(\d[\d,]{0,8})/(\d(?:,?\d){0,8})(?![\w/]|\.\d)")
 _BEFORE_DATE = deferred(
     r"(?i)\b(?:on|by|due|until|since|before|after|expires|scheduled for"
-    r"|(?:deadline|date|launch|meeting) (?:is now|is|to|from|of))(?: \d+/\d+ to)? \Z"
+    r"|(?:deadline|date|launch|meeting|release|demo) (?:is now|is|to|from|of))(?: \d+/\d+ to)? \Z"
 )
+_SPAN = deferred(r"\bfrom (1[0-2]|[1-9])/(\d\d?) to (1[0-2]|[1-9])/(\d\d?)\b(?!/)")
 _JOINING_WORD = "the|and|or|but|so|to|for|with|by|in|on|at|from|as|if|when|after|before|because"
 _COUNTED = deferred(rf" of |(?: (?!(?:{_JOINING_WORD}) )\w+)? {PLURAL}")
 _BEFORE_SPLIT = deferred(r"\bsplit (?:is now|is|to|from|of)(?: \d+/\d+ to)? \Z")
@@ -49,20 +52,33 @@ _BEFORE_FRACTION = deferred(
 )
 _RATING = deferred(r"(?i)(\b(?:rat(?:ing|ed)|scored?)(?: \w+){0,3} \d\.\d)/(5|10)(?![\w/]|\.\d)")
 _PER_PERIODS = deferred(
-    r"(?<=\d)( [a-z]{2,12}s| req)/(?=\d{1,4} ?(?:s|sec|second|min|minute|h|hour)s?\b)"
+    r"(?<=\d)( [a-z]{2,12}s| req|(?=/\d{1,4}min\b))"
+    r"/(?=\d{1,4} ?(?:s|sec|second|min|minute|h|hour)s?\b)"
 )
 _BEFORE_CHOICE = deferred(
     r"\b(?:tiers?|options?|versions?|python|approach|seasons?) [\"“]?\Z", re.IGNORECASE
 )
+# There the numbers are names, unless what follows counts them, as in "On Node 18/20 tests pass".
+_BEFORE_NAMES = deferred(
+    r"(?i)\b(?:ports?|Node(?:\.js)?|iOS|macOS|Android|Windows|Ubuntu|Debian|Java|JDK|PHP|React|Vue"
+    r"|Angular|Postgres(?:QL)?|Xcode|HTTP|TLS|status(?: codes?)?) \Z|\d-\Z"
+)
+_OUTCOME = deferred(r" (?:pass|fail|green|done|complete|succe)")
+_MIXED_NUMBER = deferred(rf"(?<![\w/.,])(\d{{1,3}}) (1/2|1/4|3/4)(?= {PLURAL})")
 _RANGE = deferred(
     rf"(?<![\w.:/-])([{CURRENCY}]?(\d[\d,]{{0,12}})(?:[.:]\d{{1,6}})?(?:%|[a-df-zA-Z]{{1,2}})?)"
     rf"(?:[-–]| – | - (?=\d+\Z))(?=[{CURRENCY}]?(\d[\d,]{{0,12}})(?![\d,]*-(?:\d|[a-z]+-\w)))"
 )
 _FRACTIONS = {"1/2": "half", "1/3": "a third", "2/3": "two thirds", "1/4": "a quarter"}
+_AFTER_WHOLE_NUMBER = {"1/2": "a half", "1/4": "a quarter", "3/4": "three quarters"}
 _MINUS = (
     r"(?<![\w)%+-])[-−\u2010-\u2013]"
     rf"(?=(?:[A-Z]{{0,2}}[{CURRENCY}]|(?:USD|EUR|GBP|INR|JPY|AUD|CAD|CHF) ?)?\.?\d)"
 )
+# Beside other words, a sign before a number is a dash or part of a name.
+_VARIABLE = r"(?<![-/.])(?:[ijNn]|length|len|count|size|index|width|height|total|offset)"
+_LAST_TERM = r"(?=\d{1,3}(?:[.,;)]?\Z|[.,;)] | (?:to|and|in) ))"
+_BEFORE_NOUN = "from|to|with|of|uses?|using|[Rr]eplaced"
 _POWER = deferred(r"(?<=\d)(?!²(?![⁰¹²³⁴-⁹]))⁻?[⁰¹²³⁴-⁹]{1,3}")
 _RAISED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 
@@ -82,8 +98,14 @@ def _rate(found: re.Match[str]) -> str:
 
 def stands_for_a_date(pair: re.Match[str]) -> bool:
     """As in "due 3/15", and not in "on 2/3 nodes"."""
-    before = text_before(pair, 30)
-    return bool(_BEFORE_DATE.search(before)) and not _COUNTED.match(pair.string, pair.end())
+    is_dated = _BEFORE_DATE.search(text_before(pair, 30)) or _is_in_span_of_days(pair)
+    return bool(is_dated) and not _COUNTED.match(pair.string, pair.end())
+
+
+def _is_in_span_of_days(pair: re.Match[str]) -> bool:
+    """In "from 11/1 to 11/15", the first can be no share."""
+    span = _SPAN.search(pair.string, max(0, pair.start() - 14), pair.end() + 10)
+    return bool(span and (int(span[1]) > int(span[2]) or int(span[3]) > int(span[4])))
 
 
 def _pair(found: re.Match[str]) -> str:
@@ -96,9 +118,13 @@ def _pair(found: re.Match[str]) -> str:
         if _BEFORE_FRACTION.search(before):
             return fraction if before.endswith(" by ") else fraction.removeprefix("a ")
     is_date = part <= 12 and whole <= 31 and stands_for_a_date(found)
-    is_codes = part != whole and HTTP_CODES.issuperset(found.groups())
-    is_years = 1990 < part < whole < 2100
+    is_counted = any(cue.match(found.string, found.end()) for cue in (_COUNTED, _OUTCOME))
+    are_codes = HTTP_CODES.issuperset(found.groups()) or 400 <= part < 430 < 500 <= whole < 512
+    are_names = _BEFORE_NAMES.search(before) or re.match(r"0\d", found[0])
+    is_codes = part != whole and (are_codes or (are_names and not is_counted))
+    is_years = 1990 < whole < 2100 and (1990 < part < whole or (0 < part <= 12 and not is_counted))
     is_split = _BEFORE_SPLIT.search(before) or found.string.startswith(" split", found.end())
+    is_split = is_split or (found[0] == "50/50" and before.endswith(" to ") and not is_counted)
     is_either = _BEFORE_CHOICE.search(before)
     is_season = whole == part + 1 and found.string.startswith(" season", found.end())
     if part > whole or is_either or is_date or is_codes or is_years or is_season or is_split:
@@ -116,10 +142,11 @@ def _range(found: re.Match[str]) -> str:
 _ENGLISH = [
     (deferred(pattern), words)
     for pattern, words in (
+        (rf"~[>=] ?{_AMOUNT}", " about "),
+        (r"\bO\(n²\)", "O of n squared"),
         (r" ?(?:↔|<[-=]>) ?", " and "),
         (r" ?(?:→|⇒|[-=]>) ?", " to "),
         (r"(?<=\d)\.\.(?=v?\d)", " to "),
-        (r"(?<=\b[Nn])\+(?=\d)", " plus "),
         (r"\b(Cmd|Ctrl)\+,", r"\1 comma"),
         (r"±|\+/-", " plus or minus "),
         (r"\b(UTC|GMT)\+(?=\d)", r"\1 plus "),
@@ -128,21 +155,29 @@ _ENGLISH = [
         (r"(?<=\d)/(?=[-−+]\d)", ", "),
         (_MINUS, "minus "),
         (r"(?<=\d) − (?=\d)", " minus "),
+        (r"(?<![\w-])[-−](?=Inf(?:inity)?\b|inf\b)", "minus "),
+        (rf"\b({_VARIABLE}) ?\+ ?(?=\d)", r"\1 plus "),
+        (rf"\b({_VARIABLE}) [-−] {_LAST_TERM}", r"\1 minus "),
+        (rf"\b(?<![-/.])([ijNn]|len|length)[-−]{_LAST_TERM}", r"\1 minus "),  # Not "size-4".
+        (rf"\b({_VARIABLE})/(?=\d+\b(?![/.]\w))", r"\1 divided by "),
         (rf"(?<![\w+])\+(?=[{CURRENCY}]?\d)|(?<=\d) ?\+ ?(?=\d)|(?<=[\d%])\+(?![\w+])", " plus "),
         (r"(?<![\w.])\.(?=\d)", "0."),
-        (r"(?<=\d)_(?=\d{3}\b)", ","),
-        (r"!==?|≠", " is not "),
+        (r"(?<=\d)_(?=\d{3}(?:_\d{3}){0,5}\b)", ","),
+        (r"!==?|≠| <> ", " is not "),
+        (rf"\b({_BEFORE_NOUN}) ===(?=[ .,]|\Z)", r"\1 triple equals"),
+        (rf"\b({_BEFORE_NOUN}) ==(?=[ .,]|\Z)", r"\1 double equals"),
         (r"(?:<=|≤) ?", " at most "),
         (r"(?:>=|≥) ?", " at least "),
         (rf"< ?{_AMOUNT}", " under "),
         (rf"> ?{_AMOUNT}", " over "),
         (r"(?<=\w) > (?=[A-Z]|--)", ", "),  # A way through menus.
         (r"(?<=\w) > (?=\w)", " greater than "),
-        (r"(?<=\w) < (?=\w)", " less than "),
+        (r"(?<=\w) < (?=\w)|(?<=[a-z])<(?=[a-z]+\b(?![>/]))", " less than "),
         (r"(?<=\w) ?={1,3} ?(?=\w)", " equals "),
         (rf"(?:(?<!\w)~|≈) ?{_AMOUNT}", " about "),
         (r"(?<=\d) ?× ?(?=\d)", " by "),
-        (r"×|(?<=\d) ?\* ?(?=\d)", " times "),
+        (r"×|(?<=\d) ?\* ?(?=\d)|(?<=[a-z]{2})\*(?=[a-z]{2})", " times "),
+        (rf"\b({_VARIABLE}) \* (?=\w)|(?<=\w) \* (?=\d|{_VARIABLE}\b)", r"\1 times "),
         (r"÷", " divided by "),
         (r"(?:(?<=\d) ?\*\* ?|(?:(?<=\d)|(?<=\b[a-z]))\^)(?=\d|minus)", " to the power of "),
         (rf"↑ ?{_AMOUNT}", " up "),
@@ -173,7 +208,7 @@ _WAY_THROUGH_MENUS = deferred(
     rf"[A-Z]{_LABEL}(?:{_ARROW}{_LABEL}){{1,6}}"
 )
 _SPACED_SLASH = deferred(r"((?<=\d) / (?=\d|(?:s|sec|min|hour|day|month|year)\b))| / ")
-_ANY_SIGN = deferred(r"[^A-Za-z ,.:;'?-]")
+_ANY_SIGN = deferred(r"[^A-Za-z ,.:;'?-]|-[Ii]nf")
 
 
 def without_menu_arrows(text: str) -> str:
@@ -185,6 +220,7 @@ def signs_as_words(text: str, *, is_english: bool) -> str:
         return text
     text = _SPACED_SLASH.sub(lambda found: "/" if found[1] else ", ", text)
     if is_english:
+        text = _MIXED_NUMBER.sub(lambda f: f"{f[1]} and {_AFTER_WHOLE_NUMBER[f[2]]}", text)
         text = _POWER.sub(lambda power: f"^{power[0].translate(_RAISED)}", text)
         text = _PER_PERIODS.sub(r"\1 per ", _RATING.sub(r"\1 out of \2", text))
         text = _RANGE.sub(_range, _PAIR.sub(_pair, _RATE.sub(_rate, without_menu_arrows(text))))

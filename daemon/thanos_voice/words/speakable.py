@@ -56,8 +56,10 @@ _FLAG_NAMED = deferred(r" (?:\w+ )?(?:flag|option|switch|arg|param|mode)")
 _COMMAND_OR_SUM = deferred(r"\S --?\w\S* \S|[a-z] -\w|\D [-+*/] |_\*\Z")
 _COMMAND_ON_PATH = deferred(r"(?:ls|cd|cat|rm|cp|mv|mkdir|touch|find|du|/[a-z:-]{1,40}) \S*/")
 _STYLE_VARIABLE = deferred(r"\Avar\(--([\w-]{1,60})\)\Z")
-# In `max(1, n)` the arguments are the meaning, and `#020617` is no number.
-_LOST_WHEN_SAID = deferred(r"(?:min|max|clamp|calc|translate|rgba?|hsla?)\(.|#0\d+\Z|\.\./\Z")
+# In `max(1, n)` the arguments are the meaning, `#020617` is no number, and `-created_at` descends.
+_LOST_WHEN_SAID = deferred(
+    r"(?:min|max|clamp|calc|translate|rgba?|hsla?)\(.|#0\d+\Z|\.\./\Z|-[a-z]{2,}[_A-Z]\w+\Z"
+)
 _FILES_OF_A_TYPE = deferred(r"(?:\*\*/)?\*\.([a-z]{1,5})")
 _UNSPEAKABLE = deferred(
     r"""
@@ -68,7 +70,8 @@ _UNSPEAKABLE = deferred(
     | \b[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\b
     | \#?\b(?:0x)?(?=[a-f]{0,63}\d)(?=\d{0,63}[a-f])[0-9a-f]{7,}\b(?:\.{3}(?!\w))?
     | \#?\b\d{10,}\b
-    | (?<=[ ])![a-z]+[A-Z_]\w+  # Without its sign, "!isAdmin" would say the opposite.
+    | (?<=[ ])![a-z]\w+(?:\.\w+){0,3}  # Without its sign, "!isAdmin" would say the opposite.
+    | (?<=[ ])[\d*][\d*/,-]{0,12}(?:[ ][\d*][\d*/,-]{0,12}){1,3}[ ]\*[ ][\d*][\d,-]{0,12}  # cron
     | \b(?=(?:[A-Za-z]{1,40}\d{1,40}){3}|(?:\d{1,40}[A-Za-z]{1,40}){3})\w+
     )""",
     re.VERBOSE | re.ASCII,

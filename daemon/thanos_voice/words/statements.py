@@ -23,6 +23,8 @@ _CHAT = cue(
     r"\A\W*(?:(?:now |ah,? )?I (?:now )?(?:can )?(?:see|understand|have|found|get) (?:now\b|it\b|"
     r"(?:the|a|what\S*|your?) ?(?:\w+ ){0,2}(?:issues?|problems?|picture|code|culprit|cause|bug|on"
     r"|mean|point|gap|happening|concern|understanding|context|need)\W*\Z)"
+    r"|(?:now |ah,? )?I (?:now )?(?:see|understand) what(?:'s| is| was)"
+    r" (?:going on|happening|wrong)(?: here| now)?\W*\Z"
     r"|(?:now )?I (?:now )?(?:can )?(?:see|have) (?:the|a) \w+ (?:picture|understanding)"
     r"|I apologi[sz]e|(?:my )?apologies|sorry|I found the smoking gun|I can see from|thanks?\b"
     r"|(?:there|that)(?:'s| is) the (?:\w+ )?(?:cause|problem|issue|bug)\W*\Z"

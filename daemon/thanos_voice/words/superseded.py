@@ -22,6 +22,8 @@ _FIXED = cue(
     r"(?:I(?:'ve| have)? (?:now |also )?)?(?:fixed|resolved|addressed|corrected)(?![\w-])"
     r"(?P<everything>[.!]| (?:it|this|that|them|these|both|all|the (?:issue|problem|bug)s?)\b)?"
 )
+_BEFORE = cue(r"(?:before|previously|old behaviou?r)(?: (?:the|this) \w+)?(?::|\Z)")
+_AFTER = cue(r"(?:after|now|new behaviou?r)(?: (?:the|this) \w+)?(?::|\Z)")
 _PROMISE = cue(r"now\b.{0,80}\b(?:will|won't|should)\b")
 _OWN_REPORT = cue(r"I(?:'ve| have)? (?:\w+ly |now |also )?\w+")
 
@@ -44,6 +46,19 @@ def superseded(found: list[Sentence]) -> set[int]:
                 fixed_subjects.update(grammar.subjects(text))
             may_report = _OWN_REPORT.match(text) or sentence.setting == "changes"
             is_reported = is_reported or bool(may_report and news_of(text, sentence) == "change")
+    return places | _before_a_change(found)
+
+
+def _before_a_change(found: list[Sentence]) -> set[int]:
+    """The places from a "Before:" to its "After:"."""
+    places: set[int] = set()
+    start = None
+    for place, sentence in enumerate(found):
+        if _BEFORE.match(sentence.text):
+            start = place
+        elif start is not None and _AFTER.match(sentence.text):
+            places.update(range(start, place))
+            start = None
     return places
 
 
