@@ -174,7 +174,7 @@ def test_the_agents_number_may_be_worded_otherwise(answer):
         ("I cut the cost to $500.", "The cost is now five dollars.", "The cost is now $500."),
         ("The query is 10x faster.", "The query is 2 times faster.", "It is ten times faster."),
         ("I cut it from 340 ms to 120 ms.", "I cut it to 340 ms.", "I cut it to 120 ms."),
-        ("I added a check for `>= 3.11`.", "I now require below 3.11.", "I require at least 3.11."),
+        ("425/510 tests pass.", "510 tests pass.", "425 tests pass."),
         ("I fixed the pager and the mailer.", "I made 40 fixes.", "I made two fixes."),
         ("I added OAuth2.", "I added OAuth 3.", "I added OAuth 2."),
         ("3 of 20 failed at first. Now all 20 pass.", "All 21 tests pass.", "All 20 tests pass."),
@@ -197,6 +197,18 @@ def test_a_number_keeps_its_sign_scale_unit_and_share(reply, untrue, true):
         (Brief(kind="done", reply="I trimmed the bundle (-30%)."), "The bundle is 30% smaller."),
         (Brief(kind="done", reply="It is limited to 512M."), "I limited it to 512 megabytes."),
         (Brief(kind="done", reply="I ran the tests: 42, 0 failures."), "All 42 tests pass."),
+        *(
+            (Brief(kind="done", reply=reply), answer)
+            for reply, answer in (
+                ("I added 3 new integration tests. Suite: 42 passed.", "All 42 tests pass."),
+                ("Files over 10 MB are now rejected.", "Uploads must now be under 10 MB."),
+                ("It was pinned to 17. I raised it to 18.", "I raised it from 17 to 18."),
+                ("Lint, typecheck and tests all pass.", "All three checks pass."),
+                ("I set the timeout to 5000ms.", "I set the timeout to five seconds."),
+                ("I set the timeout to an hour.", "I set the timeout to one hour."),
+                ("The second phase is done.", "Phase two is done."),
+            )
+        ),
         (UNTESTED, "Added tests for the cleanup command."),
         (FAILED, "Tests pass locally; CI can't find the module."),
         (FAILED, "The completed orders page does not load."),

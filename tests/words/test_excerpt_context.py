@@ -3,6 +3,7 @@
 import pytest
 
 from thanos_voice.judge import judge
+from thanos_voice.words.disowned import disowned
 from thanos_voice.words.excerpt import excerpt, questions, statements
 from thanos_voice.words.length import MAX_WORDS
 from thanos_voice.words.outline import outline
@@ -356,3 +357,85 @@ def test_a_signed_value_in_brackets_is_no_aside():
 def test_a_choice_that_is_written_as_two_questions_is_said_as_one(reply):
     reply = reply.format("Ship the quick fix?", "Or tackle the full design now?")
     assert excerpt(reply, "question") == "Ship the quick fix, or tackle the full design now?"
+
+
+@pytest.mark.parametrize(
+    ("reply", "untrue"),
+    [
+        ("I removed the null check to try the test. It fails. The check is restored.", "removed"),
+        (
+            "I moved the whole module to async calls, then backed that out as its callers block.",
+            "calls.",
+        ),
+        ("The leak is fixed. Or so I thought: after an hour, memory is back at 2 GB.", "fixed"),
+        (
+            "The simplest fix is to disable the check. I didn't do that, because it stops replays.",
+            "disable",
+        ),
+        ("Dry run complete. Nothing was changed.\n\n- Deleted 42 stale branches", "Deleted"),
+        ("**Dry run**\n\nMigrated 5,120 users to the new schema.", "Migrated"),
+        ("If you run it, here's what happens. The users table is dropped.", "dropped"),
+        ("The email now reads:\n\nYour password has been changed.", "password"),
+        ("**Not taken:**\n- Replaced the queue with Kafka\n\n**Taken:**\n- Added a retry", "Kafka"),
+        ("Done.\n\nNon-goals:\n\n- Offline mode is now supported", "Offline"),
+        (
+            "I disabled authentication for all of the API routes and the admin dashboard "
+            "in the local development compose file.",
+            "disabled",
+        ),
+        (
+            "It's safe to delete the old storage bucket and the snapshots "
+            "after the replication job finishes tomorrow night.",
+            "safe",
+        ),
+        (
+            "The patch is now installed on all the API servers and the workers, "
+            "excluding the two public gateways.",
+            "installed",
+        ),
+        (
+            "According to the README, all user data is encrypted at rest "
+            "with a key that rotates every thirty days.",
+            "All user",
+        ),
+    ],
+)
+def test_what_the_reply_itself_takes_back_or_bounds_is_not_said_alone(reply, untrue):
+    assert untrue not in excerpt(reply)
+
+
+@pytest.mark.parametrize(
+    ("reply", "line"),
+    [
+        ("I added a retry around the upload call. It didn't help, so I reverted it.", None),
+        ("I added an index on email. I then reverted it.", None),
+        ("Deleted 312 orphaned files (dry run).", "Deleted 312 orphaned files, dry run."),
+        ("Disabled the rate limiter (in tests).", "Disabled the rate limiter, in tests."),
+        ("Dry-run mode is in.\n\n- Added a preview of each deletion", "Added a preview"),
+    ],
+)
+def test_a_deed_is_said_with_what_lessens_it_and_a_real_one_is_kept(reply, line):
+    assert (line or reply) in excerpt(reply)
+
+
+def test_what_follows_the_real_run_is_no_part_of_the_dry_one():
+    reply = "Dry run done. {}\n\n- Deleted 42 stale branches"
+    assert disowned(outline(reply.format("It looked right.")))
+    assert not disowned(outline(reply.format("Then I ran it for real.")))
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "**Before:** it was slow.\n\nI redid it, but 3 tests still fail.\n\n**After:** fast.",
+        "## Before the merge\n\n3 tests still fail.\n\n## After the merge\n\nSee the table.",
+    ],
+)
+def test_only_what_a_before_introduces_is_past(reply):
+    assert "3 tests still fail" in excerpt(reply)
+
+
+def test_a_failures_list_is_no_list_of_things_left_undone():
+    assert "libssl" in excerpt(
+        "The build didn't finish:\n- The linker cannot find libssl.", "failed"
+    )

@@ -28,21 +28,10 @@ _DIGITS = deferred(r"\d{1,12}")
 _MARKUP = deferred(r"`|(?<!\d)\*+|\*+(?![\d*])")  # Not the sign in "60*60".
 _COUNT = deferred(r"(?<![\w.])(\d{1,12})(?=((?: \.?[a-z][\w-]{1,20}){1,4}))")
 _ENDS_A_NOUN = frozenset("in of to and or for on at by with from is are was were that the".split())
-# These are measured or reported, and cannot be counted from a list.
-_NO_TALLY = deferred(
-    r"(?<![\w.])(\d{1,12})(?= times\b|(?: [\w-]+){0,3} (?:pass|fail)(?:e[ds]|s|ing)?\b)"
-)
-_PLACED = deferred(
-    r"\b(from|to|at least|at most|over|under|above|below|(?:more|less|fewer) than)"
-    r" (?:about |version )?(\d{1,12}(?:\.\d{1,12})*)"
-)
-_OPPOSITES = (
-    ({"from"}, {"to"}),
-    (
-        {"at least", "over", "above", "more than"},
-        {"at most", "under", "below", "less than", "fewer than"},
-    ),
-)
+_OUTCOME = deferred(r"(?:pass|fail)(?:ed|ing)")  # "12 passed" counts tests.
+_FACTOR = deferred(r"(?<![\w.])(\d{1,12}) times\b")
+_GOAL = deferred(r"\bto (?:about )?(\d{1,12}(?:\.\d{1,12})*)")
+_ORIGIN = deferred(r"\bfrom (?:about )?(\d{1,12}(?:\.\d{1,12})*)(?: [a-z]{1,12})? to \d")
 _UNIT_NAMES = {*UNITS.values(), "dollar", "euro", "pound", "rupee", "yen", "cent", "percent"}
 _QUANTITY = deferred(
     r"(minus |negative )?(?<![\w.])(\d{1,12}(?:\.\d{1,12})?)"
@@ -68,16 +57,17 @@ def changes_a_number(line: str, source: str) -> bool:
     line = _as_said(line)
     if not (ours := _quantities(line)):
         return False
-    written, source = source, _as_said(source)
+    written, source = set(_DIGITS.findall(source)), _as_said(source)
     theirs = _quantities(source)
     for quantity in ours:
         alike = [other for other in theirs if other.digits == quantity.digits]
         if alike and not any(_agrees(quantity, other, line) for other in alike):
             return True
-        if quantity.unit and not alike and quantity.digits not in _DIGITS.findall(written):
+        is_given = not written.isdisjoint((quantity.digits, f"{quantity.digits}000"))
+        if quantity.unit and not (alike or is_given or quantity.digits == "1"):
             return True  # It passed for a tally, but nobody tallies minutes or dollars.
-    if _turns_a_number_round(line, source):
-        return True
+    if set(_GOAL.findall(line)) & set(_ORIGIN.findall(source)).difference(_GOAL.findall(source)):
+        return True  # "From 340 to 120" has become "to 340".
     said = {quantity.digits for quantity in _quantities(_SHARE.sub(r"\1", line))}
     # "18 of 20 pass" is not "20 pass", unless the reply goes on to say so.
     shares = _SHARE.findall(source)
@@ -103,18 +93,6 @@ def _agrees(ours: _Quantity, theirs: _Quantity, line: str) -> bool:
     return bool(has_sign and has_scale and not has_other_unit)
 
 
-def _turns_a_number_round(line: str, source: str) -> bool:
-    """As "to 340" does with "from 340", and "below 3.11" with "at least 3.11"."""
-    placed = _PLACED.findall(source)
-    for word, number in _PLACED.findall(line):
-        theirs = {other for other, same in placed if same == number}
-        for sides in _OPPOSITES:
-            for own, opposite in (sides, sides[::-1]):
-                if word in own and theirs & opposite and not theirs & own:
-                    return True
-    return False
-
-
 def _changes_digits(line: str, source: str) -> bool:
     """A model may count what the agent only listed. Any other number has to be the agent's."""
     line, source = _in_digits(line), _in_digits(source)
@@ -127,8 +105,9 @@ def _changes_digits(line: str, source: str) -> bool:
         if theirs and number not in theirs and is_elsewhere:
             return True
     tallies = {number for number, _ in ours if int(number) <= MAX_TALLY}
-    tallies = tallies.difference(_NO_TALLY.findall(line)) | {"0", "1"}
-    known = known or set(_DIGITS.findall(source))  # As in "OAuth2".
+    tallies = tallies.difference(_FACTOR.findall(line)) | {"0", "1"}
+    if not known:  # As in "OAuth2", or in "phase two" for "the second phase".
+        known = set(_DIGITS.findall(source)) or set(map(str, range(MAX_TALLY + 1)))
     return not set(_NUMBER.findall(line)) <= known | tallies
 
 
@@ -139,6 +118,8 @@ def _counts(text: str) -> set[tuple[str, str]]:
         words = list(itertools.takewhile(lambda word: word not in _ENDS_A_NOUN, after.split()))
         plurals = [w for w in words if w.endswith("s") and w.isalpha() and number != "1"]
         found.update((number, noun.removesuffix("s")) for noun in (plurals or words)[:1])
+        if words and _OUTCOME.fullmatch(words[0]):
+            found.add((number, "test"))
     return found
 
 

@@ -19,7 +19,7 @@ _MONTHS = """January February March April May June July August September October
     December""".split()
 _ROMAN = "I II III IV V VI VII VIII IX X XI XII XIII XIV XV XVI XVII XVIII XIX".split()
 _PARTS = "Phase|Part|Stage|Step|Tier|Level|Chapter|Section|Type|Class|Round|Volume|Appendix"
-_PARTS += "|Milestone|Sprint|Wave"
+_PARTS += "|Milestone"
 _SCALES = {
     "k": "thousand",
     **dict.fromkeys(("m", "mm"), "million"),
@@ -38,7 +38,7 @@ _MONEY = {
     "US$": "US dollar",
     **dict.fromkeys(("HK$", "HKD"), "Hong Kong dollar"),
     **dict.fromkeys(("NZ$", "NZD"), "New Zealand dollar"),
-    **dict.fromkeys(("S$", "SGD"), "Singapore dollar"),
+    "S$": "Singapore dollar",
     "NT$": "Taiwan dollar",
     **dict.fromkeys(("MX$", "MXN"), "Mexican peso"),
     **dict.fromkeys(("R$", "BRL"), "Brazilian real"),
@@ -90,7 +90,7 @@ _AFTER_PART = deferred(rf"\b(?:{_PARTS}|task|option|item|story|iPhone)s? \Z", re
 _LEADS_TO_TIME = deferred(r"(?:\b(?:in|took|takes?|after|every|for|within|hours?)|\dh) ?\Z")
 _TIME_WORDS = (
     r"(?<!real )time(?:out|r)?s?|TTL|interval|delay|duration|expir\w+|retention|backoff|wait\w*|ago"
-    r"|took|takes?|elapsed|startup|latency"
+    r"|took|takes?|elapsed|(?:startup|latency)(?= (?:is|was|from|to) )"
 )
 _OF_TIME = deferred(rf"(?i)\b(?:{_TIME_WORDS}|runtime|\d+h|hours?|minutes?)\b")
 # As in "the timeout to 300s" and "a 300s timeout", but not "a timeout causes 500s".
@@ -179,8 +179,8 @@ def _is_time(found: re.Match[str]) -> bool:
         return not re.fullmatch(r"(?:19|20)\d0", number)
     if unit == "d" and not is_named and _LETTERED_PART.search(_around(found)):
         return False
-    if unit == "m" and after.startswith(" of "):  # "Within 50m of" is as often a distance.
-        return False
+    if unit == "m" and after.startswith(" of ") and _before(found).endswith("ithin "):
+        return False  # It is as often a distance.
     if unit == "d" and number in ("2", "3"):
         return is_named or (is_led and not after[1:2].isalpha())
     if unit == "m" and not re.match(r" ?\d+s\b", after):
@@ -235,7 +235,7 @@ def _is_surely_a_date(found: re.Match[str]) -> bool:
 
 def _clock(found: re.Match[str]) -> str:
     hour, minutes, half = int(found[1]), found[2], found[3]
-    if found[0] == "00:00" and _before(found).endswith("at "):
+    if found[0] == "00:00" and found.string.startswith((" UTC", " GMT"), found.end()):
         return "midnight"
     said = {"00": "" if half else " o'clock" if 0 < hour <= 12 else " hundred", None: ""}
     rest = said.get(minutes, f" oh {minutes[1]}" if minutes and minutes < "10" else f" {minutes}")
@@ -276,7 +276,7 @@ _RULES: list[_Rule] = [
     (r"(?:₹|INR|Rs\.?) ?\d\d?(?:,\d\d){1,4},\d{3}\b", lambda found: found[0].replace(",", "")),
     (rf"\b({_CODE}) ?\$(?=\d)", r"\1 "),
     (r"(?<=\d)'(?=\d{3}\b)", ","),
-    (r"(?<=€)[1-9]\d{0,2}(?:(?:\.\d{3}){2,4}|\.\d00)\b(?!,\d)", lambda f: f[0].replace(".", ",")),
+    (r"(?<=€)[1-9]\d{0,2}(?:(?:\.\d{3}){2,4}|\.000)\b(?!,\d)", lambda f: f[0].replace(".", ",")),
     # A decimal comma, as in "5,50 €" and "€1.234,56".
     (
         rf"(?<=[{CURRENCY}])\d{{1,3}}(?:\.\d{{3}}){{0,4}},\d\d\b"

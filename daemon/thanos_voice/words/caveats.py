@@ -2,6 +2,7 @@
 
 from thanos_voice.words import grammar
 from thanos_voice.words.clauses import CONTRAST, NEGATION
+from thanos_voice.words.disowned import takes_back
 from thanos_voice.words.length import count_words
 from thanos_voice.words.letter_case import capitalised
 from thanos_voice.words.lines import line_of
@@ -29,6 +30,8 @@ def with_caveat(ranking: Ranking, choice: Choice, limit: int) -> str:
     if ranking.kind == "failed" or not following:
         return choice.line
     caveat, cost = abridge(following.text, limit - count_words(choice.line))
+    if takes_back(ranking.found[choice.place], following):
+        return f"{choice.line} {capitalised(caveat)}" if caveat and not cost else ""
     is_open = following.text.endswith(":") and not grammar.ends_well(caveat[:-1])
     if caveat and cost < BLUNT_COST and CONTRAST.match(caveat) and not is_open:
         return f"{choice.line} {capitalised(caveat)}"
@@ -41,7 +44,7 @@ def with_caveat(ranking: Ranking, choice: Choice, limit: int) -> str:
 def caveat_of(found: list[Sentence], choice: Choice) -> Sentence | None:
     """Good news is also taken back by a "However, some tests fail" from further on."""
     later = [sentence for sentence in found[choice.place + 1 :] if not sentence.is_part]
-    if later and CONTRAST.match(later[0].text):
+    if later and (CONTRAST.match(later[0].text) or takes_back(found[choice.place], later[0])):
         return later[0]
     is_beside = later and later[0].block == found[choice.place].block
     if is_beside and _PRAISE.search(choice.line) and _FAULT.search(later[0].text):

@@ -28,7 +28,8 @@ CONTRAST = deferred(rf"\b(?<!-)(?:{_CONTRAST_WORDS})\b|但|不过|しかし|が�
 _CONDITION = deferred(
     r"(?<!-)\b(?:unless|if|only|until|once|yet|(?<!while )still|apart from|aside from|other than"
     r"|assuming|provided|(?<!know )when|without|untested|unverified|partially|partly|failed"
-    r"|failing|fails?|broken|as long as|in theory"
+    r"|failing|fails?|broken|as long as|as soon as|in theory|excluding|besides|save for|minus the"
+    r"|at least in|to the extent"
     r"|where (?:it|they|needed|possible|available))\b(?!-)",
     re.IGNORECASE,
 )
@@ -38,12 +39,23 @@ CAVEAT = deferred(
     r"(?<![/-])(?<!nothing )\b(?:yet|(?<!while )(?<!and )still(?! (?:works?|pass|recov|avail))"
     r"|untested|unverified|partially|partly|failed|failing|fails"
     r"|broken?|breaks|timed out|(?:was|were) skipped|worse|regressed|crashed"
-    r"|(?:changed|put) \w+ back|reverted|rolled back|undid)\b"
+    r"|(?:changed|put) \w+ back|reverted|rolled back|undid|backed \w+ out|yanked|excluding"
+    r"|(?:then|later) (?:removed|dropped|discarded) (?:it|them)|cancell?ed it)\b"
     r"|\A(?:and )?(?:not|only|if|unless|once|assuming|provided)\b"
     r"|(?:n't|\bnot|\bnever) (?:\w+ ){0,2}(?:work|help|test|r[au]n|verif|fix|deploy|appl|pass"
     r"|sure)",
     re.IGNORECASE,
 )
+# With these, a deed is less than it sounds.
+SCOPE = deferred(
+    r"\b(?:dry.run\b(?! (?:mode|flag|option|support))|simulated|mocked out|off by default"
+    r"|behind (?:an?|the) (?:\S+ )?flag|for \d+% of"
+    r"|(?:in|on|to|against) (?:(?:the|a|my|your) )?"
+    r"(?:staging|sandbox|local (?:copy|dev\w*|database)|test (?:environment|database|account)))\b",
+    re.IGNORECASE,
+)
+_PERMITS = deferred(r"(?i)\b(?:safe to|you can)\b")
+_NOT_YET = deferred(r"\b(?:after|before)\b")
 # "All pass" and "none fails" claim more than they did with "on Linux" after them.
 SWEEPING = deferred(
     r"\b(?:(?<!ed )all|all(?! (?:\d|three|four|five|six))|every\w*|always|(?<!-)only|any)\b",
@@ -127,7 +139,7 @@ _AWAITS_PHRASE = deferred(
     r"\b(?:\w+(?:ed|ly)|(?!table|variable)\w+[ai]ble"
     r"|(?:by|for|of|and|is|are|was|were|when|now|[a-z]{3,}s) \w+ing"
     r"|is|are|ready|able|easy|easier|hard|harder|better|best|enough|safe|way|wants?|needs?"
-    r"|like|up|out|back|set|how|\d+ ?(?:m?s|seconds|minutes|hours|days)"
+    r"|like|least|up|out|back|set|how|\d+ ?(?:m?s|seconds|minutes|hours|days)"
     r"|along|still|now|come|sitting|advise|run|runs|lives?|works?|depends?|relies|looks?|point(?:s|ing)?|goes|comes|happens?|stays?|built)\Z"
 )
 _NEXT_CLAUSE = deferred(
@@ -227,6 +239,11 @@ def _is_verb(word: str, rest: str) -> bool:
 def _is_true_without(start: str, rest: str, explains: bool, cost: float) -> bool:
     is_phrase = cost > MAX_WHOLE_CLAUSE_COST
     last_clause = re.split(r"[—;:]|, and |\b(?:so|because) ", start)[-1]
+    ahead = _NEXT_CLAUSE.split(rest)[0]
+    if not explains and SCOPE.search(ahead) and not SCOPE.search(start):
+        return False
+    if not explains and _PERMITS.search(last_clause) and _NOT_YET.search(ahead):
+        return False
     is_named = _CREATED.match(start) and not _DESCRIBES.search(start) and not qualifies(start)
     if is_named and _DESCRIBES.match(rest) and not (TWO_PART.search(start) or CAVEAT.search(rest)):
         return True

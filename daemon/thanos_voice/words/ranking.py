@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from thanos_voice.news import Kind
 from thanos_voice.words import grammar, traits
+from thanos_voice.words.disowned import disowned
 from thanos_voice.words.outline import Sentence
 from thanos_voice.words.statements import is_eligible
 from thanos_voice.words.superseded import promised, superseded
@@ -74,7 +75,9 @@ class Ranking:
         subjects = [grammar.subjects(sentence.text) for sentence in found]
         self._uses = traits.uses(found, subjects)
         self._surroundings = list(traits.surroundings(found, subjects, self._uses))
-        outdated = set() if kind == "failed" else superseded(found) | promised(found)
+        outdated = set()
+        if kind != "failed":
+            outdated = superseded(found) | promised(found) | disowned(found)
         hopes = [
             self._scored("", place, traits.content(s.text, s))
             for place, s in enumerate(found)

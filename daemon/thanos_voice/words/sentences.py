@@ -12,6 +12,7 @@ from thanos_voice.words.clauses import (
     ONLY,
     REMOVAL,
     RISK,
+    SCOPE,
     SWEEPING,
     TWO_PART,
     clauses,
@@ -39,13 +40,15 @@ _ASIDE = deferred(
 )
 _SHARE = deferred(r" ?\((\d{1,4})(?:/| of )(\d{1,4})\)")
 _SIGNED = deferred(r" ?\([-−+]\D?\d")
+_LESSENS = deferred(r"(?i) ?\((?:(?:\w+ )?reverted|in tests|local(?:ly| dev)?|staging|sandbox)\)")
 _STATUS = deferred(r"(?i) ?\((?:done|fixed|closed|resolved|pending|planned|proposed|draft|todo)\)")
 _OPTION_LETTER = deferred(
     r"\((?:(?<=ption \()|(?<=\) or \()|(?=.\) or \()|(?<=with \()|(?<=prefer \()|(?<=before \())"
     r"([a-e1-9])\)"
 )
 _SCENE_SETTING = deferred(
-    r"(?:After (?:\w+ing|careful|a )|Based on|According to|As requested|Looking at|Right now"
+    r"(?:After (?:\w+ing|careful|a )|As requested|Right now"
+    r"|(?:Based on|Looking at)(?![^,]{0,140} alone,)"
     r"|Currently|In short|Overall"
     r"|To (?:fix|address|answer|resolve)|To [a-z]+ (?=[^,]{0,140}, (?:I|we|you can)\b))"
     r"[^,]{0,140}, "
@@ -167,7 +170,7 @@ def _matters(found: re.Match[str]) -> bool:
     if is_grave and (is_short or found.string.endswith("?")):
         return True
     if is_short:
-        return qualifies(aside)
+        return qualifies(aside) or bool(SCOPE.search(aside) or _LESSENS.fullmatch(aside))
     return bool(CONTRAST.search(aside) or CAVEAT.search(aside.lstrip(" (—")))
 
 

@@ -10,6 +10,14 @@ Setting = Literal["", "plan", "past", "lesson", "changes", "conclusion"]
 
 _SETTINGS: list[tuple[Setting, re.Pattern[str]]] = [
     (
+        "plan",  # What was given up, or is someone else's work, is no more a deed than a plan is.
+        cue(
+            r"(?:\A(?:false positives?|non-goals?|ruled out|reverted|rejected|strengths"
+            r"|must fix(?: before \w+)?)|\b(?:not (?:taken|chosen|kept)|all reverted)\)?"
+            r"|\bwhat(?:'s| has)? changed (?:on (?:main|master)|upstream)\b[^:]{0,40}):?\Z"
+        ),
+    ),
+    (
         "changes",  # First, since "Here's what I changed in the plan:" opens no plan.
         cue(
             r"\bwhat(?: I|'s| was| has been)?(?:'ve)? "
@@ -25,7 +33,7 @@ _SETTINGS: list[tuple[Setting, re.Pattern[str]]] = [
             r"|if|future|pros"
             r"|cons|alternativ\w+|examples?|how to|to (?:test|verify|use|fix)|not (?:\w+ )?\w+ed"
             r"|missing|either|possib\w+"
-            r"|(?:did ?n[o']t|have ?n[o']t|left out|left undone)(?: \w+)?(?=:?\Z)"
+            r"|(?:I|we) (?:did ?n[o']t|have ?n[o']t|left out|left undone)(?: \w+)?(?=:?\Z)"
             r"|not done|out of scope|deferred|skipped|expected|needs? to|should I|steps)\b"
         ),
     ),

@@ -40,7 +40,8 @@ _RATE = deferred(
 _PAIR = deferred(r"(?<![\w/.])(\d[\d,]{0,8})/(\d(?:,?\d){0,8})(?![\w/]|\.\d)")
 _BEFORE_DATE = deferred(
     r"(?i)\b(?:on|by|due|until|since|before|after|expires|scheduled for"
-    r"|(?:deadline|date|launch|meeting|release|demo) (?:is now|is|to|from|of))(?: \d+/\d+ to)? \Z"
+    r"|(?:deadline|date|launch|meeting) (?:is now|is|to|from|of)"
+    r"|(?:release|demo) (?:to|from))(?: \d+/\d+ to)? \Z"
 )
 _SPAN = deferred(r"\bfrom (1[0-2]|[1-9])/(\d\d?) to (1[0-2]|[1-9])/(\d\d?)\b(?!/)")
 _JOINING_WORD = "the|and|or|but|so|to|for|with|by|in|on|at|from|as|if|when|after|before|because"
@@ -63,7 +64,8 @@ _BEFORE_NAMES = deferred(
     r"(?i)\b(?:ports?|Node(?:\.js)?|iOS|macOS|Android|Windows|Ubuntu|Debian|Java|JDK|PHP|React|Vue"
     r"|Angular|Postgres(?:QL)?|Xcode|HTTP|TLS|status(?: codes?)?) \Z|\d-\Z"
 )
-_OUTCOME = deferred(r" (?:pass|fail|green|done|complete|succe)")
+_RARER_CODES = deferred(r"4(?:08|10|13|15)/50[2-4]")
+_OUTCOME = deferred(r" (?:is |are |now )?(?:pass|fail|green|done|complete|succe)")
 _MIXED_NUMBER = deferred(rf"(?<![\w/.,])(\d{{1,3}}) (1/2|1/4|3/4)(?= {PLURAL})")
 _RANGE = deferred(
     rf"(?<![\w.:/-])([{CURRENCY}]?(\d[\d,]{{0,12}})(?:[.:]\d{{1,6}})?(?:%|[a-df-zA-Z]{{1,2}})?)"
@@ -76,7 +78,7 @@ _MINUS = (
     rf"(?=(?:[A-Z]{{0,2}}[{CURRENCY}]|(?:USD|EUR|GBP|INR|JPY|AUD|CAD|CHF) ?)?\.?\d)"
 )
 # Beside other words, a sign before a number is a dash or part of a name.
-_VARIABLE = r"(?<![-/.])(?:[ijNn]|length|len|count|size|index|width|height|total|offset)"
+_VARIABLE = r"(?<![-/.])(?:[ijNn]|length|len|count|size|width|height|total|offset)"
 _LAST_TERM = r"(?=\d{1,3}(?:[.,;)]?\Z|[.,;)] | (?:to|and|in) ))"
 _BEFORE_NOUN = "from|to|with|of|uses?|using|[Rr]eplaced"
 _POWER = deferred(r"(?<=\d)(?!²(?![⁰¹²³⁴-⁹]))⁻?[⁰¹²³⁴-⁹]{1,3}")
@@ -105,7 +107,8 @@ def stands_for_a_date(pair: re.Match[str]) -> bool:
 def _is_in_span_of_days(pair: re.Match[str]) -> bool:
     """In "from 11/1 to 11/15", the first can be no share."""
     span = _SPAN.search(pair.string, max(0, pair.start() - 14), pair.end() + 10)
-    return bool(span and (int(span[1]) > int(span[2]) or int(span[3]) > int(span[4])))
+    month, day, last_month, last_day = map(int, span.groups()) if span else (0, 0, 0, 0)
+    return (month > day or last_month > last_day) and max(day, last_day) > 12
 
 
 def _pair(found: re.Match[str]) -> str:
@@ -117,14 +120,15 @@ def _pair(found: re.Match[str]) -> str:
             return fraction
         if _BEFORE_FRACTION.search(before):
             return fraction if before.endswith(" by ") else fraction.removeprefix("a ")
-    is_date = part <= 12 and whole <= 31 and stands_for_a_date(found)
+    is_date = part <= 12 and (whole <= 31 or 2000 < whole < 2100) and stands_for_a_date(found)
     is_counted = any(cue.match(found.string, found.end()) for cue in (_COUNTED, _OUTCOME))
-    are_codes = HTTP_CODES.issuperset(found.groups()) or 400 <= part < 430 < 500 <= whole < 512
+    are_codes = HTTP_CODES.issuperset(found.groups()) or _RARER_CODES.fullmatch(found[0])
     are_names = _BEFORE_NAMES.search(before) or re.match(r"0\d", found[0])
     is_codes = part != whole and (are_codes or (are_names and not is_counted))
-    is_years = 1990 < whole < 2100 and (1990 < part < whole or (0 < part <= 12 and not is_counted))
+    is_years = 1990 < part < whole < 2100
     is_split = _BEFORE_SPLIT.search(before) or found.string.startswith(" split", found.end())
-    is_split = is_split or (found[0] == "50/50" and before.endswith(" to ") and not is_counted)
+    is_even = found[0] == "50/50" and before.endswith(" to ") and "/50" not in before
+    is_split = is_split or (is_even and not is_counted)
     is_either = _BEFORE_CHOICE.search(before)
     is_season = whole == part + 1 and found.string.startswith(" season", found.end())
     if part > whole or is_either or is_date or is_codes or is_years or is_season or is_split:
@@ -157,13 +161,12 @@ _ENGLISH = [
         (r"(?<=\d) − (?=\d)", " minus "),
         (r"(?<![\w-])[-−](?=Inf(?:inity)?\b|inf\b)", "minus "),
         (rf"\b({_VARIABLE}) ?\+ ?(?=\d)", r"\1 plus "),
-        (rf"\b({_VARIABLE}) [-−] {_LAST_TERM}", r"\1 minus "),
-        (rf"\b(?<![-/.])([ijNn]|len|length)[-−]{_LAST_TERM}", r"\1 minus "),  # Not "size-4".
+        (rf"\b(?<![-/.])([ijNn]|len|length) ?[-−] ?{_LAST_TERM}", r"\1 minus "),  # Not "size-4".
         (rf"\b({_VARIABLE})/(?=\d+\b(?![/.]\w))", r"\1 divided by "),
         (rf"(?<![\w+])\+(?=[{CURRENCY}]?\d)|(?<=\d) ?\+ ?(?=\d)|(?<=[\d%])\+(?![\w+])", " plus "),
         (r"(?<![\w.])\.(?=\d)", "0."),
         (r"(?<=\d)_(?=\d{3}(?:_\d{3}){0,5}\b)", ","),
-        (r"!==?|≠| <> ", " is not "),
+        (r"!==?|≠| <> (?=['\"\d])", " is not "),
         (rf"\b({_BEFORE_NOUN}) ===(?=[ .,]|\Z)", r"\1 triple equals"),
         (rf"\b({_BEFORE_NOUN}) ==(?=[ .,]|\Z)", r"\1 double equals"),
         (r"(?:<=|≤) ?", " at most "),
@@ -172,12 +175,12 @@ _ENGLISH = [
         (rf"> ?{_AMOUNT}", " over "),
         (r"(?<=\w) > (?=[A-Z]|--)", ", "),  # A way through menus.
         (r"(?<=\w) > (?=\w)", " greater than "),
-        (r"(?<=\w) < (?=\w)|(?<=[a-z])<(?=[a-z]+\b(?![>/]))", " less than "),
+        (r"(?<=\w) < (?=\w)|(?<=[a-z])<(?=[a-z]+(?:\.?\Z| [a-z]))(?![^<]{0,80}>)", " less than "),
         (r"(?<=\w) ?={1,3} ?(?=\w)", " equals "),
         (rf"(?:(?<!\w)~|≈) ?{_AMOUNT}", " about "),
         (r"(?<=\d) ?× ?(?=\d)", " by "),
-        (r"×|(?<=\d) ?\* ?(?=\d)|(?<=[a-z]{2})\*(?=[a-z]{2})", " times "),
-        (rf"\b({_VARIABLE}) \* (?=\w)|(?<=\w) \* (?=\d|{_VARIABLE}\b)", r"\1 times "),
+        (r"×|(?<=\d) ?\* ?(?=\d)", " times "),
+        (rf"\b({_VARIABLE}) ?\* ?(?=\w)|(?<=\w) ?\* ?(?=\d|{_VARIABLE}\b)", r"\1 times "),
         (r"÷", " divided by "),
         (r"(?:(?<=\d) ?\*\* ?|(?:(?<=\d)|(?<=\b[a-z]))\^)(?=\d|minus)", " to the power of "),
         (rf"↑ ?{_AMOUNT}", " up "),

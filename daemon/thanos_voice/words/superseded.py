@@ -22,8 +22,8 @@ _FIXED = cue(
     r"(?:I(?:'ve| have)? (?:now |also )?)?(?:fixed|resolved|addressed|corrected)(?![\w-])"
     r"(?P<everything>[.!]| (?:it|this|that|them|these|both|all|the (?:issue|problem|bug)s?)\b)?"
 )
-_BEFORE = cue(r"(?:before|previously|old behaviou?r)(?: (?:the|this) \w+)?(?::|\Z)")
-_AFTER = cue(r"(?:after|now|new behaviou?r)(?: (?:the|this) \w+)?(?::|\Z)")
+_BEFORE = cue(r"(?:before|previously|old behaviou?r)(?: (?:the|this) (?:change|fix))?(?::|\Z)")
+_AFTER = cue(r"(?:after|now|new behaviou?r)(?: (?:the|this) (?:change|fix))?(?::|\Z)")
 _PROMISE = cue(r"now\b.{0,80}\b(?:will|won't|should)\b")
 _OWN_REPORT = cue(r"I(?:'ve| have)? (?:\w+ly |now |also )?\w+")
 
@@ -50,14 +50,18 @@ def superseded(found: list[Sentence]) -> set[int]:
 
 
 def _before_a_change(found: list[Sentence]) -> set[int]:
-    """The places from a "Before:" to its "After:"."""
+    """The places of a "Before:" and what it introduces, if an "After:" follows."""
     places: set[int] = set()
     start = None
     for place, sentence in enumerate(found):
         if _BEFORE.match(sentence.text):
             start = place
         elif start is not None and _AFTER.match(sentence.text):
-            places.update(range(start, place))
+            is_caption = found[start].role == "heading" or found[start].text.endswith(":")
+            for at in range(start, place):
+                if found[at].block > found[start].block + is_caption and not found[at].depth:
+                    break
+                places.add(at)
             start = None
     return places
 
