@@ -46,6 +46,11 @@ class News(msgspec.Struct, frozen=True):
     def is_known_unanswered(self) -> bool:
         return self.event.answer is not Answer.UNSEEN and not self.is_doubted
 
+    def no_later_than(self, now: float) -> "News":
+        """For a clock that has been set back."""
+        set_back = max(self.since - now, 0)
+        return msgspec.structs.replace(self, since=self.since - set_back, due=self.due - set_back)
+
     def trimmed(self) -> "News":
         """News is held for hours, and only a question needs any of its text again."""
         prompt, reply = (

@@ -490,14 +490,16 @@ def test_a_clock_set_back_delays_nothing():
     assert scene.kinds(300) == ["question"]
 
 
-def test_after_a_clock_is_set_back_agents_stand_as_they_did_and_news_keeps_its_age():
+def test_after_a_clock_is_set_back_agents_stand_as_they_did():
     def standings():
         return [(v.standing, scene.now - v.since) for v in scene.board.overviews(scene.now)]
 
     scene = Scene().send(ASKS, stop(FAILED, "a"), prompt(project="b")).wait(600)
     assert standings() == [("question", 600), ("failed", 600), ("working", 600)]
-    scene.clock_jumps(-3600)
+    scene.clock_jumps(7200).clock_jumps(-7200)
     assert standings() == [("question", 600), ("failed", 600), ("working", 600)]
+    scene.clock_jumps(-3600).wait(1)
+    assert standings() == [("question", 1), ("failed", 1), ("working", 1)]
 
 
 def test_a_clock_set_back_delays_no_second_try_of_the_sound():

@@ -136,8 +136,12 @@ def test_banners_that_have_expired_leave_room_for_others():
         expect(daemon, "shop", "banner", True)
 
 
-def test_only_a_requests_banner_comes_back_with_the_server(dunst):
+def test_only_a_requests_banner_that_was_not_closed_comes_back_with_the_server(dunst):
     with Daemon(ALWAYS, dunst.environment) as daemon:
+        daemon.send(question("closed"))
+        eventually(dunst.showing)
+        dunst.close_all()
+        expect_banners(dunst)
         daemon.send(stop(FAILED, "site"))
         daemon.send(question())
         eventually(lambda: len(dunst.showing()) == 2)

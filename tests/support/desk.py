@@ -14,6 +14,7 @@ if ON_LINUX:
     from jeepney.io.blocking import open_dbus_connection
 
 NOTIFICATIONS = "org.freedesktop.Notifications"
+DUNST_COMMANDS = "org.dunstproject.cmd0"
 DUNST_SETTINGS = """
 [global]
 origin = top-left
@@ -168,8 +169,16 @@ class Dunst(contextlib.ExitStack):
         address = DBusAddress(
             "/org/freedesktop/Notifications", NOTIFICATIONS, "org.freedesktop.DBus.Properties"
         )
-        call = new_method_call(address, "Get", "ss", ("org.dunstproject.cmd0", "displayedLength"))
+        call = new_method_call(address, "Get", "ss", (DUNST_COMMANDS, "displayedLength"))
         return self._client.send_and_get_reply(call, timeout=60).body[0][1]
+
+    def close_all(self):
+        """As the user would."""
+        address = DBusAddress("/org/freedesktop/Notifications", NOTIFICATIONS, DUNST_COMMANDS)
+        eventually(self.drawn)
+        self._client.send_and_get_reply(
+            new_method_call(address, "NotificationCloseAll"), timeout=60
+        )
 
     def click(self):
         """With the mouse, on the topmost banner, which is the oldest."""

@@ -47,7 +47,7 @@ class Scene:
     def clock_jumps(self, seconds):
         self.now += seconds
         self.agenda.clock_jumped(self.now, self.agenda.quiet)
-        self.publish(self.board.clock_jumped(self.now, seconds))
+        self.publish(self.board.clock_jumped(self.now))
         return self.wait(0)
 
     def wait(self, seconds):

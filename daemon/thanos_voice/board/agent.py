@@ -126,14 +126,13 @@ class Agent(Struct):
         self.result = self.result and revise(self.result)
         self.aside = self.aside and revise(self.aside)
 
-    def shift_times(self, seconds: float) -> None:
-        self.seen += seconds
-        self.since += seconds
-        self.prompted_at = self.prompted_at and self.prompted_at + seconds
-        self.ended_at = self.ended_at and self.ended_at + seconds
+    def limit_times(self, now: float) -> None:
+        self.seen, self.since = min(self.seen, now), min(self.since, now)
+        self.prompted_at = self.prompted_at and min(self.prompted_at, now)
+        self.ended_at = min(self.ended_at, now)
         for name, subagent in self.subagents.items():
-            self.subagents[name] = subagent._replace(seen=subagent.seen + seconds)
-        self.revise_news(lambda n: replace(n, since=n.since + seconds, due=n.due + seconds))
+            self.subagents[name] = subagent._replace(seen=min(subagent.seen, now))
+        self.revise_news(lambda news: news.no_later_than(now))
 
     def event(self, type_: EventType) -> Event:
         """For what we find out about it ourselves."""

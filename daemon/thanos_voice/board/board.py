@@ -174,13 +174,16 @@ class Board:
             changes += relabel_agent(agent, settings, relabel)
         return changes
 
-    def clock_jumped(self, now: float, seconds: float) -> list[Change]:
-        """If it was set back, everything keeps its age."""
+    def clock_jumped(self, now: float) -> list[Change]:
+        """If it was set back, nothing has been waiting since the future."""
         self._awake_since = now
         changes: list[Change] = []
-        for agent in self.agents.values() if seconds < 0 else ():
-            agent.shift_times(seconds)
-            changes += (Revised(news) for news in agent.news() if news is not agent.aside)
+        for agent in self.agents.values():
+            ahead = {
+                news.id for news in agent.news() if news.since > now and news is not agent.aside
+            }
+            agent.limit_times(now)
+            changes += (Revised(news) for news in agent.news() if news.id in ahead)
         return changes
 
     def for_preview(self, event: Event) -> "Board":
@@ -269,17 +272,16 @@ class Board:
             age, is_surplus = now - agent.seen, len(self.agents) - len(expired) > MAX_AGENTS
             if not is_surplus and age < AGENT_EXPIRES_SECONDS:
                 break
-            if is_surplus or age >= WAITING_AGENT_EXPIRES_SECONDS or not _is_known_to_wait(agent):
+            if is_surplus or age >= WAITING_AGENT_EXPIRES_SECONDS or not _is_still_waiting(agent):
                 expired.append(agent)
         for agent in expired:
             del self.agents[agent.key]
         return [Retracted(n, reasons.SESSION_EXPIRED) for agent in expired for n in agent.news()]
 
 
-def _is_known_to_wait(agent: Agent) -> bool:
+def _is_still_waiting(agent: Agent) -> bool:
     """Its process is watched, so its end would have been noticed."""
-    is_asking = any(news.is_known_unanswered for news in agent.requests.values())
-    return is_asking and agent.place.process is not None
+    return bool(agent.requests) and agent.place.process is not None
 
 
 def _locate(agent: Agent, event: Event) -> None:

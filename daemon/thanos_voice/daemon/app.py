@@ -309,13 +309,13 @@ class Daemon:
     def _advance(self) -> None:
         now = self.now()
         self.mute.expire(now)
-        if jump_seconds := self._clock.jump_seconds(now):
+        if has_jumped := self._clock.has_jumped(now):
             self.wake.machine_woke()
         # First, since a line that the quiet cuts short is judged by it.
         self.other_outputs.set_situation(self._surroundings.situation(self.configuration, now))
-        if jump_seconds:
+        if has_jumped:
             self.agenda.clock_jumped(now, self.quiet(now))
-            self.publish(self.board.clock_jumped(now, jump_seconds), now)
+            self.publish(self.board.clock_jumped(now), now)
         else:
             self.agenda.set_quiet(self.quiet(now), now)
         self.agenda.set_away(self.away.is_away, now, self.away.away_since, self.away.is_back)

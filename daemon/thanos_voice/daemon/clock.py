@@ -36,11 +36,10 @@ class Clock:
         self._changed.set()
         self._unprepared.set()
 
-    def jump_seconds(self, now: float) -> float:
-        """Since the last call, if the machine has slept or its clock was set. Otherwise 0."""
+    def has_jumped(self, now: float) -> bool:
+        """Since the last call: the machine has slept, or its clock was set."""
         before, self._offset = self._offset, now - trio.current_time()
-        seconds = 0 if before is None else self._offset - before
-        return seconds if abs(seconds) > CLOCK_JUMP_SECONDS else 0
+        return before is not None and abs(self._offset - before) > CLOCK_JUMP_SECONDS
 
     async def keep_time(self) -> None:
         while True:

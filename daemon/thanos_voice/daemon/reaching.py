@@ -40,7 +40,7 @@ class OtherOutputs:
         now: Callable[[], float],
         step: Callable[[], None],
     ) -> None:
-        self.screen = Banners(on_click, self._notice_server_change)
+        self.screen = Banners(on_click, self._notice_new_server)
         self._feed = feed
         self._situation = Situation()
         self._fates = Fates()
@@ -85,8 +85,8 @@ class OtherOutputs:
         loops = [self.screen.run, self._push.worker.run, *(output.run for output in self._all)]
         return [partial(_contained, loop) for loop in (*loops, self._resume)]
 
-    def _notice_server_change(self) -> None:
-        self._banner.notice_server_change()
+    def _notice_new_server(self, lost: list[str]) -> None:
+        self._banner.notice_new_server(lost)
 
     async def _resume(self) -> None:
         await trio.sleep(AFTER_A_START_SECONDS)

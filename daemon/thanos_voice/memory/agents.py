@@ -203,9 +203,9 @@ def _restore_news(stored: StoredNews, agent: Agent, now: float) -> News:
         headless=stored.headless,
         on_sdk=stored.on_sdk,
     )
-    set_back = max(stored.since - now, 0)  # How far the clock has been.
-    since, due = stored.since - set_back, stored.due - set_back
-    return News(stored.id, stored.kind, event, since, due, stored.exclusion, stored.is_doubted)
+    return News(
+        stored.id, stored.kind, event, stored.since, stored.due, stored.exclusion, stored.is_doubted
+    ).no_later_than(now)
 
 
 def _event_type(stored: StoredNews) -> EventType:

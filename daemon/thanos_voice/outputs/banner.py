@@ -56,7 +56,7 @@ class BannerOutput:
         self._situation = Situation()
         self._wanted: dict[int, Posted] = {}  # By the id of the news.
         self._shown: dict[str, _Shown] = {}
-        self._has_server_changed = False
+        self._lost: set[str] | None = None  # Once a new server has started.
         self._error: UserError | None = None
         self._changed = Wakeup()
 
@@ -103,8 +103,8 @@ class BannerOutput:
         elif fate:
             self._report(id_, "banner", fate.reason or WAS_SPOKEN)
 
-    def notice_server_change(self) -> None:
-        self._has_server_changed = True
+    def notice_new_server(self, lost: list[str]) -> None:
+        self._lost = {*(self._lost or ()), *lost}
         self._changed.set()
 
     async def run(self) -> None:
@@ -157,16 +157,16 @@ class BannerOutput:
             return False
         return shown.has_arrived and self._screen.is_gone(key)
 
-    def _want_lost_requests(self) -> None:
+    def _want_lost_requests(self, lost: set[str]) -> None:
         for key, shown in self._shown.items():
-            is_lost = shown.banner.is_urgent and self._screen.is_gone(key)
-            shown.is_due |= is_lost and shown.tries < MAX_TRIES
+            is_lost = (key in lost or not shown.has_arrived) and self._screen.is_gone(key)
+            shown.is_due |= is_lost and shown.banner.is_urgent and shown.tries < MAX_TRIES
 
     async def _step(self) -> bool:
         """Make one change to the screen. Returns whether there was one to make."""
-        if self._has_server_changed:  # Only between steps, when no answer is outstanding.
-            self._has_server_changed = False
-            self._want_lost_requests()
+        if self._lost is not None:  # Only between steps, when no answer is outstanding.
+            self._want_lost_requests(self._lost)
+            self._lost = None
         banners = self._banners()
         for key in self._shown.keys() - banners.keys():
             del self._shown[key]

@@ -41,17 +41,17 @@ class _Request(Struct):
 class Banners:
     """`on_click` is given the banner's key, in a task of its own.
 
-    On macOS a click runs `thanos-voice go --agent KEY` instead. `on_server_change` is called when
-    a notification server has come or gone.
+    On macOS a click runs `thanos-voice go --agent KEY` instead. `on_new_server` is called when
+    a notification server has started, with the keys of the banners that went with the last one.
     """
 
     def __init__(
         self,
         on_click: Callable[[str], Awaitable[None]],
-        on_server_change: Callable[[], None] = lambda: None,
+        on_new_server: Callable[[list[str]], None] = lambda _: None,
     ) -> None:
         self._on_click = on_click
-        self._on_server_change = on_server_change
+        self._on_new_server = on_new_server
         self._waiting: dict[str, _Request] = {}
         self._in_progress: str | None = None
         self._means: Means | None = None
@@ -87,7 +87,7 @@ class Banners:
         """Name the means, or raise UserError. This shows nothing, and needs no `run`."""
         error = UserError(*_TOO_SLOW)
         with trio.move_on_after(WAIT_SECONDS):
-            async with _open(lambda _: None, lambda: None) as means:
+            async with _open(lambda _: None, lambda _: None) as means:
                 try:
                     return await means.look()
                 except UserError as problem:  # Or it would leave the block in a group.
@@ -105,7 +105,7 @@ class Banners:
                 while not self._waiting:
                     await self._asked.wait()
                 try:
-                    async with _open(clicked, self._on_server_change) as self._means:
+                    async with _open(clicked, self._on_new_server) as self._means:
                         await self._serve(self._means)
                 except UserError as error:
                     while self._waiting:
@@ -142,7 +142,7 @@ class Banners:
 
 @contextlib.asynccontextmanager
 async def _open(
-    on_click: Callable[[str], None], on_server_change: Callable[[], None]
+    on_click: Callable[[str], None], on_new_server: Callable[[list[str]], None]
 ) -> AsyncIterator[Means]:
     if desktop.desktop_is_off():
         raise UserError(f"Banners are off, since {desktop.OFF_SWITCH} is set.", "Unset it.")
@@ -153,7 +153,7 @@ async def _open(
         return
     with loading("jeepney"):
         from thanos_voice.presence.banners.linux import open_banners
-    async with open_banners(on_click, on_server_change) as banners:
+    async with open_banners(on_click, on_new_server) as banners:
         yield banners
 
 

@@ -35,15 +35,16 @@ class _Posted(NamedTuple):
 
 @contextlib.asynccontextmanager
 async def open_banners(
-    on_click: Callable[[str], None], on_server_change: Callable[[], None]
+    on_click: Callable[[str], None], on_new_server: Callable[[list[str]], None]
 ) -> AsyncIterator["LinuxBanners"]:
     posted: dict[str, _Posted] = {}
 
     def on_signal(signal: Message) -> None:
-        if (signal.sender, signal.member) == (_BUS, "NameOwnerChanged"):
-            for key in [key for key, banner in posted.items() if banner.server == signal.body[1]]:
+        if (signal.sender, signal.member) == (_BUS, "NameOwnerChanged") and signal.body[2]:
+            lost = [key for key, banner in posted.items() if banner.server != signal.body[2]]
+            for key in lost:
                 del posted[key]
-            on_server_change()
+            on_new_server(lost)
         about = (signal.sender, *signal.body[:1])
         for key in [key for key, banner in posted.items() if banner == about]:
             if signal.member == "NotificationClosed":
