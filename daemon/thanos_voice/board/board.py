@@ -179,11 +179,9 @@ class Board:
         self._awake_since = now
         changes: list[Change] = []
         for agent in self.agents.values():
-            ahead = {
-                news.id for news in agent.news() if news.since > now and news is not agent.aside
-            }
+            ahead = (news for news in agent.news() if news.since > now and news is not agent.aside)
+            changes += (Revised(news.no_later_than(now)) for news in ahead)
             agent.limit_times(now)
-            changes += (Revised(news) for news in agent.news() if news.id in ahead)
         return changes
 
     def for_preview(self, event: Event) -> "Board":

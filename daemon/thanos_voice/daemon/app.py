@@ -219,7 +219,7 @@ class Daemon:
     def loops(self) -> list[Loop]:
         return [
             self.intake.run,
-            self._speak,
+            self.speak,
             self.drafts.run,
             self.synthesizer.run,
             self.writer.run,
@@ -268,7 +268,7 @@ class Daemon:
         now = self.now()
         self.publish(self.board.visited(agent, result, now), now)
 
-    async def _speak(self) -> None:
+    async def speak(self) -> None:
         if self.settings.quiet.when_locked:
             await self.away.wait_for_first_reading()
         await self.speaker.run()

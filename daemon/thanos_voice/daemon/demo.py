@@ -61,6 +61,9 @@ class PrivateDaemon(Daemon):
     def quiet(self, now: float) -> None:
         return None
 
+    async def speak(self) -> None:
+        await self.speaker.run()
+
     def restore(self) -> None:
         pass
 
@@ -73,10 +76,7 @@ class PrivateDaemon(Daemon):
 
 @contextlib.asynccontextmanager
 async def private_daemon(settings: Settings, output: Recorder) -> AsyncIterator[PrivateDaemon]:
-    quiet = replace(settings.quiet, when_locked=False)  # It would wait for a reading of the lock.
-    settings = replace(
-        settings, announce=AnnounceSettings(), projects=ProjectSettings(), quiet=quiet
-    )
+    settings = replace(settings, announce=AnnounceSettings(), projects=ProjectSettings())
     daemon = PrivateDaemon(settings, output=output)
     # Not TMPDIR, which on macOS is too long for a socket's address.
     with (

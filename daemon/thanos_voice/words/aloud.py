@@ -18,8 +18,9 @@ _START = r"(?<![\w.,])"
 _MONTHS = """January February March April May June July August September October November
     December""".split()
 _ROMAN = "I II III IV V VI VII VIII IX X XI XII XIII XIV XV XVI XVII XVIII XIX".split()
-_PARTS = "Phase|Part|Stage|Step|Tier|Level|Chapter|Section|Type|Class|Round|Volume|Appendix"
-_PARTS += "|Milestone"
+_PARTS = (
+    "Phase|Part|Stage|Step|Tier|Level|Chapter|Section|Type|Class|Round|Volume|Appendix|Milestone"
+)
 _SCALES = {
     "k": "thousand",
     **dict.fromkeys(("m", "mm"), "million"),

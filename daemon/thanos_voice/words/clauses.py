@@ -239,11 +239,12 @@ def _is_verb(word: str, rest: str) -> bool:
 def _is_true_without(start: str, rest: str, explains: bool, cost: float) -> bool:
     is_phrase = cost > MAX_WHOLE_CLAUSE_COST
     last_clause = re.split(r"[—;:]|, and |\b(?:so|because) ", start)[-1]
-    ahead = _NEXT_CLAUSE.split(rest)[0]
-    if not explains and SCOPE.search(ahead) and not SCOPE.search(start):
-        return False
-    if not explains and _PERMITS.search(last_clause) and _NOT_YET.search(ahead):
-        return False
+    if not explains:
+        ahead = _NEXT_CLAUSE.split(rest)[0]
+        if SCOPE.search(ahead) and not SCOPE.search(start):
+            return False
+        if _PERMITS.search(last_clause) and _NOT_YET.search(ahead):
+            return False
     is_named = _CREATED.match(start) and not _DESCRIBES.search(start) and not qualifies(start)
     if is_named and _DESCRIBES.match(rest) and not (TWO_PART.search(start) or CAVEAT.search(rest)):
         return True

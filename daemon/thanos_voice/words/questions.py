@@ -119,9 +119,11 @@ def _asks(found: list[Sentence], limit: int) -> Iterator[Ask]:
     places.sort(key=lambda place: is_question(found[place].text))
     for place in places[-MAX_ASKS:]:
         sentence = found[place]
-        line, cost = _shortened(_with_alternative(found, place), limit)
-        if not line:
-            line, cost = _shortened(_as_question(sentence.text), limit)
+        question = _as_question(sentence.text)
+        both = _with_alternative(question, found[place + 1 :])
+        line, cost = _shortened(both, limit)
+        if not line and both != question:
+            line, cost = _shortened(question, limit)
         if not line or (
             sentence.role == "item" and not grammar.has_verb(line) and looks_english(line)
         ):
@@ -207,10 +209,9 @@ def _is_answered(found: list[Sentence], place: int) -> bool:
     return is_statement and not _ADDRESSES.search(answer) and " or " not in found[place].text
 
 
-def _with_alternative(found: list[Sentence], place: int) -> str:
+def _with_alternative(text: str, later: list[Sentence]) -> str:
     """One choice may be written as two questions: "Ship it? Or wait for the review?"."""
-    text = _as_question(found[place].text)
-    following = next((s.text for s in found[place + 1 :] if not s.is_part), "")
+    following = next((s.text for s in later if not s.is_part), "")
     is_yes_or_no = text.endswith("?") and not re.search(r"(?i)\b(?:or|what|which|how)\b", text)
     if is_yes_or_no and re.match(r"Or .*\?\Z", following):
         return f"{text[:-1]}, o{following[1:]}"

@@ -40,8 +40,10 @@ _ASIDE = deferred(
 )
 _SHARE = deferred(r" ?\((\d{1,4})(?:/| of )(\d{1,4})\)")
 _SIGNED = deferred(r" ?\([-−+]\D?\d")
-_LESSENS = deferred(r"(?i) ?\((?:(?:\w+ )?reverted|in tests|local(?:ly| dev)?|staging|sandbox)\)")
-_STATUS = deferred(r"(?i) ?\((?:done|fixed|closed|resolved|pending|planned|proposed|draft|todo)\)")
+_STATUS = deferred(
+    r"(?i) ?\((?:done|fixed|closed|resolved|pending|planned|proposed|draft|todo"
+    r"|(?:\w+ )?reverted|in tests|local(?:ly| dev)?|staging|sandbox)\)"
+)
 _OPTION_LETTER = deferred(
     r"\((?:(?<=ption \()|(?<=\) or \()|(?=.\) or \()|(?<=with \()|(?<=prefer \()|(?<=before \())"
     r"([a-e1-9])\)"
@@ -170,7 +172,7 @@ def _matters(found: re.Match[str]) -> bool:
     if is_grave and (is_short or found.string.endswith("?")):
         return True
     if is_short:
-        return qualifies(aside) or bool(SCOPE.search(aside) or _LESSENS.fullmatch(aside))
+        return qualifies(aside) or bool(SCOPE.search(aside))
     return bool(CONTRAST.search(aside) or CAVEAT.search(aside.lstrip(" (—")))
 
 
