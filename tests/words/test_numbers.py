@@ -5,6 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from thanos_voice.voices.script import script
+from thanos_voice.words.aloud import _MONEY, aloud
+from thanos_voice.words.signs import signs_as_words
 from thanos_voice.words.speakable import speakable
 
 # As written, as shown (None if the same), and as a person says it.
@@ -133,6 +135,7 @@ NUMBERS = [
     ("€1.000", None, "one thousand euros"),
     ("€1.659", None, "one point six five nine euros"),
     ("CHF 1'250", None, "one thousand two hundred fifty Swiss francs"),
+    ("-MXN 200", "minus MXN 200", "minus two hundred Mexican pesos"),
     ("MXN $200", None, "two hundred Mexican pesos"),
     ("5€/user/month", "5€ per user per month", "five euros per user per month"),
     ("5 GB/team/month", "5 GB per team per month", "five gigabytes per team per month"),
@@ -223,6 +226,13 @@ def test_a_negated_name_is_not_said_without_its_sign(name):
 @pytest.mark.parametrize("schedule", ["*/5 * * * *", "0 9 * * 1-5"])
 def test_a_schedule_is_not_said_as_a_number(schedule):
     assert speakable(f"I set the cron to {schedule} today.") == "I set the cron today."
+
+
+@pytest.mark.parametrize("sign", [sign for sign in _MONEY if sign != "¢"])
+def test_a_debt_keeps_its_minus_in_every_currency(sign):
+    # Not through `speakable`, whose redaction takes "-HK$200" for a password.
+    written = f"Now -{sign}{' ' * sign[-1].isalpha()}200"
+    assert aloud(signs_as_words(written, is_english=True)).startswith("Now minus 200 ")
 
 
 def test_another_language_keeps_its_signs_and_gets_no_english():

@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Callable
 
 from thanos_voice.words.patterns import deferred, text_before
-from thanos_voice.words.signs import CURRENCY, HTTP_CODES, PLURAL, stands_for_a_date
+from thanos_voice.words.signs import CURRENCY, CURRENCY_CODES, HTTP_CODES, PLURAL, stands_for_a_date
 
 NEAR_CHARACTERS = 50
 
@@ -85,7 +85,6 @@ UNITS = {
 }
 _SIGN = "|".join([*map(re.escape, sorted(_MONEY, key=len, reverse=True)), f"[{CURRENCY}]"])
 _SCALE = r"(?P<scale>(?:[kKmMbBT]|bn|MM| (?i:thousand|[mb]illion|trillion|lakh|crore))\b)?"
-_CODE = "|".join(sign for sign in _MONEY if len(sign) == 3 and sign.isalpha())
 _AFTER_ARTICLE = deferred(r"\b[Aa]n? \Z")
 _AFTER_PART = deferred(rf"\b(?:{_PARTS}|task|option|item|story|iPhone)s? \Z", re.IGNORECASE)
 _LEADS_TO_TIME = deferred(r"(?:\b(?:in|took|takes?|after|every|for|within|hours?)|\dh) ?\Z")
@@ -275,7 +274,7 @@ _RULES: list[_Rule] = [
     (r"(?<=\d\d:\d\d)(?::\d\d(?:\.\d+)?)?Z\b", " UTC"),
     # Indian grouping, as in "2,50,000".
     (r"(?:₹|INR|Rs\.?) ?\d\d?(?:,\d\d){1,4},\d{3}\b", lambda found: found[0].replace(",", "")),
-    (rf"\b({_CODE}) ?\$(?=\d)", r"\1 "),
+    (rf"\b({CURRENCY_CODES}) ?\$(?=\d)", r"\1 "),
     (r"(?<=\d)'(?=\d{3}\b)", ","),
     (r"(?<=€)[1-9]\d{0,2}(?:(?:\.\d{3}){2,4}|\.000)\b(?!,\d)", lambda f: f[0].replace(".", ",")),
     # A decimal comma, as in "5,50 €" and "€1.234,56".

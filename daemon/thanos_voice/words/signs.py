@@ -5,6 +5,7 @@ import re
 from thanos_voice.words.patterns import deferred, text_before
 
 CURRENCY = "$£¥€\u0e3f\u20a0-\u20c0"  # For a character class.
+CURRENCY_CODES = "USD|EUR|GBP|INR|JPY|AUD|CAD|CHF|HKD|NZD|MXN|BRL"
 # Codes that come in pairs and in the plural, as in "401/403" and "404s".
 HTTP_CODES = frozenset("200 201 204 301 302 400 401 403 404 409 422 429 500 502 503 504".split())
 PLURAL = r"(?!(?:is|was|as|has)\b)[a-z]+s\b"
@@ -75,7 +76,7 @@ _FRACTIONS = {"1/2": "half", "1/3": "a third", "2/3": "two thirds", "1/4": "a qu
 _AFTER_WHOLE_NUMBER = {"1/2": "a half", "1/4": "a quarter", "3/4": "three quarters"}
 _MINUS = (
     r"(?<![\w)%+-])[-−\u2010-\u2013]"
-    rf"(?=(?:[A-Z]{{0,2}}[{CURRENCY}]|(?:USD|EUR|GBP|INR|JPY|AUD|CAD|CHF) ?)?\.?\d)"
+    rf"(?=(?:[A-Z]{{0,2}}[{CURRENCY}]|(?:{CURRENCY_CODES}|Rs\.?) ?)?\.?\d)"
 )
 # Beside other words, a sign before a number is a dash or part of a name.
 _VARIABLE = r"(?<![-/.])(?:[ijNn]|length|len|count|size|width|height|total|offset)"
