@@ -23,6 +23,7 @@ const sessionManager = { getSessionId: () => "s", getSessionName: () => undefine
 const context = { sessionManager, cwd: "/srv/billing", mode: "tui" }
 for (const junk of [null, 7]) await handlers.input?.(junk), await handlers.session_start?.({}, junk)
 for (const event of JSON.parse(readFileSync(0, "utf8"))) {
+  if (event.type === "pause") await new Promise((resolve) => setTimeout(resolve, 500))
   const result = await handlers[event.type]?.(event, context)
   if (result !== undefined) console.log(result)
 }
@@ -30,6 +31,7 @@ for (const event of JSON.parse(readFileSync(0, "utf8"))) {
 START = [{"type": "input", "text": "Fix it", "source": "interactive"}, {"type": "agent_start"}]
 SETTLED, QUIT = {"type": "agent_settled"}, {"type": "session_shutdown", "reason": "quit"}
 DIALOG = {"type": "ui_prompt_start", "kind": "select", "title": "Which database?"}
+ANSWER, GOES_ON = {"type": "ui_prompt_end"}, {"type": "agent_start"}
 SHELL = {"type": "tool_execution_start", "toolName": "bash", "toolCallId": "1"}
 
 
@@ -76,6 +78,32 @@ def test_what_is_heard(run, events, kinds):
     *payloads, last = listener.payloads
     assert last["type"] == "session_shutdown"
     assert Scene().send(*payloads, host="pi").kinds() == kinds
+
+
+@pytest.mark.parametrize(
+    ("kind", "after", "ends", "kinds"),
+    [
+        ("select", [], 0, ["question"]),
+        ("select", [ANSWER], 1, ["done"]),
+        ("select", [ANSWER, DIALOG], 0, ["question"]),
+        ("select", [ANSWER, GOES_ON], 0, []),
+        ("select", [GOES_ON], 0, ["question"]),
+        ("select", [ANSWER, GOES_ON, message("error"), SETTLED], 1, ["failed"]),
+        ("select", [QUIT | {"reason": "reload"}], 1, ["done"]),
+        ("custom", [], 1, ["done"]),
+        ("custom", [ANSWER], 1, ["done"]),
+    ],
+)
+@pytest.mark.slow
+def test_a_dialog_that_outlasts_its_run_stays_a_request(run, kind, after, ends, kinds):
+    dialog, mark = DIALOG | {"kind": kind}, {"type": "session_compact"}
+    with Listener() as listener:
+        run(*START, message(), dialog, SETTLED, *after, {"type": "pause"}, mark, QUIT)
+    types = [payload["type"] for payload in listener.payloads]
+    so_far = types.index(mark["type"])
+    assert types[:so_far].count("agent_settled") == ends
+    assert Scene().send(*listener.payloads[:so_far], host="pi").kinds() == kinds
+    assert ("agent_settled" in types) == (ends > 0 or GOES_ON not in after)
 
 
 @pytest.mark.slow
