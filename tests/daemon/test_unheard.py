@@ -51,6 +51,19 @@ def test_a_request_that_met_a_muted_output_is_said_once_that_ends(room, command,
         assert is_said_after_all(daemon, room, "permission")
 
 
+def test_a_request_that_met_a_volume_setting_of_0_is_said_once_that_is_raised(room):
+    with Daemon() as daemon:
+        run_cli("config", "set", "voice.volume", "0")
+        daemon.send(claude("PermissionRequest"))
+        assert daemon.settled()[0]["reason"] == "voice.volume is 0"
+        for command in (["status"], ["say", "hello"], ["read", "project"]):
+            result = run_cli(*command)
+            assert "voice.volume is 0" in result.stdout + result.stderr
+        room.forget()
+        run_cli("config", "set", "voice.volume", "1")
+        assert is_said_after_all(daemon, room, "permission")
+
+
 def test_a_dummy_output_is_no_device(room):
     dummy = room.pactl("load-module", "module-null-sink", "sink_name=auto_null").strip()
     room.pactl("set-default-sink", "auto_null")

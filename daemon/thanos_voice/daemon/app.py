@@ -288,7 +288,7 @@ class Daemon:
             self.visited((agent.host, agent.session), agent.result)
 
     async def _can_play(self) -> bool:
-        if await self.player.why_unplayable():
+        if not self.settings.voice.volume or await self.player.why_unplayable():
             return False
         await self.calls.reconnect()
         return True

@@ -2,6 +2,7 @@ NO_DEVICE = "no sound device"
 CHOSEN_ABSENT = "the chosen sound device is absent"
 NO_ANSWER = "the sound device does not answer"
 MUTED = "the sound output is muted"
+NO_VOLUME = "voice.volume is 0"
 CUT = "the sound device failed during the line"
 
 

@@ -12,14 +12,22 @@ from thanos_voice.settings.schema import Settings
 from thanos_voice.settings.voice import VoiceSettings
 from thanos_voice.sound.clip import Clip, silence
 from thanos_voice.sound.devices import Devices, sound_is_off, why_unplayable
-from thanos_voice.sound.errors import CHOSEN_ABSENT, CUT, MUTED, NO_ANSWER, NO_DEVICE, NoSound
+from thanos_voice.sound.errors import (
+    CHOSEN_ABSENT,
+    CUT,
+    MUTED,
+    NO_ANSWER,
+    NO_DEVICE,
+    NO_VOLUME,
+    NoSound,
+)
 from thanos_voice.sound.feed import Feed
 from thanos_voice.sound.mixer import stream_fault
 from thanos_voice.sound.programs import play_with_program
 from thanos_voice.sound.splice import Splicer
 from thanos_voice.sound.threads import BlockingCall
 
-__all__ = ["UNMUTE", "NoSound", "Player", "missing_device"]
+__all__ = ["TURN_UP", "UNMUTE", "NoSound", "Player", "missing_device"]
 
 TICK_SECONDS = 0.2
 STALL_SECONDS = 3  # A Bluetooth headset can take two to wake.
@@ -27,6 +35,7 @@ STOP_SECONDS = 0.05  # How long a cancelled line waits for its device to close.
 HANDOVER_SECONDS = 1  # How long the next line waits for that.
 MAX_QUEUED_SECONDS = 60
 LINGER_SECONDS = 3  # How long devices that a line woke may run on after it.
+TURN_UP = "Run `thanos-voice config set voice.volume 1`."
 UNMUTE = "In the system's sound settings, unmute and turn up both the output and thanos-voice."
 
 
@@ -68,7 +77,9 @@ class Player:
 
     def notices(self) -> list[Notice]:
         notices = []
-        if self._failure not in ("", CHOSEN_ABSENT):
+        if self._failure == NO_VOLUME and not self._settings.volume:
+            notices.append(Notice("sound", f"The last line was not played: {NO_VOLUME}.", TURN_UP))
+        if self._failure not in ("", CHOSEN_ABSENT, NO_VOLUME):
             problem = f"The last line could not be played: {self._failure}."
             fix = UNMUTE if self._failure == MUTED else "Check that other programs can play sound."
             notices.append(Notice("sound", problem, f"{fix} Then try `thanos-voice say hello`."))
@@ -104,6 +115,8 @@ class Player:
         """Returns the reason for a failure, which the nursery would wrap if it were raised."""
         if sound_is_off():
             return NO_DEVICE
+        if not settings.volume:
+            return NO_VOLUME
         feed, splicer = Feed(first.rate), Splicer(first.rate)
         feed.add(silence(settings.lead_in_ms / 1000, first.rate).pcm + splicer.add(first))
         failure = ""

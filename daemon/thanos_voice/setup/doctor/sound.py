@@ -12,8 +12,8 @@ from thanos_voice.setup.doctor.delivery import ask_if_able
 from thanos_voice.setup.doctor.reaching import LOOK_SECONDS
 from thanos_voice.setup.findings import Finding
 from thanos_voice.sound import devices
-from thanos_voice.sound.errors import CHOSEN_ABSENT, MUTED, NO_ANSWER
-from thanos_voice.sound.player import UNMUTE, missing_device
+from thanos_voice.sound.errors import CHOSEN_ABSENT, MUTED, NO_ANSWER, NO_VOLUME
+from thanos_voice.sound.player import TURN_UP, UNMUTE, missing_device
 
 
 def check_sound(settings: Settings, status: Status | None) -> Iterator[Finding]:
@@ -31,8 +31,7 @@ def check_sound(settings: Settings, status: Status | None) -> Iterator[Finding]:
         absent = _explained(CHOSEN_ABSENT, voice)
         yield Finding("sound", "warning", absent.problem, absent.fix)
     if voice.volume == 0:
-        fix = "Run `thanos-voice config set voice.volume 1`."
-        yield Finding("sound", "warning", "voice.volume is 0.", fix)
+        yield Finding("sound", "warning", f"{NO_VOLUME}.", TURN_UP)
     if status and status.quiet:
         fix = "Run `thanos-voice unmute`." if status.muted else ""
         yield Finding("sound", "warning", f"Nothing is announced for now: {status.quiet}.", fix)
