@@ -54,6 +54,17 @@ def test_a_request_has_one_when_a_mute_ends_during_a_call(dunst, room):
         expect_banners(dunst, ("shop", "Has a question"))
 
 
+def test_a_spoken_requests_banner_comes_back_after_a_mute_and_a_results_does_not(dunst, room):
+    with Daemon(ALWAYS, dunst.environment) as daemon:
+        daemon.send(question())
+        daemon.send(stop(FAILED, "site"))
+        assert {record["outcome"] for record in daemon.settled(2)} == {"spoken"}
+        run_cli("mute")
+        expect_banners(dunst)
+        run_cli("unmute")
+        expect_banners(dunst, ASKS)
+
+
 def test_with_no_sound_an_agent_has_one_banner_which_follows_its_news(dunst):
     with Daemon(env=dunst.environment) as daemon:
         daemon.send(stop(FAILED, "shop"))

@@ -71,8 +71,8 @@ class BannerOutput:
 
     def set_situation(self, situation: Situation) -> None:
         was_banned, self._situation = self._ban(), situation
-        if was_banned and situation.quiet and not self._ban():
-            self._want_unheard_requests()  # Speech is still silent, so it will not try them.
+        if was_banned and not self._ban():
+            self._want_open_requests()
         for id_, posted in list(self._wanted.items()):
             if reason := self._ban():
                 self._drop(id_, reason)
@@ -115,10 +115,12 @@ class BannerOutput:
                 pass
             await trio.sleep(PAUSE_SECONDS)
 
-    def _want_unheard_requests(self) -> None:
+    def _want_open_requests(self) -> None:
         for id_, posted in self._feed.current.items():
             fate = self._fates.get(id_)
-            if posted.news.kind in REQUESTS and not (fate and fate.is_known):
+            # While speech is still silent, it will not try them.
+            stays_unheard = self._situation.quiet and not (fate and fate.is_known)
+            if posted.news.kind in REQUESTS and (stays_unheard or self._when == "always"):
                 self._wanted[id_] = posted
 
     def _ban(self) -> str | None:

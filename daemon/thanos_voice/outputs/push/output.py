@@ -15,6 +15,7 @@ from thanos_voice.base.saving import save_in_thread
 from thanos_voice.base.spending import Ledger
 from thanos_voice.base.storage import Secret, StateFile
 from thanos_voice.base.wakeup import Wakeup
+from thanos_voice.board.board import WAITING_AGENT_EXPIRES_SECONDS
 from thanos_voice.ipc.reports import OUTPUT_OFF, Notice
 from thanos_voice.outputs.feed import Feed, Posted
 from thanos_voice.outputs.push import messages
@@ -36,7 +37,7 @@ PAUSE_SECONDS = 0.2  # After a change, so that a flood is taken in few rounds.
 BURST_REQUESTS = 30
 BURST_SECONDS = 150
 MAX_REMEMBERED = 500
-WITHDRAW_FOR_SECONDS = 8 * 24 * 3600  # From its sending. News lasts a week at most.
+WITHDRAW_FOR_SECONDS = WAITING_AGENT_EXPIRES_SECONDS + 24 * 3600  # From its sending.
 NOT_DUE = "not due yet"
 
 log = logging.getLogger(__name__)
