@@ -1,13 +1,10 @@
-import os
-import pty
-import subprocess
-
 import pytest
 
 from support.daemon import Daemon
-from support.home import COMMAND, run_cli, write_settings
+from support.home import run_cli, write_settings
 from support.openrouter import KEY
 from support.payloads import stop
+from support.terminal import in_terminal
 from thanos_voice.base import paths
 from thanos_voice.base.errors import UserError
 from thanos_voice.llm.key_check import check_key
@@ -60,22 +57,11 @@ def test_an_unusable_proxy_or_certificate_file_is_named(service, env):
 
 
 def test_a_typed_key_is_not_echoed():
-    ours, theirs = pty.openpty()
-    streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
-    command = subprocess.Popen([*COMMAND, "login", "openrouter"], start_new_session=True, **streams)
-    try:
-        screen = b""
-        while b"(hidden):" not in screen:
-            screen += os.read(ours, 4096)
-        os.write(ours, f"{KEY}\n".encode())
-        while b"Key stored" not in screen:
-            screen += os.read(ours, 4096)
-    finally:
-        command.kill()
-        command.wait()
-        os.close(ours)
-        os.close(theirs)
-    assert KEY.encode() not in screen
+    with in_terminal("login", "openrouter") as terminal:
+        terminal.shows(b"(hidden):")
+        terminal.type(f"{KEY}\n".encode())
+        terminal.shows(b"Key stored")
+    assert KEY.encode() not in terminal.seen
     assert load_keys().openrouter == KEY
 
 

@@ -1,8 +1,6 @@
 """`login oura` and `logout oura` as commands, with the test in the browser's place."""
 
 import contextlib
-import os
-import pty
 import re
 import socket
 import subprocess
@@ -18,6 +16,7 @@ from support.daemon import Daemon
 from support.home import COMMAND, eventually, run_cli, write_settings
 from support.oura import LEGACY, NEWER, Oura
 from support.readiness import sign_in_file, store_sign_in, stored_sign_in
+from support.terminal import in_terminal
 from thanos_voice.base import paths
 from thanos_voice.readiness.tracker import Readiness
 from thanos_voice.settings.load import load_settings
@@ -143,30 +142,17 @@ def test_the_browser_opens_and_a_closed_input_does_not_matter(oura, configure, h
 
 def test_a_terminal_hides_the_secret_and_takes_a_paste(configure):
     configure("")
-    ours, theirs = pty.openpty()
-    seen = ""
-
-    def read_until(pattern):
-        nonlocal seen
-        while not (found := re.search(pattern, seen)):
-            seen += os.read(ours, 4096).decode(errors="replace")
-        return found
-
-    terminal = {"stdin": theirs, "stdout": theirs, "stderr": theirs, "start_new_session": True}
-    with subprocess.Popen([*COMMAND, "login", "oura", "--no-browser"], **terminal) as process:
-        try:
-            os.close(theirs)
-            for prompt, answer in (("ID: ", Oura.CLIENT_ID), (r"shown\): ", Oura.CLIENT_SECRET)):
-                read_until(prompt)
-                os.write(ours, f"{answer}\n".encode())
-            url = read_until(r"(http\S+state=\S+)\s")[1]
-            os.write(ours, f"{httpx2.get(url).headers['Location']}\n".encode())
-            read_until("readiness is 68")
-            assert process.wait() == 0
-        finally:
-            process.kill()
-            os.close(ours)
-    assert Oura.CLIENT_SECRET not in seen
+    with in_terminal("login", "oura", "--no-browser") as terminal:
+        for prompt, answer in ((b"ID: ", Oura.CLIENT_ID), (b"shown): ", Oura.CLIENT_SECRET)):
+            terminal.shows(prompt)
+            terminal.type(f"{answer}\n".encode())
+        terminal.shows(b"state=")
+        terminal.shows(b"\n")
+        url = re.search(rb"(http\S+state=\S+)\s", terminal.seen)[1].decode()
+        terminal.type(f"{httpx2.get(url).headers['Location']}\n".encode())
+        terminal.shows(b"readiness is 68")
+        assert terminal.process.wait() == 0
+    assert Oura.CLIENT_SECRET.encode() not in terminal.seen
 
 
 @pytest.mark.parametrize("newer_address", [None, 503], ids=["refuses", "is down"])

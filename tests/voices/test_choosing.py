@@ -1,6 +1,9 @@
 """Hearing and choosing with `thanos-voice voices`."""
 
 import json
+import os
+import re
+import shutil
 
 import pytest
 
@@ -58,6 +61,42 @@ def test_a_failed_download_changes_nothing():
     refused = run_cli("voices", "--use", "kokoro")
     assert refused.returncode == 1 and "Hugging Face cannot be reached" in refused.stderr
     assert not paths.config_file().exists()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("engine", "damaged"),
+    [
+        ("kokoro", "onnx/model_quantized.onnx"),
+        ("kokoro", "voices/am_onyx.bin"),
+        ("piper", "en_US-john-medium.onnx"),
+    ],
+)
+def test_a_damaged_model_is_refused_and_changes_nothing(home, engine, damaged):
+    whole = kokoro_folder() if engine == "kokoro" else piper_folder()
+    shutil.copytree(whole, home / "models", copy_function=os.symlink)
+    (home / "models" / damaged).unlink()
+    (home / "models" / damaged).write_bytes((whole / damaged).read_bytes()[:5000])
+    write_settings(mine := f'voice.engines = ["system"]\n{engine}.folder = "{home}/models"\n')
+    refused = run_cli("voices", "--use", engine, timeout=280)
+    assert refused.returncode == 1 and f"cannot load {home}/models/{damaged}" in refused.stderr
+    assert paths.config_file().read_text() == mine
+
+
+@pytest.mark.slow
+def test_config_states_the_size_of_each_download_that_it_brings_about():
+    def stated(*words):
+        result = run_cli("config", *words)
+        assert result.returncode == 0
+        return re.findall(r"download (.*), once: about (\d+) MB", result.stdout)
+
+    assert stated("set", "kokoro.voice", "bm_lewis") == []  # Kokoro is not in use yet.
+    assert stated("set", "voice.engines", "kokoro", "piper") == [("Kokoro's voice bm_lewis", "93")]
+    assert stated("set", "voice.volume", "0.5") == []
+    assert stated("unset", "kokoro.voice") == [("Kokoro's voice am_onyx", "93")]
+    assert stated("set", "projects.voices.shop", "piper:en_GB-cori-high") == [
+        ("Piper's voice en_GB-cori-high", "114")
+    ]
 
 
 def test_a_running_daemon_takes_the_choice_up():

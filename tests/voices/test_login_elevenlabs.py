@@ -1,11 +1,8 @@
-import os
-import pty
-import subprocess
-
 import pytest
 
 from support.elevenlabs import KEY, VOICE_ID, ElevenLabs
-from support.home import COMMAND, run_cli, write_settings
+from support.home import run_cli, write_settings
+from support.terminal import in_terminal
 from thanos_voice.base import paths
 from thanos_voice.settings.keys import load_keys
 from thanos_voice.settings.load import load_settings
@@ -38,23 +35,12 @@ def test_login_lists_every_page_and_logout_undoes_it(service):
 
 
 def test_on_a_terminal_the_key_is_hidden_and_a_wrong_choice_is_asked_again(service):
-    ours, theirs = pty.openpty()
-    screen = b""
-    with subprocess.Popen(
-        [*COMMAND, "login", "elevenlabs"],
-        stdin=theirs,
-        stdout=theirs,
-        stderr=theirs,
-        start_new_session=True,
-    ) as command:
+    with in_terminal("login", "elevenlabs") as terminal:
         for prompt, typed in [(b"API key: ", KEY), (b"Voice [1]", "9"), (b"no voice", "3")]:
-            while prompt not in screen:
-                screen += os.read(ours, 4096)
-            os.write(ours, f"{typed}\n".encode())
-    os.close(ours)
-    os.close(theirs)
-    assert command.returncode == 0
-    assert KEY.encode() not in screen
+            terminal.shows(prompt)
+            terminal.type(f"{typed}\n".encode())
+        assert terminal.process.wait() == 0
+    assert KEY.encode() not in terminal.seen
     assert load_settings().elevenlabs.voice_id == TITAN
 
 

@@ -18,10 +18,16 @@ class UserError(Exception):
         return f"{self.problem} {self.fix}".strip()
 
 
-def log_bug(log: logging.Logger, during: str, error: BaseException) -> None:
-    """Log where a bug struck, but not its message, which may quote a prompt or a key."""
+def first_error(error: BaseException) -> BaseException:
+    """Without the groups that trio's nurseries put around it."""
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
+    return error
+
+
+def log_bug(log: logging.Logger, during: str, error: BaseException) -> None:
+    """Log where a bug struck, but not its message, which may quote a prompt or a key."""
+    error = first_error(error)
     frames = traceback.extract_tb(error.__traceback__)[-6:]
     trail = " > ".join(f"{f.filename.rpartition('/')[2]}:{f.lineno} {f.name}" for f in frames)
     log.error("Bug during %s: %s at %s", during, type(error).__name__, trail)

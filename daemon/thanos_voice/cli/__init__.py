@@ -56,6 +56,13 @@ COMMANDS = {
 
 
 def main() -> None:
+    try:
+        _run()
+    except KeyboardInterrupt:  # Before click has loaded, or without it.
+        sys.exit("\nCancelled.")
+
+
+def _run() -> None:
     if sys.argv[1:2] == ["bar"]:
         from thanos_voice.cli import bar_client
 

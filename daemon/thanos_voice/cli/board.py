@@ -1,10 +1,12 @@
 """The commands that show the board, and take news off it."""
 
 import contextlib
+import os
 import shutil
+import signal
 import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -15,6 +17,7 @@ from thanos_voice.base.plain import plain
 from thanos_voice.cli import bar_client
 from thanos_voice.cli.listing import Cell, listing
 from thanos_voice.cli.output import json_option, paint, show, show_json, show_success, show_warning
+from thanos_voice.cli.signals import act_by_default, handling
 from thanos_voice.cli.times import clock, counted, parse_duration, span
 from thanos_voice.ipc import wire
 from thanos_voice.ipc.client import DaemonAbsent, ask, subscribe, tell
@@ -50,7 +53,7 @@ def agents(as_json: bool, watch: bool) -> None:
             _explain_lost_summaries(r.since for r in reports if not r.summary and r.state != "idle")
         return
     with contextlib.suppress(KeyboardInterrupt):
-        if sys.stdout.isatty() and not as_json:
+        if sys.stdout.isatty() and not as_json and os.environ.get("TERM") != "dumb":
             _watch_on_screen()
         shown = None
         while True:
@@ -78,8 +81,7 @@ def _agent_lines(reports: list[AgentReport]) -> list[str]:
 
 def _watch_on_screen() -> None:
     lines = _agent_lines(_agents())
-    click.echo(_TAKE_SCREEN, nl=False)
-    try:
+    with _whole_screen():
         while True:
             height = shutil.get_terminal_size().lines
             if len(lines) > height:
@@ -92,8 +94,24 @@ def _watch_on_screen() -> None:
                 lines = _agent_lines(_agents())
             except DaemonAbsent as error:  # It may only be restarting.
                 lines = [plain(error.problem)]
+
+
+@contextlib.contextmanager
+def _whole_screen() -> Iterator[None]:
+    def switch(codes: str) -> None:
+        os.write(sys.stdout.fileno(), codes.encode())  # A signal may interrupt a buffered write.
+
+    def suspend(number: int) -> None:
+        switch(_LEAVE_SCREEN)
+        act_by_default(number)
+        switch(_TAKE_SCREEN)
+
+    switch(_TAKE_SCREEN)
+    try:
+        with handling(suspend, signal.SIGTSTP):
+            yield
     finally:
-        click.echo(_LEAVE_SCREEN, nl=False)
+        switch(_LEAVE_SCREEN)
 
 
 def _explain_lost_summaries(times: Iterable[datetime]) -> None:

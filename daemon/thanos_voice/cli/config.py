@@ -12,6 +12,7 @@ import click
 from thanos_voice.base import paths
 from thanos_voice.base.errors import UserError
 from thanos_voice.cli.output import show, show_error, show_success, show_warning
+from thanos_voice.cli.signals import leaving_keys_to_child
 from thanos_voice.ipc import wire
 from thanos_voice.ipc.client import DaemonAbsent, DaemonStuck, reload_if_running, tell
 from thanos_voice.settings.edit import change_setting, create_file
@@ -74,9 +75,11 @@ def set_(key: str, value: tuple[str, ...]) -> None:
     """
     name, entry = split_name(key)
     new = typed_value(name, entry, value)
-    _check_choice(name, new if entry is None else {entry: new})
+    before = _current_for_voices(name)
+    _check_choice(name, new if entry is None else {entry: new}, before)
     name = name if entry is None else f"{name}.{entry}"
     change_setting(name, new)
+    _state_downloads(before)
     _apply(_assignment(name, new))
 
 
@@ -88,7 +91,9 @@ def unset(key: str) -> None:
     name = canonical(key)
     if all(fault.entry.name != name for fault in faults):
         name = ".".join(filter(None, split_name(key)))
+    before = _current_for_voices(name)
     change_setting(name, None)
+    _state_downloads(before)
     _apply(f"{name} is unset")
 
 
@@ -111,14 +116,27 @@ def edit() -> None:
             show_error(kept)
             if not click.confirm("Edit it again?", default=True):
                 sys.exit(1)
+    _state_downloads(before)
     _apply("The settings are valid")
+
+
+def _state_downloads(before: Settings | None) -> None:
+    if before is None:
+        return
+    from thanos_voice.daemon.usable_settings import new_downloads
+    from thanos_voice.voices.models.hub import in_megabytes
+
+    for title, size in new_downloads(_current(), before).items():
+        show(f"The daemon will download {title}, once: about {in_megabytes(size)}.")
 
 
 def _run_editor(file: Path) -> None:
     editor = os.environ.get("VISUAL") or os.environ.get("EDITOR")
     editor = editor or next(filter(shutil.which, EDITORS), EDITORS[-1])
-    # As for git, the variable is a shell command, such as "code --wait".
-    if status := subprocess.call(["/bin/sh", "-c", f'{editor} "$1"', "sh", file]):
+    # As for git, the variable is a shell command, such as "code --wait", and Ctrl-C is its own.
+    with leaving_keys_to_child():
+        status = subprocess.call(["/bin/sh", "-c", f'trap : INT QUIT; {editor} "$1"', "sh", file])
+    if status:
         raise UserError(
             f"The editor `{editor}` ended with status {status}, so nothing was applied.",
             f"Set EDITOR to one that works, or edit {file} and run `thanos-voice reload`.",
@@ -131,15 +149,20 @@ def _current() -> Settings:
     return load_carefully()[0]
 
 
-def _check_choice(key: str, value: object) -> None:
+def _current_for_voices(key: str) -> Settings | None:
+    """None if the key can name no voice, pack or folder, which spares loading the engines."""
+    return _current() if key.partition(".")[0] in ("voice", "projects", *ENGINES) else None
+
+
+def _check_choice(key: str, value: object, current: Settings | None) -> None:
     """Even a value that the file has already must be clear, and name something that exists."""
     if key == "quiet.hours" and may_mean_evening(str(value)):
         raise UserError(
             "By the 24-hour clock, that would be quiet for most of the day.",
             "Write am and pm, as in 11pm-7am, or the hours in full, as in 23:00-07:00.",
         )
-    if key.partition(".")[0] in ("voice", "projects", *ENGINES):
-        current, default = _current(), attrgetter(key)(Settings())
+    if current is not None:
+        default = attrgetter(key)(Settings())
         _check_usable(current.having(key, value), current.having(key, default))
 
 

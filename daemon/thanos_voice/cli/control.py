@@ -37,7 +37,7 @@ def say(text: tuple[str, ...]) -> None:
             f"The text has {len(words):,} characters; the limit is {wire.MAX_SAY_CHARACTERS:,}.",
             "Say it in parts.",
         )
-    tell(wire.Say(words), SAY_SECONDS)
+    tell(wire.Say(words, ends_on_close=True), SAY_SECONDS)
 
 
 @click.command()

@@ -6,7 +6,7 @@ import signal
 import sys
 from pathlib import Path
 
-from thanos_voice.base.errors import UserError
+from thanos_voice.base.errors import UserError, first_error
 
 # How long a thread that is importing an SDK may keep a line from its first sample.
 SWITCH_SECONDS = 0.001
@@ -16,8 +16,6 @@ def run_without_click(service: bool) -> None:
     """Ends as a command in `group.py` does. click would cost start-up time, and memory for good."""
     try:
         run_daemon(service, None)
-    except KeyboardInterrupt:
-        sys.exit("\nCancelled.")
     except UserError as error:
         from thanos_voice.cli.output import show_error
 
@@ -64,7 +62,4 @@ def run_daemon(service: bool, log_file: Path | None) -> None:
         except ExceptionGroup as errors:
             if errors.split(UserError)[1]:
                 raise
-            group: BaseException = errors
-            while isinstance(group, BaseExceptionGroup):
-                group = group.exceptions[0]
-            raise group from None
+            raise first_error(errors) from None

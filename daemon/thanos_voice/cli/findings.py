@@ -18,15 +18,23 @@ MARKS: dict[FindingStatus, tuple[str, str | None]] = {
 
 def show_findings(findings: Iterable[Finding], name_width: int = 0) -> list[Finding]:
     """Print each as it arrives. With a width, names get a column."""
-    seen = []
-    for finding in findings:
-        mark, colour = MARKS[finding.status]
-        name = f"{finding.name:{name_width}}  " if name_width else ""
-        click.echo(f"{paint(mark, colour)} {paint(name, bold=True)}{plain(finding.detail)}")
-        if finding.fix:
-            click.echo(f"  {' ' * len(name)}{paint('→', 'cyan')} {plain(finding.fix)}")
+    seen, rest = [], iter(findings)
+    for finding in rest:
         seen.append(finding)
+        try:
+            _show(finding, name_width)
+        except OSError:  # As after `| head`. Taking the findings is what does the work.
+            list(rest)
+            raise
     return seen
+
+
+def _show(finding: Finding, name_width: int) -> None:
+    mark, colour = MARKS[finding.status]
+    name = f"{finding.name:{name_width}}  " if name_width else ""
+    click.echo(f"{paint(mark, colour)} {paint(name, bold=True)}{plain(finding.detail)}")
+    if finding.fix:
+        click.echo(f"  {' ' * len(name)}{paint('→', 'cyan')} {plain(finding.fix)}")
 
 
 def count_failed(findings: Iterable[Finding]) -> int:

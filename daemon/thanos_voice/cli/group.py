@@ -1,6 +1,7 @@
 """The group of all commands, and how their errors are shown."""
 
 import importlib
+import io
 import sys
 from typing import Any
 
@@ -9,6 +10,7 @@ import click
 from thanos_voice import __version__
 from thanos_voice.base.errors import UserError
 from thanos_voice.cli import COMMANDS
+from thanos_voice.cli.signals import tidying_up_first
 
 NOT_RUNNING = 3
 
@@ -62,6 +64,10 @@ class _Commands(LazyGroup):
 
             show_error(error)
             ctx.exit(NOT_RUNNING if isinstance(error, DaemonAbsent) else 1)
+        except BaseExceptionGroup as errors:  # That is how trio passes on Ctrl-C.
+            if errors.subgroup(KeyboardInterrupt):
+                raise KeyboardInterrupt from None
+            raise
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -71,8 +77,11 @@ def cli() -> None:
 
 
 def run() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
+        sys.stdout.reconfigure(errors="replace")  # Not every locale has a tick.
     try:
-        sys.exit(cli(prog_name="thanos-voice", standalone_mode=False))
+        with tidying_up_first():
+            sys.exit(cli(prog_name="thanos-voice", standalone_mode=False))
     except click.Abort:
         click.echo("Cancelled.", err=True)
         sys.exit(1)

@@ -1,5 +1,6 @@
 import re
 import secrets
+import sys
 from typing import TYPE_CHECKING
 
 import click
@@ -49,7 +50,8 @@ def login(server: str | None) -> None:
     show("In the ntfy app, subscribe to this topic. Keep it to yourself: it is like a password.\n")
     segno.make_qr(topic.url).terminal(compact=True, border=2)
     show(f"\n{topic.url}\n")
-    click.pause("Press any key once you have subscribed, to get a test message.")
+    if sys.stdin.isatty() and sys.stdout.isatty():  # click.pause would take Ctrl-C for a yes.
+        ask_secret("Press Enter once you have subscribed, to get a test message")
     _ask(topic, topic.publishing(TEST, token))
     if token:
         token_file().save(Token(topic.server, token))

@@ -53,9 +53,9 @@ def show_error(error: UserError) -> None:
 
 
 def show_json(value: object, indent: int = 2) -> None:
-    """With an indent of 0 it takes one line."""
+    """It is UTF-8 in any locale. With an indent of 0 it takes one line."""
     text = msgspec.json.format(msgspec.json.encode(value), indent=indent).decode()
-    click.echo(_TERMINAL_CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", text))
+    click.echo(_TERMINAL_CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", text).encode())
 
 
 def show_fields(fields: Sequence[tuple[str, str]]) -> None:

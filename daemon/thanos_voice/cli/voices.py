@@ -164,15 +164,16 @@ def _use_engine(settings: Settings, choice: "Choice") -> None:
     check_language(choice, settings)
     wanted = with_choice(choice, settings, keys)
     engine = build_engine(choice.engine, wanted, keys)
-    engine.download()  # First, so that a failed download changes nothing.
+    voice = Voice(engines=(), language=wanted.voice.language)
+    engine.download()  # First, so that a failed download or a damaged model changes nothing.
+    engine.try_out(voice)
     for follower in engine.followed_by:
         try:
             build_engine(follower, wanted).download()
         except UserError as error:
             show_warning(error.problem, error.fix)
     change_settings(changes)
-    name = engine.voice_name(Voice(engines=(), language=wanted.voice.language))
-    show_success(f"{engine.title} now speaks first, as {name}.")
+    show_success(f"{engine.title} now speaks first, as {engine.voice_name(voice)}.")
     show(f"  The engines are tried in this order: {', '.join(wanted.voice.engines)}.")
     if note := engine.note():
         show(f"  {note}")
@@ -197,7 +198,8 @@ def _play_sample(settings: Settings, choice: "Choice | str") -> None:
         settings = with_choice(choice, settings.having("voice.language", "en"), load_keys())
         build_engine(choice.engine, settings).download()
     texts = [template.text for template in pack.templates("done", "low") if template.text]
-    request = wire.Say(random.choice(texts or [pack.phrases.done]), engine, is_sample=True)
+    text = random.choice(texts or [pack.phrases.done])
+    request = wire.Say(text, engine, is_sample=True, ends_on_close=True)
     show(f"“{request.text}”")
     if not voice:  # The daemon has only the voices in its settings.
         with contextlib.suppress(DaemonAbsent):

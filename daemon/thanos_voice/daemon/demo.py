@@ -10,7 +10,7 @@ from pathlib import Path
 import trio
 from msgspec.structs import replace
 
-from thanos_voice.base.errors import UserError
+from thanos_voice.base.errors import UserError, first_error
 from thanos_voice.daemon.app import Daemon, Loop
 from thanos_voice.daemon.serving import serve
 from thanos_voice.hosts.installing.command import hook_command
@@ -91,7 +91,7 @@ async def private_daemon(settings: Settings, output: Recorder) -> AsyncIterator[
         # Not `except*`: early releases of Python 3.11 wrap what is raised there in a new group.
         except ExceptionGroup as errors:
             if all(isinstance(error, UserError) for error in errors.exceptions):
-                raise errors.exceptions[0] from None
+                raise first_error(errors) from None
             raise
 
 

@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterable
 
 from thanos_voice.base.errors import UserError
+from thanos_voice.events import Preferences
 from thanos_voice.intake.projects import expanded
 from thanos_voice.settings.schema import Settings
 from thanos_voice.settings.voice import ENGINES
+from thanos_voice.speech.consent import template_voice
 from thanos_voice.speech.pack_files import LoadedPack, load_pack, packs_by_setting
 from thanos_voice.speech.project_voices import split_voice, voice_key
 from thanos_voice.speech.sounds import unplayable
@@ -31,6 +33,22 @@ def check_usable(wanted: Settings, current: Settings, *, may_download: bool = Fa
         if getattr(wanted, name, None) != getattr(current, name, None):
             build_engine(name, wanted).check_settings(current, may_download=may_download)
     check_folders(_folders(wanted) - _folders(current))
+
+
+def new_downloads(wanted: Settings, current: Settings) -> dict[str, int]:
+    """The bytes that each voice lacks, for those that only `wanted` would use."""
+    known = _downloads(current)
+    return {title: size for title, size in _downloads(wanted).items() if size != known.get(title)}
+
+
+def _downloads(settings: Settings) -> dict[str, int]:
+    found = {}
+    for entry in (None, *settings.projects.voices):
+        voice = template_voice(settings, Preferences(voice_entry=entry), "low")
+        for engine in (build_engine(name, settings) for name in voice.engines):
+            if not engine.missing(voice) and (size := engine.download_bytes(voice)):
+                found[f"{engine.title}'s voice {engine.voice_name(voice)}"] = size
+    return found
 
 
 def check_folders(entries: Iterable[str]) -> None:

@@ -21,7 +21,7 @@ from thanos_voice.events import Event
 from thanos_voice.ipc import wire
 from thanos_voice.ipc.peer import Origin, peer_origin, peer_pid, peer_uid
 from thanos_voice.ipc.socket_owner import AlreadyRunning, SocketOwner
-from thanos_voice.ipc.subscription import Subscription
+from thanos_voice.ipc.subscription import Subscription, cancel_on_close
 
 RECEIVE_SECONDS = 5  # With nothing arriving.
 MAX_RECEIVE_SECONDS = 120  # A large event may come over a slow link.
@@ -206,23 +206,32 @@ class Server:
         connection.scope.cancel()
 
     async def _answer(self, accepted: socket.socket, request: wire.Request) -> None:
-        reply: wire.Message
+        reply: wire.Message | None = None
         try:
             async with trio.SocketStream(trio.socket.from_stdlib_socket(accepted)) as stream:
-                try:
-                    result = await self._on_request(request)
-                    if isinstance(result, Subscription):
-                        await self._subscribe(result, stream)
-                        return
-                    reply = wire.ok(result)
-                except Exception as error:  # noqa: BLE001 (as above)
-                    reply = _refusal(error)
-                with trio.move_on_after(REPLY_SECONDS):
-                    await stream.send_all(wire.frame(reply))
+                async with trio.open_nursery() as nursery:
+                    if isinstance(request, wire.Say) and request.ends_on_close:
+                        nursery.start_soon(cancel_on_close, stream, nursery.cancel_scope)
+                    reply = await self._reply(request, stream)
+                    nursery.cancel_scope.cancel()
+                if reply:
+                    with trio.move_on_after(REPLY_SECONDS):
+                        await stream.send_all(wire.frame(reply))
         except (trio.BrokenResourceError, OSError):
             accepted.close()
         finally:
             self._answering -= 1
+
+    async def _reply(self, request: wire.Request, stream: trio.SocketStream) -> wire.Message | None:
+        """None once a subscription has ended."""
+        try:
+            result = await self._on_request(request)
+            if not isinstance(result, Subscription):
+                return wire.ok(result)
+            await self._subscribe(result, stream)
+        except Exception as error:  # noqa: BLE001 (as above)
+            return _refusal(error)
+        return None
 
     async def _subscribe(self, subscription: Subscription, stream: trio.SocketStream) -> None:
         if self._subscribers >= MAX_SUBSCRIBERS:

@@ -45,6 +45,10 @@ class Subscription(NamedTuple):
         async with trio.open_nursery() as nursery:
             nursery.start_soon(produce)
             nursery.start_soon(write)
-            with contextlib.suppress(trio.BrokenResourceError):
-                await stream.receive_some(1)
-            nursery.cancel_scope.cancel()
+            await cancel_on_close(stream, nursery.cancel_scope)
+
+
+async def cancel_on_close(stream: trio.SocketStream, scope: trio.CancelScope) -> None:
+    with contextlib.suppress(trio.BrokenResourceError):
+        await stream.receive_some(1)
+    scope.cancel()

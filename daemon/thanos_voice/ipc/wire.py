@@ -93,6 +93,7 @@ class Say(Message, tag="say", frozen=True):
     text: Annotated[str, msgspec.Meta(max_length=MAX_SAY_CHARACTERS)]
     engine: EngineName | None = None
     is_sample: bool = False  # Samples are in English, whatever the language is set to.
+    ends_on_close: bool = False  # Of the connection.
 
 
 class Again(Message, tag="again", frozen=True):

@@ -136,6 +136,9 @@ class Engine(abc.ABC):
     def download(self) -> None:  # noqa: B027
         """State the size, and fetch its model now with a progress bar. Blocks; raises UserError."""
 
+    def try_out(self, voice: Voice) -> None:  # noqa: B027
+        """Raises UserError if its model cannot speak. Blocks."""
+
     def check_settings(self, before: Settings, *, may_download: bool) -> None:  # noqa: B027
         """Raises UserError if what has changed in its section names something that is not there."""
 

@@ -70,6 +70,19 @@ class ModelEngine(Engine, Generic[Request, Result]):
                     hub.fetch_now(self._download_of(name), progress=True)
                 return
 
+    def try_out(self, voice: Voice) -> None:
+        async def say(model: Path) -> None:
+            request = self._request(model, self.first_text, voice)
+            async for _ in await self._worker.run_once(request):
+                pass
+
+        try:
+            if model := self._model(voice):
+                trio.run(say, model)
+        except EngineError as error:
+            if error.scope != "text":
+                raise
+
     def expect(self, voice: Voice, *, load: bool) -> None:
         if not (model := self._model(voice)):
             self._download_soon(voice)

@@ -47,10 +47,7 @@ def in_megabytes(size: int) -> str:
 
 def fetch_now(download: Download, *, progress: bool) -> None:
     """Blocks; raises EngineError. `progress` states the size, then shows a bar on a terminal."""
-    try:
-        trio.run(fetch, download, STDERR if progress else subprocess.DEVNULL)
-    except BaseExceptionGroup as errors:  # That is how trio passes on Ctrl-C.
-        raise errors.exceptions[0] from None
+    trio.run(fetch, download, STDERR if progress else subprocess.DEVNULL)
 
 
 async def fetch(download: Download, stderr: int = subprocess.DEVNULL) -> None:
