@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 
 from thanos_voice.voices.script import script
 from thanos_voice.words.aloud import _MONEY, aloud
-from thanos_voice.words.signs import signs_as_words
 from thanos_voice.words.speakable import speakable
 
 # As written, as shown (None if the same), and as a person says it.
@@ -230,9 +229,8 @@ def test_a_schedule_is_not_said_as_a_number(schedule):
 
 @pytest.mark.parametrize("sign", [sign for sign in _MONEY if sign != "¢"])
 def test_a_debt_keeps_its_minus_in_every_currency(sign):
-    # Not through `speakable`, whose redaction takes "-HK$200" for a password.
     written = f"Now -{sign}{' ' * sign[-1].isalpha()}200"
-    assert aloud(signs_as_words(written, is_english=True)).startswith("Now minus 200 ")
+    assert aloud(speakable(written)).startswith("Now minus 200 ")
 
 
 def test_another_language_keeps_its_signs_and_gets_no_english():

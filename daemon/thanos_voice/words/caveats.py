@@ -1,14 +1,15 @@
-"""A claim with the sentence that takes it back."""
+"""A claim with the sentence that takes it back, or the caption that bounds it."""
 
 from thanos_voice.words import grammar
+from thanos_voice.words.captions import bound_of, is_bound
 from thanos_voice.words.clauses import CONTRAST, NEGATION
 from thanos_voice.words.disowned import takes_back
 from thanos_voice.words.length import count_words
-from thanos_voice.words.letter_case import capitalised
+from thanos_voice.words.letter_case import capitalised, in_lower_case
 from thanos_voice.words.lines import line_of
 from thanos_voice.words.outline import Sentence
 from thanos_voice.words.patterns import cue
-from thanos_voice.words.ranking import Choice, Ranking
+from thanos_voice.words.ranking import Choice, Ranking, best_first
 from thanos_voice.words.sentences import BLUNT_COST, abridge
 from thanos_voice.words.statements import (
     WAY_OUT,
@@ -24,7 +25,26 @@ _FAULT = cue(r"\b(?:needs? (?:work|fixing|attention)|the failure is|(?:is|are) (
 _NOT_COMMITTED = cue(r"\bI (?:did|could|have)(?: not|n't) commit|\b(?:rejected|refused) it\b")
 
 
-def with_caveat(ranking: Ranking, choice: Choice, limit: int) -> str:
+def with_context(ranking: Ranking, choice: Choice, limit: int) -> str:
+    """The line with its caveat, and after the caption that bounds it. "" if they do not fit."""
+    if not (bound := bound_of(ranking.found, choice.place)):
+        return _with_caveat(ranking, choice, limit)
+    if choice.is_list:
+        return ""  # Two captions in a row are hard to follow, and an item can be said instead.
+    caption, cost = abridge(bound, limit)
+    room = limit - count_words(caption)
+    lines = [choice] if count_words(choice.line) <= room else ranking.lines(choice.place, room)
+    line = _with_caveat(ranking, best_first(lines)[0], room) if lines else ""
+    return f"{caption[:-1]}: {in_lower_case(line)}" if caption and line and not cost else ""
+
+
+def needs_context(found: list[Sentence], choice: Choice) -> bool:
+    """A heading that bounds counts too, as it would seem to bound whatever is said next."""
+    is_heading = found[choice.place].role == "heading" and is_bound(found[choice.place])
+    return bool(is_heading or caveat_of(found, choice) or bound_of(found, choice.place))
+
+
+def _with_caveat(ranking: Ranking, choice: Choice, limit: int) -> str:
     """The line with the "However" that follows it. If both do not fit, the caveat is the news."""
     following = caveat_of(ranking.found, choice)
     if ranking.kind == "failed" or not following:

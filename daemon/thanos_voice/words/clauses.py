@@ -27,9 +27,9 @@ _CONTRAST_WORDS = (
 CONTRAST = deferred(rf"\b(?<!-)(?:{_CONTRAST_WORDS})\b|但|不过|しかし|が、|하지만", re.IGNORECASE)
 _CONDITION = deferred(
     r"(?<!-)\b(?:unless|if|only|until|once|yet|(?<!while )still|apart from|aside from|other than"
-    r"|assuming|provided|(?<!know )when|without|untested|unverified|partially|partly|failed"
-    r"|failing|fails?|broken|as long as|as soon as|in theory|excluding|besides|save for|minus the"
-    r"|at least in|to the extent"
+    r"|assuming|provided|(?<!know )when|whenever|without|untested|unverified|partially|partly"
+    r"|failed|failing|fails?|broken|as long as|as soon as|in theory|excluding|besides|save for"
+    r"|minus the|at least in|to the extent"
     r"|where (?:it|they|needed|possible|available))\b(?!-)",
     re.IGNORECASE,
 )
@@ -39,8 +39,9 @@ CAVEAT = deferred(
     r"(?<![/-])(?<!nothing )\b(?:yet|(?<!while )(?<!and )still(?! (?:works?|pass|recov|avail))"
     r"|untested|unverified|partially|partly|failed|failing|fails"
     r"|broken?|breaks|timed out|(?:was|were) skipped|worse|regressed|crashed"
-    r"|(?:changed|put) \w+ back|reverted|rolled back|undid|backed \w+ out|yanked|excluding"
-    r"|(?:then|later) (?:removed|dropped|discarded) (?:it|them)|cancell?ed it)\b"
+    r"|(?:changed|put|switched|set|moved) \w+ back|reverted|rolled (?:\w+ ){0,2}back|undid"
+    r"|backed \w+ out|yanked|excluding|(?:then|later) (?:removed|dropped|discarded) (?:it|them)"
+    r"|cancell?ed it)\b"
     r"|\A(?:and )?(?:not|only|if|unless|once|assuming|provided)\b"
     r"|(?:n't|\bnot|\bnever) (?:\w+ ){0,2}(?:work|help|test|r[au]n|verif|fix|deploy|appl|pass"
     r"|sure)",
@@ -49,11 +50,17 @@ CAVEAT = deferred(
 # With these, a deed is less than it sounds.
 SCOPE = deferred(
     r"\b(?:dry.run\b(?! (?:mode|flag|option|support))|simulated|mocked out|off by default"
-    r"|behind (?:an?|the) (?:\S+ )?flag|for \d+% of"
+    r"|behind (?:(?:an?|the) (?:\S+ ){0,2}flag|(?-i:[A-Z]+_\w+))|for \d+% of"
+    r"|(?:about|only) half of|(?:starting|effective) (?:from|next|on|tomorrow)"
+    r"|(?<=with --)dry"
     r"|(?:in|on|to|against) (?:(?:the|a|my|your) )?"
-    r"(?:staging|sandbox|local (?:copy|dev\w*|database)|test (?:environment|database|account)))\b",
+    r"(?:staging|sandbox|local (?:dev\w*|database)|test (?:environment|database|account)"
+    r"|dev(?:elopment)? (?:mode|builds?)|copy of"
+    r"|(?:\S+ )?(?:test mode|(?:local|throw.?away|scratch|toy) (?:copy|clone|fixture|data\w*))))\b",
     re.IGNORECASE,
 )
+_BEFORE_LAST_PHRASE = deferred(r"\A.*(?:, |— ?)(?!that is)(?:all )?")
+_BOUNDING_PHRASE = deferred(r"(?:when|once|provided|starting) |(?:for|in|on) .* only\W*\Z")
 _PERMITS = deferred(r"(?i)\b(?:safe to|you can)\b")
 _NOT_YET = deferred(r"\b(?:after|before)\b")
 # "All pass" and "none fails" claim more than they did with "on Linux" after them.
@@ -200,6 +207,7 @@ def clauses(sentence: str, limit: int) -> Iterator[tuple[float, str]]:
     """Openings that can stand alone, each after its cost."""
     is_english = looks_english(sentence)
     seen = set()
+    bounds = [b.span() for cue in (SCOPE, _CONDITION, CAVEAT) for b in cue.finditer(sentence)]
     for pattern, cost, explains in _JOINTS:
         for joint in pattern.finditer(sentence):
             start, rest = sentence[: joint.start()].rstrip(","), sentence[joint.end() :]
@@ -208,6 +216,8 @@ def clauses(sentence: str, limit: int) -> Iterator[tuple[float, str]]:
             is_open = start.count('"') % 2 or start.count("“") > start.count("”")
             if start in seen or is_open or start.count("(") > start.count(")"):
                 continue
+            if any(first < joint.end() < last for first, last in bounds):
+                continue  # As in "as soon | as the job ends" and "then | removed it".
             verb = joint.groupdict().get("verb")
             if verb and not _is_verb(verb, rest):
                 continue
@@ -239,12 +249,8 @@ def _is_verb(word: str, rest: str) -> bool:
 def _is_true_without(start: str, rest: str, explains: bool, cost: float) -> bool:
     is_phrase = cost > MAX_WHOLE_CLAUSE_COST
     last_clause = re.split(r"[—;:]|, and |\b(?:so|because) ", start)[-1]
-    if not explains:
-        ahead = _NEXT_CLAUSE.split(rest)[0]
-        if SCOPE.search(ahead) and not SCOPE.search(start):
-            return False
-        if _PERMITS.search(last_clause) and _NOT_YET.search(ahead):
-            return False
+    if _loses_a_bound(start, last_clause, rest, explains):
+        return False
     is_named = _CREATED.match(start) and not _DESCRIBES.search(start) and not qualifies(start)
     if is_named and _DESCRIBES.match(rest) and not (TWO_PART.search(start) or CAVEAT.search(rest)):
         return True
@@ -267,6 +273,17 @@ def _is_true_without(start: str, rest: str, explains: bool, cost: float) -> bool
     if rest.startswith(("so ", "instead of", "rather than")):
         return not re.search(r"\b(?:yet|untested|unverified|broken?|now fails?)\b", rest)
     return not CAVEAT.search(rest) or start.startswith("Please")
+
+
+def _loses_a_bound(start: str, last_clause: str, rest: str, explains: bool) -> bool:
+    """One that is set off at the end bounds the whole sentence. Others bound their own clause."""
+    last_phrase = _BEFORE_LAST_PHRASE.sub("", rest)
+    ahead = "" if explains else _NEXT_CLAUSE.split(rest)[0]
+    return bool(
+        ((SCOPE.match(last_phrase) or SCOPE.search(ahead)) and not SCOPE.search(start))
+        or (last_phrase != rest and _BOUNDING_PHRASE.match(last_phrase))
+        or (_NOT_YET.search(ahead) and _PERMITS.search(last_clause))
+    )
 
 
 def _leaves_a_stub(start: str, rest: str) -> bool:
@@ -342,5 +359,5 @@ def _as_list(clause: str) -> str:
     if not grammar.has_verb(_PARTICIPLE.sub("", first)) or _AWAITS_VERB.search(first):
         return ""
     if start and " " in item and grammar.has_verb(item.capitalize()):
-        return clause if item.startswith(("and ", "so ")) else f"{start}, and {item}"
+        return clause if item.startswith(("and ", "so ", "as ")) else f"{start}, and {item}"
     return clause + CUT_MARK

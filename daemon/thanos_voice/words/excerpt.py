@@ -2,7 +2,7 @@
 
 from thanos_voice.events import Event, EventType
 from thanos_voice.news import Kind
-from thanos_voice.words.caveats import with_caveat
+from thanos_voice.words.caveats import with_context
 from thanos_voice.words.leads import in_place_of_question, leads, with_leads
 from thanos_voice.words.length import MAX_WORDS, count_words
 from thanos_voice.words.letter_case import capitalised
@@ -60,7 +60,7 @@ def excerpt(reply: str, kind: Kind = "done", limit: int = MAX_WORDS) -> str:
 
 def statements(ranking: Ranking, limit: int) -> list[Choice]:
     lines = ranking.best(limit)
-    choices = [c._replace(line=with_caveat(ranking, c, limit)) for c in lines]
+    choices = [c._replace(line=with_context(ranking, c, limit)) for c in lines]
     choices += [c._replace(worth=c.worth - PAIR_COST) for c in pairs(ranking, lines, limit)]
     if ranking.kind == "stopped":
         choices = [choice for choice in choices if not claims_completion(choice.line)]
@@ -73,7 +73,7 @@ def questions(ranking: Ranking, limit: int) -> list[Choice]:
         above = leads(ranking, ask, limit) if number < MAX_QUESTIONS else []
         choices += with_leads(ranking, ask, above, limit)
     if not choices or max(choice.worth for choice in choices) < GOOD_QUESTION_WORTH:
-        whole = [c for c in ranking.best(limit) if with_caveat(ranking, c, limit) == c.line]
+        whole = [c for c in ranking.best(limit) if with_context(ranking, c, limit) == c.line]
         choices += in_place_of_question(ranking.found, whole)
     return best_first(choices)
 

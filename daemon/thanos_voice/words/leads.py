@@ -10,7 +10,7 @@ from thanos_voice.words.letter_case import capitalised
 from thanos_voice.words.lines import line_of
 from thanos_voice.words.options import plan_before
 from thanos_voice.words.outline import Sentence
-from thanos_voice.words.pairs import DEEDS, MAX_GAP, is_list, repeats
+from thanos_voice.words.pairs import DEEDS, MAX_GAP, repeats
 from thanos_voice.words.patterns import cue
 from thanos_voice.words.questions import Ask
 from thanos_voice.words.ranking import Choice, Ranking, scored
@@ -64,7 +64,7 @@ def with_leads(ranking: Ranking, ask: Ask, leads: list[Choice], limit: int) -> I
     for lead in leads:
         if lead.place >= ask.place or repeats(lead.line, ask.line):
             continue
-        if ask.names_options and (is_list(lead) or found[lead.place].role == "item"):
+        if ask.names_options and (lead.is_list or found[lead.place].role == "item"):
             continue
         is_far = ask.place - lead.place > MAX_GAP and "no setting" in lead.traits
         if is_far and _MEANS_LAST_NAMED.search(ask.line) and not lead.traits["proposal"]:

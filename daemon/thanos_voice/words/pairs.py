@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator
 
 from thanos_voice.words import grammar, traits
-from thanos_voice.words.caveats import caveat_of
+from thanos_voice.words.caveats import needs_context
 from thanos_voice.words.clauses import NEGATION
 from thanos_voice.words.length import count_words
 from thanos_voice.words.outline import Sentence
@@ -35,7 +35,7 @@ _WHERE = cue(r"the \w+ (?:is|are|lives?) in \S+\Z")  # Not worth the listener's 
 def pairs(ranking: Ranking, choices: list[Choice], limit: int) -> Iterator[Choice]:
     """A line such as "Both bugs are fixed." leaves room for a second, in the reply's order."""
     found = ranking.found
-    whole = [c for c in choices if not (caveat_of(found, c) or is_list(c))]
+    whole = [c for c in choices if not (needs_context(found, c) or c.is_list)]
     couples = itertools.chain(itertools.combinations(whole, 2), _shortened(ranking, whole, limit))
     for best, other in couples:
         first, second = sorted((best, other), key=lambda choice: choice.place)
@@ -98,7 +98,7 @@ def _shortened(ranking: Ranking, lines: list[Choice], limit: int) -> Iterator[li
     too_long = (c.place for c in lines if c.place > opening.place and count_words(c.line) > room)
     for place in list(dict.fromkeys(too_long))[:MAX_SHORTENED]:
         for choice in ranking.lines(place, room)[:1]:
-            if not (caveat_of(ranking.found, choice) or is_list(choice)):
+            if not (needs_context(ranking.found, choice) or choice.is_list):
                 yield best_first([opening, choice])
 
 
@@ -133,10 +133,6 @@ def _is_news_anywhere(choice: Choice) -> bool:
 
 def _tells_little(choice: Choice) -> bool:
     return bool(choice.traits["short"] or choice.traits["subjects"] < 3 or choice.traits["routine"])
-
-
-def is_list(choice: Choice) -> bool:
-    return "list" in choice.traits or "list of one" in choice.traits
 
 
 def repeats(one: str, other: str) -> bool:

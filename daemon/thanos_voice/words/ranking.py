@@ -45,6 +45,10 @@ class Choice(NamedTuple):
     place: int
     traits: Traits
 
+    @property
+    def is_list(self) -> bool:
+        return "list" in self.traits or "list of one" in self.traits
+
 
 @functools.cache
 def weights() -> dict[str, Traits]:

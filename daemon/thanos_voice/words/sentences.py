@@ -171,8 +171,10 @@ def _matters(found: re.Match[str]) -> bool:
     is_grave = RISK.search(aside) or (REMOVAL.search(start) and "including " in aside)
     if is_grave and (is_short or found.string.endswith("?")):
         return True
+    if SCOPE.search(aside) if is_short else SCOPE.match(aside.lstrip(" (—")):
+        return True
     if is_short:
-        return qualifies(aside) or bool(SCOPE.search(aside))
+        return qualifies(aside)
     return bool(CONTRAST.search(aside) or CAVEAT.search(aside.lstrip(" (—")))
 
 

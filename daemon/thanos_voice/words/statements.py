@@ -124,6 +124,7 @@ _OWN_VERBS = frozenset(
     "now is are was were has have can will pass passes fail work complete".split()
 )
 ONE_OF_SEVERAL = cue(r"(?:issue|fix|bug|problem) #?\d\b")
+_FIRST_PERSON = cue(r"(?:I|we)\b")
 _QUESTION_END = deferred(r"[?？؟][^\w?？؟]*\Z")
 
 
@@ -213,6 +214,14 @@ def tells_of_trouble(text: str) -> bool:
 def has_own_verb(text: str) -> bool:
     """In "Tests now pass", the first word is a noun."""
     return not _OWN_VERBS.isdisjoint(grammar.words_of(text)[1:4])
+
+
+def is_first_person(sentence: Sentence) -> bool:
+    return bool(_FIRST_PERSON.match(sentence.text))
+
+
+def is_deed(sentence: Sentence) -> bool:
+    return news_of(sentence.text, sentence) in ("change", "passive", "state")
 
 
 def news_of(text: str, sentence: Sentence) -> str:
