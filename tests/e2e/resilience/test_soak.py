@@ -13,13 +13,15 @@ from support.home import COMMAND, eventually
 from support.payloads import FAILED, QUESTION, claude, prompt, stop
 from support.processes import usage
 from thanos_voice.base import paths
+from thanos_voice.daemon.clock import IDLE_TICK_SECONDS
 from thanos_voice.ipc import wire
 from thanos_voice.ipc.client import DaemonAbsent, subscribe, tell
 from thanos_voice.ipc.reports import Post
 from thanos_voice.outputs.history import HISTORY_RECORDS
 
 EVENTS = int(os.environ.get("SOAK_EVENTS", 2000))
-SESSIONS, ROUNDS = (200, 5) if EVENTS > 10_000 else (30, 2)
+IS_FULL_SIZE = EVENTS > 10_000
+SESSIONS, ROUNDS = (200, 5) if IS_FULL_SIZE else (30, 2)
 LEFT_TO_SPEAK = 3  # Sessions whose last result is heard. For all, a round would take minutes.
 LONG = stop("A long reply. " * 2000)
 PAYLOADS = [
@@ -92,6 +94,8 @@ def test_every_event_settles_and_nothing_grows(room):
             history = daemon.settled(HISTORY_RECORDS)
             daemon.warm()
             eventually(lambda: usage(pid)["children"] == 0 and not subscriber.true)
+            if IS_FULL_SIZE:  # Until it is idle, it holds on to 10 to 20 MB that it has freed.
+                time.sleep(IDLE_TICK_SECONDS + 10)
             disk = {
                 "state_kb": kilobytes(paths.state_dir()),
                 "cache_kb": kilobytes(paths.cache_dir()),
