@@ -132,6 +132,18 @@ def test_install_goes_on_when_nobody_reads_its_output(home):
     assert (home / ".claude/settings.json").exists() and (home / ".gemini/settings.json").exists()
 
 
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="Only Linux has /dev/full")
+@pytest.mark.parametrize("command", [["--help"], ["config", "get"], ["voices", "--json"]])
+def test_output_to_a_full_disk_gets_a_plain_error(command):
+    with open("/dev/full", "w") as full:
+        result = subprocess.run(
+            [*COMMAND, *command], stdout=full, stderr=subprocess.PIPE, text=True, check=False
+        )
+    assert result.returncode == 1
+    assert result.stderr.startswith("error: Cannot write: the disk is full.")
+    assert len(result.stderr.splitlines()) == 2
+
+
 def test_a_locale_without_a_sign_gets_text_and_whole_json():
     latin = {"PYTHONIOENCODING": "latin-1"}
     assert run_cli("mute", env=latin).returncode == 0

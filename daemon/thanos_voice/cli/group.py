@@ -1,5 +1,7 @@
 """The group of all commands, and how their errors are shown."""
 
+import contextlib
+import errno
 import importlib
 import io
 import sys
@@ -88,6 +90,15 @@ def run() -> None:
     except click.ClickException as error:
         _show_usage_error(error)
         sys.exit(error.exit_code)
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        from thanos_voice.cli.output import show_error
+
+        with contextlib.suppress(OSError):
+            sys.stdout.close()  # Otherwise Python tries the rest again as it exits.
+        show_error(UserError("Cannot write: the disk is full.", "Free some space, and try again."))
+        sys.exit(1)
 
 
 def _show_usage_error(error: click.ClickException) -> None:
