@@ -6,6 +6,7 @@ from support.daemon import Daemon
 from support.home import eventually, run_cli
 from support.payloads import QUESTION, claude, prompt, stop
 from thanos_voice.board import reasons
+from thanos_voice.sound.errors import MUTED, NO_DEVICE, NO_VOLUME
 
 
 def fates(daemon):
@@ -56,12 +57,27 @@ def test_a_request_that_met_a_volume_setting_of_0_is_said_once_that_is_raised(ro
         run_cli("config", "set", "voice.volume", "0")
         daemon.send(claude("PermissionRequest"))
         assert daemon.settled()[0]["reason"] == "voice.volume is 0"
-        for command in (["status"], ["say", "hello"], ["read", "project"]):
+        for command in (["status"], ["say", "hello"]):
             result = run_cli(*command)
             assert "voice.volume is 0" in result.stdout + result.stderr
         room.forget()
         run_cli("config", "set", "voice.volume", "1")
         assert is_said_after_all(daemon, room, "permission")
+
+
+@pytest.mark.parametrize("reason", [MUTED, NO_DEVICE, NO_VOLUME])
+def test_read_claims_no_reading_that_cannot_be_heard(room, monkeypatch, reason):
+    if reason == NO_DEVICE:
+        monkeypatch.setenv("THANOS_VOICE_NO_SOUND", "1")
+    with Daemon() as daemon:
+        if reason == MUTED:
+            room.pactl("set-sink-mute", "room", "1")
+        if reason == NO_VOLUME:
+            run_cli("config", "set", "voice.volume", "0")
+        daemon.send(stop())
+        daemon.settled()
+        result = run_cli("read")
+    assert result.returncode == 1 and f"Nothing was said: {reason}." in result.stderr
 
 
 def test_a_dummy_output_is_no_device(room):

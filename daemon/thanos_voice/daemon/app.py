@@ -123,9 +123,8 @@ class Daemon:
             self.writer,
         )
         self.drafts = Drafts(self.writer)
-        self._renderer = Renderer(
-            self.composer, self.synthesizer, self.drafts.line, output or self.player
-        )
+        self.speakers = output or self.player
+        self._renderer = Renderer(self.composer, self.synthesizer, self.drafts.line, self.speakers)
         self.speaker = Speaker(
             self.board,
             self.agenda,
@@ -288,7 +287,7 @@ class Daemon:
             self.visited((agent.host, agent.session), agent.result)
 
     async def _can_play(self) -> bool:
-        if not self.settings.voice.volume or await self.player.why_unplayable():
+        if not await self.player.can_play():
             return False
         await self.calls.reconnect()
         return True

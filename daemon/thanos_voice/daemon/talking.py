@@ -8,8 +8,6 @@ from thanos_voice.base.errors import UserError
 from thanos_voice.board.agent import Agent
 from thanos_voice.daemon.app import Daemon
 from thanos_voice.daemon.naming import find_agent
-from thanos_voice.sound.errors import NO_VOLUME
-from thanos_voice.sound.player import TURN_UP
 from thanos_voice.speech.reading import Reading
 from thanos_voice.words.reading import passages
 
@@ -19,8 +17,6 @@ _NAME_ANOTHER = "Name another agent; `thanos-voice agents` lists them."
 async def read_reply(daemon: Daemon, name: str) -> str:
     """Returns the agent's name once the reading is audible. Raises UserError."""
     agent = find_agent(daemon.board, name, daemon.now()).agent if name else _last_spoken_of(daemon)
-    if not daemon.settings.voice.volume:  # The player refuses only after the reading has begun.
-        raise UserError(f"Nothing was said: {NO_VOLUME}.", TURN_UP)
     if not (event := agent.last_exchange):
         unread = "has not replied since the daemon started"
         problem = unread if agent.is_live else "has ended, and its reply is gone"
@@ -33,7 +29,9 @@ async def read_reply(daemon: Daemon, name: str) -> str:
             f'The last reply of "{agent.name}" has no prose to read.', "Look at its terminal."
         )
     language = daemon.composer.language_of(" ".join(found[:8]), agent.preferences)
-    await daemon.speaker.read(Reading(agent, deque(found), language, agent.prompted_at))
+    reading = Reading(agent, deque(found), language, agent.prompted_at)
+    reading.may_be_silent = daemon.speakers is daemon.player and not await daemon.player.can_play()
+    await daemon.speaker.read(reading)
     return agent.name
 
 

@@ -75,6 +75,10 @@ class Player:
     async def why_unplayable(self) -> str:
         return await trio.to_thread.run_sync(why_unplayable, self._settings, abandon_on_cancel=True)
 
+    async def can_play(self) -> bool:
+        """Without this, one of the system's players may still succeed."""
+        return bool(self._settings.volume) and not await self.why_unplayable()
+
     def notices(self) -> list[Notice]:
         notices = []
         if self._failure == NO_VOLUME and not self._settings.volume:

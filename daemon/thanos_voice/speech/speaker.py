@@ -228,6 +228,7 @@ class Speaker:
             log.warning("A reading broke off: %s", failure)
         if failure or not reading.passages:
             self._end_reading(failure)
+        reading.has_begun.set()
 
     def _end_reading(self, failure: str | None = None) -> None:
         if reading := self._reading:
