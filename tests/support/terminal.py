@@ -4,7 +4,6 @@ import contextlib
 import fcntl
 import os
 import pty
-import signal
 import subprocess
 import termios
 
@@ -34,8 +33,6 @@ class Terminal:
 def in_terminal(*arguments, **env):
     def take_terminal():
         fcntl.ioctl(0, termios.TIOCSCTTY, 0)
-        for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGHUP, signal.SIGTSTP):
-            signal.signal(number, signal.SIG_DFL)  # A shell's & and nohup ignore some.
 
     ours, theirs = pty.openpty()
     process = subprocess.Popen(
