@@ -7,6 +7,7 @@ from thanos_voice.llm.prompt import Brief
 DONE = Brief(kind="done", reply="Fixed the login bug. All 12 tests pass.")
 FAILED = Brief(kind="failed", reply="I tried, but 3 tests still fail.")
 UNTESTED = Brief(kind="done", reply="I added the export command. I did not run the tests.")
+OPENED = Brief(kind="done", reply="The PR is up. After you merge it, publish and deploy.")
 QUESTION = Brief(kind="question", reply="Which database should I use?")
 PERMISSION = Brief(kind="permission", reply="Run the migration")
 GERMAN = Brief(kind="done", reply=DONE.reply, language="de")
@@ -25,6 +26,10 @@ LINE = "The login bug is fixed."
         f"The agent's message:\nThe agent's message:\n{LINE}",
         f"The agent took the following steps:\n\n- {LINE}",
         f'The agent\'s message is: "{LINE}"',
+        f"The agent's summary: {LINE}",
+        f'The agent\'s message is summarized as: "{LINE}"',
+        f'Re-state the request in the message:\n"{LINE}"',
+        f"Rephrase: {LINE}",
         "The main result is that the login bug is fixed.",
         f"[whispers] \x1b[31m{LINE}[[volm 0]]",
         f"{LINE} It took a good deal of careful work across many of the old modules.",
@@ -64,6 +69,11 @@ def test_a_secret_in_an_answer_is_not_spoken():
         (Brief(kind="question", reply="Please provide the URL."), "Please provide the address."),
         (Brief(kind="permission", reply="Delete completed jobs"), "Delete the completed jobs."),
         (Brief(kind="tool", reply="Run pytest"), "Checking that the tests pass."),
+        (OPENED, "The pull request is ready to be merged."),
+        (Brief(kind="stopped", reply=OPENED.reply), "The pull request is not yet merged."),
+        (Brief(kind="done", reply="Pushed it to main."), "The fix is pushed."),
+        (Brief(kind="done", reply="The suite is green."), "All tests pass."),
+        (Brief(kind="done", reply="Logs now have an id."), "Request logging: each line has an id."),
         (GERMAN, "Der Fehler ist behoben."),
         (JAPANESE, "ログインのバグを修正しました。"),
     ],
@@ -107,6 +117,18 @@ def test_a_true_answer_is_kept(brief, answer):
         (FAILED, "The build succeeded, and the linker did not complain.", "contradicted"),
         (QUESTION, "I chose a database as you asked.", "left out the question"),
         (UNTESTED, "The export command is added and all tests pass.", "contradicted"),
+        (OPENED, "The pull request is open and all tests pass.", "contradicted"),
+        (OPENED, "The pull request is merged.", "contradicted"),
+        (OPENED, "The release is published.", "contradicted"),
+        (Brief(kind="done", reply="It can be merged."), "The fix is merged.", "contradicted"),
+        (Brief(kind="done", reply="I haven't pushed it."), "The fix is pushed.", "contradicted"),
+        (OPENED, "Deployed the new version.", "contradicted"),
+        (
+            DONE,
+            "The agent confirms that adding the dir field is optional and will not affect existing "
+            "callers.",
+            "no usable line",
+        ),
         (DONE, "Okay, the user wants me to summarize the message.", "instructions"),
     ],
 )

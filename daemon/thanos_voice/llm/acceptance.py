@@ -15,7 +15,7 @@ from thanos_voice.words.letter_case import capitalised
 from thanos_voice.words.patterns import deferred
 from thanos_voice.words.prose import blocks
 from thanos_voice.words.redact import REDACTED, redact
-from thanos_voice.words.sentences import abridge, sentences
+from thanos_voice.words.sentences import BLUNT_COST, abridge, sentences
 from thanos_voice.words.speakable import with_gaps
 
 MIN_WORDS = 2
@@ -27,6 +27,8 @@ _LABEL = deferred(
     r"(?:(?<=:)|\A)\W{0,4}(?:(?:sure|okay|certainly)\W+)?"
     r"(?:here(?:'s| is)[^:]{0,60}|(?:the )?(?:spoken )?"
     r"(?:line|answer|summary|response|output|assistant|sentence|agent(?:'s message)?))(?: is)?:\s*"
+    r"|\A(?:(?:(?:re-?state|rephrase|revise|summar)\w*|request|question|the|in|of|is|as|agent's"
+    r"|message)\b ?){1,8}:\s*"
     r"|\A(?:the main result (?:of this message )?is that |summary\Z)",
     re.IGNORECASE,
 )
@@ -60,6 +62,12 @@ _TROUBLE = deferred(
 )
 _UNTESTED = deferred(r"(?i)\buntested\b|(?:\bnot|n't) (?:tested|(?:been )?run (?:the |any )?tests)")
 _TESTS_PASS = deferred(r"(?i)\btests? (?:\w+ ){0,2}(?:pass(?:es|ed|ing)?|green)\b")
+_CHECKS = deferred(r"(?i)test|spec|check|suite|pass|green|\bCI\b")
+# A listener acts on these, and a model takes "ready to deploy" for "deployed".
+_RELEASED = deferred(
+    r"(?<!not )(?<!n't )(?<!not been )(?<!n't been )(?<!yet )(?<!\bbe )(?<!once )"
+    r"\b(?:deployed|merged|pushed|published|released|shipped)\b"
+)
 _NO_TROUBLE = deferred(
     r"\b(?:no|zero|0|without|fixed|resolved|solved)(?: \w+){0,2}"
     r" (?:errors?|fail\w+|issues?|problems?|exceptions?)"
@@ -103,6 +111,7 @@ def _fit(said: list[str]) -> str:
     line = ""
     for sentence in said:
         more, cost = abridge(with_gaps(sentence), MAX_WORDS)
+        more = more if cost < BLUNT_COST else ""  # An excerpt is better than half a thought.
         if line and (cost or not more or count_words(f"{line} {more}") > MAX_WORDS):
             if count_words(line) >= MIN_OPENING_WORDS and not CONTRAST.match(sentence):
                 return line
@@ -144,9 +153,10 @@ def _contradicts(line: str, brief: Brief) -> bool:
         return True
     if re.search(rf"\b(?:if|when|unless)\W{{1,4}}{re.escape(line.lower()[:-1])}", source.lower()):
         return True  # A condition, copied as if it were a fact.
+    if set(_RELEASED.findall(line.lower())) - set(_RELEASED.findall(brief.reply.lower())):
+        return True
     if brief.kind == "done":
-        is_untested = _UNTESTED.search(brief.reply) and not _TESTS_PASS.search(brief.reply)
-        return bool(is_untested and _TESTS_PASS.search(line)) or judge(line) == "failed"
+        return _invents_passing_tests(line, brief.reply) or judge(line) == "failed"
     if brief.kind == "stopped":
         return claims_success(line)
     if brief.kind == "failed":
@@ -155,6 +165,11 @@ def _contradicts(line: str, brief: Brief) -> bool:
         return not (_TROUBLE.search(rest) or _denies_success(rest))
     is_under_way = line.partition(" ")[0].endswith("ing")
     return _adds(_SUCCESS.findall(line), brief) and not (is_under_way or _ASKING.search(line))
+
+
+def _invents_passing_tests(line: str, reply: str) -> bool:
+    is_untested = _UNTESTED.search(reply) and not _TESTS_PASS.search(reply)
+    return bool(_TESTS_PASS.search(line) and (is_untested or not _CHECKS.search(reply)))
 
 
 def _denies_success(line: str) -> bool:
