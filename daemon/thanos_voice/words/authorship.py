@@ -10,16 +10,18 @@ _WORK = r"(?:PRs?|MRs?|pull requests?|diff|commits?|branch|patch|changes?|work|f
 _OF_OTHERS = cue(
     r"\A(?:\w+ ){0,2}review(?: of\b|:| [—–-])|\A(?:PR \S+|code) review\b(?! com)"
     r"|\A(?:I(?:'ve| have)? )?(?:reviewed|read|looked (?:at|over|through)|went through) .{0,40}"
-    rf"\b(?:{_WORK}|changelog)\b|\AI left \w+ comments\b"
+    rf"\b(?:{_WORK}|changelog)\b(?! (?:review )?(?:comments|feedback))|\AI left \w+ comments\b"
     rf"|\A(?:your|their) {_WORK}\b|\bwhat (?:this|the|that) PR does\b"
     rf"|\b(?:vendor|intern|team|agency|colleague|author)'s (?:\w+ ){{0,2}}(?:{_WORK}|script)\b"
-    r"|\b(?:git (?:log|blame)|digest|contribution|contributor|(?:an)?other agent|release notes"
+    r"|\b(?:git log|(?:digest|release notes)(?=\W*\Z|:| (?:of|for|from)\b)|(?:an)?other agent"
+    r"|contribution (?:by|from)|contributor(?='s| \w+ed\b)"
     r"|upstream (?:\S+ )?(?:changelog|changes|commits|release)|what(?:'s| is) new in"
     r"|what (?:has )?(?:landed|was merged) (?:on|into|upstream|since|while)|(?:has|have) opened)\b"
 )
 _BY_SOMEONE = deferred(
     rf"\b{_WORK}(?: #?\d+)? (?:by|from) @?[A-Z][a-z]"
-    rf"|\b(?!It'|Here|There|That|What|Let'|\w+day)[A-Z][a-z]+'s (?:\w+ )?{_WORK}\b"
+    r"|(?<!follows )(?<!matches )(?<!mirrors )(?<!with )"
+    rf"\b(?!It'|Here|There|That|What|Let'|\w+day)[A-Z][a-z]+'s (?:\w+ )?{_WORK}\b"
 )
 # After an opening with a fault or a result in it, the deeds are likely to be the agent's.
 _MENDS = cue(

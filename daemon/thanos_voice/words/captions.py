@@ -32,12 +32,17 @@ def bound_of(found: list[Sentence], place: int) -> str:
     sentence = found[place]
     if sentence.role == "heading" or SCOPE.search(sentence.text) or _LIVE.search(sentence.text):
         return ""
-    return next((s.text.rstrip(":.") for s in _captions(found, place) if is_bound(s)), "")
+    for caption in _captions(found, place):
+        if is_bound(caption):
+            return caption.text.rstrip(":.")
+        if _LIVE.search(caption.text):
+            break
+    return ""
 
 
 def _captions(found: list[Sentence], place: int) -> Iterator[Sentence]:
     """Those that it stands under, nearest first. A wrong one is worse than none."""
-    sentence, depth = found[place], found[place].depth
+    sentence, depth, lead_in = found[place], found[place].depth, None
     for above in reversed(found[:place]):
         if above.is_part or above.block == sentence.block:
             continue
@@ -47,7 +52,10 @@ def _captions(found: list[Sentence], place: int) -> Iterator[Sentence]:
             return
         if not sentence.depth:
             return  # A later paragraph is as likely to be about the whole reply.
+        if lead_in and not (depth or above.block == lead_in.block):
+            return  # The list has a lead-in of its own, and the heading has other text.
         if above.depth < depth and above.text.endswith(":"):
+            lead_in = above
             yield above
         elif above.depth and not depth:
             return  # It belongs to an earlier list.

@@ -32,18 +32,25 @@ _UNDOES_NEARBY = cue(
 _UNDOES_ALL = cue(
     rf"\b{_UNDID} {_ALL}{_ENDS}|\bback where (?:we|I|you) started\b"
     r"|\b(?:tree|repo|branch|code|everything) is (?:as you left it|back (?:to how|as it was))"
-    r"|\bgit diff is empty\b|\bsame as before I started\b"
     rf"|\bnone of (?:it|this|that) (?:was|is) kept{_ENDS}"
 )
 _TRIES = cue(r"\b(?:tried|attempted|experimented|briefly|temporarily)\b")
 _OWN_ACT = cue(
     r"\bI (?:also )?(?!noticed|reali[sz]ed)\w+ed \w+ \w"
-    r"|\balso (?:changed|touched|modified|added|reformatted|rewrote|regenerated|updated) "
+    r"|\balso (?:changed|touched|modified|added|updated) |\bby (?:mistake|accident)\b"
+    r"|(?<!\bit )(?<!that )(?<!this )\b(?:changed|touched|modified|reordered|reformatted|rewrote"
+    r"|regenerated) (?!nothing|little)|\b(?:first|earlier|initial) (?:attempt|approach|try)\b"
+)
+# A check that ends as it began, a new behaviour, tidying up, or what was not touched.
+_KEEPS_THE_WORK = cue(
+    r"\b(?:re-?applied|applied it again|then (?:I )?restored it|(?:is|are) \w+ed,? (?:and )?then"
+    r"|(?:debug\w*|temporary) \w+ again|\A(?:the rest of|your uncommitted))\b"
 )
 
 
 def undoes(sentence: Sentence) -> bool:
-    return any(each.search(sentence.text) for each in (_UNDOES, _UNDOES_NEARBY, _UNDOES_ALL))
+    is_named = any(each.search(sentence.text) for each in (_UNDOES, _UNDOES_NEARBY, _UNDOES_ALL))
+    return is_named and not _KEEPS_THE_WORK.search(sentence.text)
 
 
 def undone(found: list[Sentence]) -> set[int]:
