@@ -9,7 +9,7 @@ from thanos_voice.llm.numbers import changes_a_number
 from thanos_voice.llm.prompt import RULES, TASKS, Brief
 from thanos_voice.words.clauses import CAVEAT, CONTRAST, NEGATION
 from thanos_voice.words.excerpt import claims_success
-from thanos_voice.words.language import is_english
+from thanos_voice.words.language import is_english, looks_english
 from thanos_voice.words.length import MAX_WORDS, count_words
 from thanos_voice.words.letter_case import capitalised
 from thanos_voice.words.patterns import deferred
@@ -27,8 +27,8 @@ _LABEL = deferred(
     r"(?:(?<=:)|\A)\W{0,4}(?:(?:sure|okay|certainly)\W+)?"
     r"(?:here(?:'s| is)[^:]{0,60}|(?:the )?(?:spoken )?"
     r"(?:line|answer|summary|response|output|assistant|sentence|agent(?:'s message)?))(?: is)?:\s*"
-    r"|\A(?:(?:(?:re-?state|rephrase|revise|summar)\w*|request|question|the|in|of|is|as|agent's"
-    r"|message)\b ?){1,8}:\s*"
+    r"|\A(?:(?:re-?state|rephrase|summari[sz]e)\b[^:.]{0,40}"
+    r"|the agent's (?:summary|message is summari[sz]ed)(?: is| as)?):\s*"
     r"|\A(?:the main result (?:of this message )?is that |summary\Z)",
     re.IGNORECASE,
 )
@@ -64,10 +64,9 @@ _UNTESTED = deferred(r"(?i)\buntested\b|(?:\bnot|n't) (?:tested|(?:been )?run (?
 _TESTS_PASS = deferred(r"(?i)\btests? (?:\w+ ){0,2}(?:pass(?:es|ed|ing)?|green)\b")
 _CHECKS = deferred(r"(?i)test|spec|check|suite|pass|green|\bCI\b")
 # A listener acts on these, and a model takes "ready to deploy" for "deployed".
-_RELEASED = deferred(
-    r"(?<!not )(?<!n't )(?<!not been )(?<!n't been )(?<!yet )(?<!\bbe )(?<!once )"
-    r"\b(?:deployed|merged|pushed|published|released|shipped)\b"
-)
+_RELEASED = deferred(r"\b(?:deployed|merged|pushed|published|released|shipped)\b")
+_NOT_YET = deferred(r"\b(?:be|once|until|if|when|wants?)\b")
+_LIVE = deferred(r"\b(?:is (?:now )?live|(?:deploy\w*|push|release)\b[^.]{0,40} succeeded)\b")
 _NO_TROUBLE = deferred(
     r"\b(?:no|zero|0|without|fixed|resolved|solved)(?: \w+){0,2}"
     r" (?:errors?|fail\w+|issues?|problems?|exceptions?)"
@@ -153,7 +152,7 @@ def _contradicts(line: str, brief: Brief) -> bool:
         return True
     if re.search(rf"\b(?:if|when|unless)\W{{1,4}}{re.escape(line.lower()[:-1])}", source.lower()):
         return True  # A condition, copied as if it were a fact.
-    if set(_RELEASED.findall(line.lower())) - set(_RELEASED.findall(brief.reply.lower())):
+    if looks_english(brief.reply) and _invents_a_release(line.lower(), brief.reply.lower()):
         return True
     if brief.kind == "done":
         return _invents_passing_tests(line, brief.reply) or judge(line) == "failed"
@@ -169,7 +168,22 @@ def _contradicts(line: str, brief: Brief) -> bool:
 
 def _invents_passing_tests(line: str, reply: str) -> bool:
     is_untested = _UNTESTED.search(reply) and not _TESTS_PASS.search(reply)
-    return bool(_TESTS_PASS.search(line) and (is_untested or not _CHECKS.search(reply)))
+    is_unnamed = looks_english(reply) and not _CHECKS.search(reply)
+    return bool(_TESTS_PASS.search(line) and (is_untested or is_unnamed))
+
+
+def _invents_a_release(line: str, reply: str) -> bool:
+    return bool(_releases(line) - _releases(reply)) and not _LIVE.search(reply)
+
+
+def _releases(text: str) -> set[str]:
+    """Its words such as "merged", unless their clause denies or only expects that."""
+    return {
+        found[0]
+        for clause in re.split(r"[.,;:!?]\s|\n", text)
+        for found in _RELEASED.finditer(clause)
+        if not any(cue.search(clause[: found.start()]) for cue in (NEGATION, _NOT_YET))
+    }
 
 
 def _denies_success(line: str) -> bool:
