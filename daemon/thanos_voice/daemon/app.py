@@ -287,7 +287,7 @@ class Daemon:
             self.visited((agent.host, agent.session), agent.result)
 
     async def _can_play(self) -> bool:
-        if not await self.player.can_play():
+        if await self.player.why_silent():
             return False
         await self.calls.reconnect()
         return True

@@ -8,10 +8,13 @@ from thanos_voice.base.errors import UserError
 from thanos_voice.board.agent import Agent
 from thanos_voice.daemon.app import Daemon
 from thanos_voice.daemon.naming import find_agent
+from thanos_voice.sound.errors import MUTED, NO_VOLUME
+from thanos_voice.sound.player import TURN_UP, UNMUTE
 from thanos_voice.speech.reading import Reading
 from thanos_voice.words.reading import passages
 
 _NAME_ANOTHER = "Name another agent; `thanos-voice agents` lists them."
+_FIXES = {MUTED: UNMUTE, NO_VOLUME: TURN_UP}
 
 
 async def read_reply(daemon: Daemon, name: str) -> str:
@@ -29,8 +32,11 @@ async def read_reply(daemon: Daemon, name: str) -> str:
             f'The last reply of "{agent.name}" has no prose to read.', "Look at its terminal."
         )
     language = daemon.composer.language_of(" ".join(found[:8]), agent.preferences)
-    reading = Reading(agent, deque(found), language, agent.prompted_at)
-    reading.may_be_silent = daemon.speakers is daemon.player and not await daemon.player.can_play()
+    silence = await daemon.player.why_silent() if daemon.speakers is daemon.player else ""
+    if silence in _FIXES:
+        raise UserError(f"Nothing was said: {silence}.", _FIXES[silence])
+    # With no device of our own, one of the system's players may still succeed.
+    reading = Reading(agent, deque(found), language, agent.prompted_at, may_be_silent=bool(silence))
     await daemon.speaker.read(reading)
     return agent.name
 

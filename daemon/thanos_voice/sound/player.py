@@ -75,9 +75,8 @@ class Player:
     async def why_unplayable(self) -> str:
         return await trio.to_thread.run_sync(why_unplayable, self._settings, abandon_on_cancel=True)
 
-    async def can_play(self) -> bool:
-        """Without this, one of the system's players may still succeed."""
-        return bool(self._settings.volume) and not await self.why_unplayable()
+    async def why_silent(self) -> str:
+        return await self.why_unplayable() if self._settings.volume else NO_VOLUME
 
     def notices(self) -> list[Notice]:
         notices = []

@@ -145,6 +145,8 @@ class Speaker:
         self._changed.set()
         with trio.move_on_after(SAY_LIMIT_SECONDS):
             await reading.has_begun.wait()
+        if reading.may_be_silent and (quiet := self._agenda.quiet):
+            raise UserError(f"It was cut short: {quiet}.")
         self._raise_for(reading.failure)
 
     def skip(self) -> bool:
