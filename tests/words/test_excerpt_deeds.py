@@ -148,6 +148,20 @@ def test_no_cut_loses_the_bound_at_the_end_of_a_long_sentence(ending, word):
     assert word in line or not line
 
 
+@pytest.mark.parametrize(
+    ("start", "ending"),
+    [
+        ("I ran the backfill as a dry run", "then ran it for real"),
+        ("I briefly reverted my fix", "reapplied it"),
+        ("I raised the CI repeat count to 500", "set the count back to one"),
+    ],
+)
+def test_no_cut_loses_the_step_that_reverses_the_first(start, ending):
+    reply = f"The flaky test is fixed. {start}, watched the whole nightly job run, and {ending}."
+    line = excerpt(reply)
+    assert "flaky test is fixed" in line and (ending in line or start[-7:] not in line)
+
+
 def test_a_cut_puts_no_and_before_as():
     reply = "I reverted the switch to lazy loading, as we discussed, and kept the later alt text."
     assert "and as" not in excerpt(reply.replace("alt text", "changes to the alt text of images"))

@@ -39,9 +39,9 @@ CAVEAT = deferred(
     r"(?<![/-])(?<!nothing )\b(?:yet|(?<!while )(?<!and )still(?! (?:works?|pass|recov|avail))"
     r"|untested|unverified|partially|partly|failed|failing|fails"
     r"|broken?|breaks|timed out|(?:was|were) skipped|worse|regressed|crashed"
-    r"|(?:changed|put|switched|set|moved) \w+ back|reverted|rolled (?:\w+ ){0,2}back|undid"
+    r"|(?:changed|put|switched|set|moved) (?:the )?\w+ back|reverted|rolled (?:\w+ ){0,2}back|undid"
     r"|backed \w+ out|yanked|excluding|(?:then|later) (?:removed|dropped|discarded) (?:it|them)"
-    r"|cancell?ed it)\b"
+    r"|cancell?ed it|(?:re-?applied|restored) it|it for real)\b"
     r"|\A(?:and )?(?:not|only|if|unless|once|assuming|provided)\b"
     r"|(?:n't|\bnot|\bnever) (?:\w+ ){0,2}(?:work|help|test|r[au]n|verif|fix|deploy|appl|pass"
     r"|sure)",
