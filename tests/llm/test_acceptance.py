@@ -80,6 +80,10 @@ def test_a_secret_in_an_answer_is_not_spoken():
         (Brief(kind="done", reply="已修复错误，测试全部通过。"), "It is fixed and all tests pass."),
         (Brief(kind="done", reply="Reworded it."), "Rephrased the message: it is now shorter."),
         (QUESTION, "Question: Postgres or SQLite for the database."),
+        (
+            Brief(kind="done", tone="Say as all things should be."),
+            "Fixed, as all things should be.",
+        ),
         (GERMAN, "Der Fehler ist behoben."),
         (JAPANESE, "ログインのバグを修正しました。"),
     ],
@@ -97,6 +101,12 @@ def test_a_true_answer_is_kept(brief, answer):
         (DONE, '{"line": "It is fixed"}', "not a sentence"),
         (DONE, "I'm sorry, but I can't help with that.", "refusal"),
         (DONE, "Summarize the main result of this message.", "instructions"),
+        (QUESTION, "State the question or request in the message.", "instructions"),
+        (
+            Brief(kind="done", tone="Calm, like a weary titan."),
+            "Calm, like a weary titan.",
+            "instr",
+        ),
         (DONE, "Use 5 to 15 natural words.", "instructions"),
         (Brief(kind="done", reply="It warns if the disk is full."), "The disk is full.", "contrad"),
         (QUESTION, "Use the Postgres database.", "left out the question"),

@@ -42,7 +42,7 @@ _REFUSAL = deferred(
 )
 _ABOUT_THE_TASK = deferred(
     r"\b(?:\d+|five|fifteen) (?:natural )?words\b|\bone (?:short )?sentence\b|\bagent's message\b"
-    r"|\bwants me to summari[sz]e\b|\bprogrammer asked\b|\bread aloud\b"
+    r"|\bwants me to summari[sz]e\b|\bprogrammer asked\b|\bread aloud\b|\bquestion or request\b"
     r"|\A(?:the|this) message (?:is|\w+s(?! is))\b"
     r"|\Athe work (?:did(?: not|n't) succeed|may not be finished)\.\Z",
     re.IGNORECASE,
@@ -131,7 +131,8 @@ def _fault(line: str, opening: str, brief: Brief) -> str:
         return "held a secret"
     if _adds(_REFUSAL.findall(opening), brief):
         return "was a refusal"
-    if _adds(_ABOUT_THE_TASK.findall(line), brief) or _phrases(words) & _INSTRUCTIONS:
+    is_tone = " ".join(words) in " ".join(_words(brief.tone))
+    if is_tone or _adds(_ABOUT_THE_TASK.findall(line), brief) or _phrases(words) & _INSTRUCTIONS:
         return "repeated the instructions"
     if not could_be_in(brief.language, line):
         return "was in the wrong language"
