@@ -92,7 +92,7 @@ async def test_the_llm_gets_each_sessions_own_context_without_secrets_or_score(l
     async with staged(llm_settings(llm), score=83) as stage:
         await stage.send(prompt("Paint the shed", session="a"))
         await stage.send(prompt(f"Feed the cat with {SECRET}", session="b"))
-        record = await stage.line_for(stop(f"Fed the cat using {SECRET}.", session="b"))
+        record = await stage.line_for(stop(f"Fed it using {SECRET}. Tests pass.", session="b"))
     assert (record["source"], record["text"]) == ("llm", f"project, 2. {LINE}")
     [sent] = map(json.dumps, llm.chats)
     assert "Feed the cat" in sent
