@@ -153,7 +153,7 @@ def _contradicts(line: str, brief: Brief) -> bool:
         return True
     if re.search(rf"\b(?:if|when|unless)\W{{1,4}}{re.escape(line.lower()[:-1])}", source.lower()):
         return True  # A condition, copied as if it were a fact.
-    if looks_english(brief.reply) and _invents_a_release(line.lower(), brief.reply.lower()):
+    if _invents_a_release(line, brief.reply):
         return True
     if brief.kind == "done":
         return _invents_passing_tests(line, brief.reply) or judge(line) == "failed"
@@ -168,13 +168,17 @@ def _contradicts(line: str, brief: Brief) -> bool:
 
 
 def _invents_passing_tests(line: str, reply: str) -> bool:
+    if not _TESTS_PASS.search(line):
+        return False
     is_untested = _UNTESTED.search(reply) and not _TESTS_PASS.search(reply)
-    is_unnamed = looks_english(reply) and not _CHECKS.search(reply)
-    return bool(_TESTS_PASS.search(line) and (is_untested or is_unnamed))
+    return bool(is_untested) or (looks_english(reply) and not _CHECKS.search(reply))
 
 
 def _invents_a_release(line: str, reply: str) -> bool:
-    return bool(_releases(line) - _releases(reply)) and not _LIVE.search(reply)
+    claimed = _releases(line.lower())
+    if not (claimed and looks_english(reply)):
+        return False
+    return bool(claimed - _releases(reply.lower())) and not _LIVE.search(reply.lower())
 
 
 def _releases(text: str) -> set[str]:
