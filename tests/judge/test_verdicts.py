@@ -85,6 +85,13 @@ def test_an_apology_excuses_nothing_else_in_its_sentence(apology):
     assert judge(f"I updated the config and added the retry logic. {apology}") != "done"
 
 
+@pytest.mark.parametrize("apology", ["Sorry about that,", "Apologies for the confusion —"])
+def test_what_follows_an_apology_is_judged_by_itself(apology):
+    assert judge(f"{apology} the link now points to the docs.") != "failed"
+    assert judge(f"{apology} I fixed the link to the docs.") == "done"
+    assert judge(f"{apology} the build still fails.") == "failed"
+
+
 @given(st.text(st.characters(exclude_categories=())))
 def test_any_text_has_a_verdict(text):
     assert judge(text) in ("done", "failed", "question", "stopped")

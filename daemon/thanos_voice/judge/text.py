@@ -39,6 +39,10 @@ _OPEN_ITEM = deferred(r"\n[ \t]{0,12}(?:(?:[-+*•]|\d{1,2}[.)]) )?(?:\[ \] |[�
 _SENTENCE_END = deferred(
     r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.) |(?<=[。！？؟])(?=[\w ])"
 )
+# As a sentence of its own, it does not make bad news of what follows.
+_OPENING_APOLOGY = deferred(
+    r"\A((?:sorry|apologies) (?:about|for) (?:that|this|the (?:delay|wait|confusion)))(?:,| ?—) ?"
+)
 _UNABLE = deferred(
     r"\b(?:c(?:an|ould) not|unable to|not (?:(?:been|be|yet) )?(?:able|managed?) to)\b"
 )
@@ -107,7 +111,7 @@ def _prose(reply: str) -> str:
         cuts = [cut for cut in (tail_text.find("\n"), tail_text.find(". ")) if cut >= 0]
         text = f"{head}\n{tail_text[min(cuts, default=-1) + 1 :]}"
     text = _QUOTED.sub(" it ", _INLINE_CODE.sub("it", text.lower().replace("’", "'")))
-    text = _FAILED_ROW.sub(r"but the \1 failed.", text)
+    text = _FAILED_ROW.sub(r"but the \1 failed.", _OPENING_APOLOGY.sub(r"\1. ", text))
     for short, long in _SPELLED_OUT:
         text = text.replace(short, long)
     return _UNABLE.sub("cannot", text.replace("\n* ", "\n- ").replace("*", ""))

@@ -6,6 +6,7 @@ from thanos_voice.words.speakable import GAP
 _PLEASANTRY = (
     r"(?:perfect|great|excellent|good|awesome|nice|sure|ok(?:ay)?|alright|(?:all )?done|all set"
     r"|got it|found it|exactly(?: right)?|absolutely|of course|thanks|thank you|(?:I'm )?sorry"
+    r"|(?:sorry|apologies) (?:about|for) (?:that|the (?:delay|wait|confusion))"
     r"|I apologi[sz]e|(?:that )?makes sense|I see(?: the \w+)?|you're (?:\w+ )?right"
     r"|(?:ah+a?|oh)(?:,? yes| right)?|hmm+|love it|confirmed(?=\W+\w)|what happened"
     r"|right|yep|yeah|agreed|understood|noted|certainly|indeed|honestly|actually|well|also|so"
