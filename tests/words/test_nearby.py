@@ -63,6 +63,8 @@ def test_a_sentence_that_lost_a_word_is_whole_and_true_or_is_not_said(reply, lin
         "The token refresh no longer fails after a restart.",
         "Should I hash the passwords before the migration?",
         "Token usage is now shown in Grafana.",
+        "The access token now expires after 3600 seconds.",
+        "I raised max tokens to 8192.",
         "Der Fehler beim Login wurde behoben.",
         "Added the 1Password integration to the settings page.",
         "Added Auth0 login, with the PKCE flow.",

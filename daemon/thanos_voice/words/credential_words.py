@@ -63,8 +63,9 @@ _LIKELY_WORDS = r"""
 """
 _LIKELY_UNSPACED = "令牌|登[录錄入]|トークン|シークレット|ログイン|キー|토큰|로그인"
 _SLIGHT_WORDS = r"""
-    keys?|codes?|código|codice|kod|код|tokens|cards?|auth|cookies?|accounts?|users?|admin|root|sms
+    keys?|codes?|código|codice|kod|код|cards?|auth|cookies?|accounts?|users?|admin|root|sms
     |unlock\w*|salt|seed\w*|wi-?fi|enter(?:ed)?|typed|pins?|vault|combination
+    |(?<!max[ _])(?<!input[ _])(?<!output[ _])tokens
 """
 _CUE = deferred(
     rf"""

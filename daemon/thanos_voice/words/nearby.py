@@ -61,7 +61,7 @@ _COUNT = deferred(
 _HARMLESS_NUMBER = deferred(
     r"(?:(?<=PR )|(?<=[Pp]ort )|(?<=line )|(?<=issue )|(?=#))#?\d{1,5}(?![\w-])"
     r"|(?<!\d )\d{1,3}(?:\.\d{1,3}){0,2}[.,:;)]?(?!\S| \d)"
-    r"|\d{4,5} (?:tests|passed|files|lines|rows|tokens)\b"
+    r"|\d{4,5} (?:tests|passed|files|lines|rows|tokens|(?:milli)?seconds|ms|bytes|bits)\b"
 )
 _CODE = deferred(
     r"(?!(?:19|20)\d\d(?:-\d\d-\d\d)?\Z)\d{4,}(?:-\d+)*|\d{3}(?:-\d{3,})+"

@@ -115,6 +115,7 @@ _WORDLIKE = deferred(r"(?=.*[aeiouy])(?!.*[^aeiouy]{5})[a-z]{3,21}|\d{1,8}", re.
 # With no change of case to mark words, digits among the letters give a key away.
 _ONE_CASE = deferred(r"(?=.*\d\D)(?:[a-z\d]+|[A-Z\d]+)|[a-f\d]{20,}|[A-F\d]{20,}")
 _REST_OF_PHRASE = deferred(r"(?: (?!(?:and|for|so|until|but) )[^\W\d_]{1,20}){1,8}")
+_COUNTED_TOKENS = deferred(r"(?i)(?:max|input|output)[ _]tokens\Z")
 _TERM = deferred(r"[^\W_]{3,}")
 _GOT_IN = deferred(r"\b(?:(?:logged|signed) (?:in|on)|authenticated|unlocked)", re.IGNORECASE)
 
@@ -253,7 +254,8 @@ def _gives_secret(label: re.Match[str], found: re.Match[str]) -> bool:
         return False
     if found["sign"] and "=" in found["sign"]:
         return not (found[0][0] in "sS" and value.isdigit())  # As in max_tokens=100.
-    if REFERENCE.fullmatch(value):
+    is_count = value.isdigit() and _COUNTED_TOKENS.search(lead + label[0] + found[0][0])
+    if is_count or REFERENCE.fullmatch(value):
         return False
     is_quoted = found["value"][0] in "\"'“‘`"
     has_digit = len(value) >= 6 and any(map(str.isdigit, value))
