@@ -144,6 +144,22 @@ def test_output_to_a_full_disk_gets_a_plain_error(command):
     assert len(result.stderr.splitlines()) == 2
 
 
+@pytest.mark.parametrize(
+    ("script", "error"),
+    [
+        ('mkdir gone; cd gone; rmdir ../gone; "$@" voices ./pack', "The current folder has been"),
+        ('"$@" login openrouter <&-', "No key was given."),
+        ('"$@" preview claude-code <&-', "There is no payload"),
+    ],
+)
+def test_a_deleted_folder_or_a_closed_input_gets_a_plain_error(home, script, error):
+    result = subprocess.run(
+        ["sh", "-c", script, "sh", *COMMAND], cwd=home, capture_output=True, text=True, check=False
+    )
+    assert result.returncode == 1
+    assert result.stderr.startswith(f"error: {error}")
+
+
 def test_a_locale_without_a_sign_gets_text_and_whole_json():
     latin = {"PYTHONIOENCODING": "latin-1"}
     assert run_cli("mute", env=latin).returncode == 0

@@ -4,6 +4,7 @@ import contextlib
 import errno
 import importlib
 import io
+import os
 import sys
 from typing import Any
 
@@ -81,6 +82,7 @@ def cli() -> None:
 def run() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
         sys.stdout.reconfigure(errors="replace")  # Not every locale has a tick.
+    sys.stdin = sys.stdin or open(os.devnull)  # noqa: SIM115 (it is None if it was closed)
     try:
         with tidying_up_first():
             sys.exit(cli(prog_name="thanos-voice", standalone_mode=False))
@@ -91,14 +93,26 @@ def run() -> None:
         _show_usage_error(error)
         sys.exit(error.exit_code)
     except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+        if not (explained := _explained(error)):
             raise
         from thanos_voice.cli.output import show_error
 
         with contextlib.suppress(OSError):
             sys.stdout.close()  # Otherwise Python tries the rest again as it exits.
-        show_error(UserError("Cannot write: the disk is full.", "Free some space, and try again."))
+        show_error(explained)
         sys.exit(1)
+
+
+def _explained(error: OSError) -> UserError | None:
+    """The causes that any command can meet."""
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return UserError("Cannot write: the disk is full.", "Free some space, and try again.")
+    if error.errno == errno.ENOENT:
+        try:
+            os.getcwd()
+        except FileNotFoundError:
+            return UserError("The current folder has been deleted.", "Change to another folder.")
+    return None
 
 
 def _show_usage_error(error: click.ClickException) -> None:
