@@ -4,6 +4,7 @@ import itertools
 from typing import NamedTuple
 
 from thanos_voice.words.aloud import UNITS, aloud
+from thanos_voice.words.clauses import NEGATION
 from thanos_voice.words.patterns import deferred
 from thanos_voice.words.signs import signs_as_words
 
@@ -40,6 +41,12 @@ _QUANTITY = deferred(
 _LESS = deferred(
     r"\b(?:less|fewer|smaller|lower|faster|down|below|loss|fell|cut|sav|reduc|remov|drop)"
 )
+_BOUND = deferred(
+    r"\b(?:(?P<lower>at least|over|above|(?:more|greater|newer|later|higher|longer) than)"
+    r"|at most|under|below|up to|(?:less|fewer|older|earlier|lower|shorter) than)"
+    r" (?:[a-z]{1,12} )?(?P<digits>\d{1,12}(?:\.\d{1,12})*)"
+)
+_EXCLUDES = deferred(r"\b(?:reject|refus|den[yi]|block|drop|skip|ignor|fail|forbid|prevent|error)")
 _SHARE = deferred(r"(?<![\w.])(\d{1,12}) (?:out )?of (?:the )?(\d{1,12})\b")
 
 
@@ -68,12 +75,29 @@ def changes_a_number(line: str, source: str) -> bool:
             return True  # It passed for a tally, but nobody tallies minutes or dollars.
     if set(_GOAL.findall(line)) & set(_ORIGIN.findall(source)).difference(_GOAL.findall(source)):
         return True  # "From 340 to 120" has become "to 340".
+    if _reverses_a_bound(line, source):
+        return True
     said = {quantity.digits for quantity in _quantities(_SHARE.sub(r"\1", line))}
     # "18 of 20 pass" is not "20 pass", unless the reply goes on to say so.
     shares = _SHARE.findall(source)
     totals = [whole for part, whole in shares if part != whole and part not in said]
     digits = [quantity.digits for quantity in theirs]
     return any(whole in said and digits.count(whole) == totals.count(whole) for whole in totals)
+
+
+def _reverses_a_bound(line: str, source: str) -> bool:
+    ours, theirs = _bounds(line), _bounds(source)
+    return any((digits, not is_lower) in theirs for digits, is_lower in ours - theirs)
+
+
+def _bounds(said: str) -> set[tuple[str, bool]]:
+    """Each number, and whether it is a lower bound. "Rejects files over 10" sets none."""
+    return {
+        (found["digits"], bool(found["lower"]))
+        for sentence in said.split(". ")
+        for found in _BOUND.finditer(sentence)
+        if not (NEGATION.search(sentence) or _EXCLUDES.search(sentence))
+    }
 
 
 def _as_said(text: str) -> str:

@@ -103,6 +103,12 @@ _TIME_WORD_AFTER = deferred(rf"(?i) (?:{_TIME_WORDS})\b")
 _OF_SIZE = deferred(
     r"(?i)\b(?:memory|heap|RAM|disk|CPU|size|upload|image|bundle|radius|distance)\b"
 )
+# There "$1" is a script's or a query's first argument.
+_OF_ARGUMENTS = deferred(
+    r"(?i)\b(?:arg(?:ument)?s?|param(?:eter)?s?|positional|placeholders?|(?:un)?quot(?:e[ds]?|ing)"
+    r"|capture|backreferences?|regex|shell|bash|awk)\b"
+)
+_OF_MONEY = deferred(r"(?i)\b(?:cost|pric|fees?\b|charg|bill|budget|pay|spen[dt]|amount|per\b)")
 _COUNTED = deferred(f" {PLURAL}")
 _LETTERED_PART = deferred(r"\b\d\d?[abc]\b")  # Beside "4c", "4d" is no four days.
 
@@ -148,6 +154,11 @@ def _money(found: re.Match[str]) -> str:
     if name == "pound":
         small = "1 penny" if cents == "01" else f"{int(cents)} pence"
     return small if whole == "0" else f"{_counted(whole, name, found)} and {small}"
+
+
+def _argument(found: re.Match[str]) -> str:
+    is_argument = _OF_ARGUMENTS.search(found.string) and not _OF_MONEY.search(found.string)
+    return f"dollar {found[1]}" if is_argument else found[0]
 
 
 def _money_range(found: re.Match[str]) -> str:
@@ -272,6 +283,7 @@ _RULES: list[_Rule] = [
     (r"\b(Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec) (\d\d?)(?![\w:])", _short_date),
     (r"\b((?:UTC|GMT) (?:plus|minus)) 0?(\d\d?):00\b", r"\1 \2"),
     (r"(?<=\d\d:\d\d)(?::\d\d(?:\.\d+)?)?Z\b", " UTC"),
+    (r"(?<!\w)\$(\d)\b(?![.,]\d| (?:thousand|[mb]illion))", _argument),
     # Indian grouping, as in "2,50,000".
     (r"(?:₹|INR|Rs\.?) ?\d\d?(?:,\d\d){1,4},\d{3}\b", lambda found: found[0].replace(",", "")),
     (rf"\b({CURRENCY_CODES}) ?\$(?=\d)", r"\1 "),

@@ -23,6 +23,7 @@ from thanos_voice.words.gaps import mended
 from thanos_voice.words.language import looks_english
 from thanos_voice.words.length import count_words, limit_words
 from thanos_voice.words.patterns import deferred
+from thanos_voice.words.signs import CURRENCY
 from thanos_voice.words.speakable import GAP, ended
 
 MAX_SENTENCE_CHARACTERS = 600
@@ -39,7 +40,7 @@ _ASIDE = deferred(
     r" ?(?<![\w\"“])[(（][^()（）]{0,200}[)）]|（[^（）]{0,200}）| — [^—]{1,120} —(?= [a-z])"
 )
 _SHARE = deferred(r" ?\((\d{1,4})(?:/| of )(\d{1,4})\)")
-_SIGNED = deferred(r" ?\([-−+]\D?\d")
+_VALUE = deferred(rf" ?\([-−+{CURRENCY}]\D?\d")
 _STATUS = deferred(
     r"(?i) ?\((?:done|fixed|closed|resolved|pending|planned|proposed|draft|todo"
     r"|(?:\w+ )?reverted|in tests|local(?:ly| dev)?|staging|sandbox)\)"
@@ -160,7 +161,7 @@ def _matters(found: re.Match[str]) -> bool:
     """Whether an aside limits the claim or ends it. A long one mostly explains it."""
     aside, start = found[0], found.string[: found.start()]
     after = found.string[found.end() :].strip(" .!?:")
-    is_object = not after or (_SIGNED.match(aside) and after.split()[0] in grammar.PREPOSITIONS)
+    is_object = not after or (_VALUE.match(aside) and after.split()[0] in grammar.PREPOSITIONS)
     if grammar.DANGLING.search(start[-20:]) and is_object:
         return True
     if _STATUS.fullmatch(aside):

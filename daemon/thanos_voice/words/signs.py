@@ -81,6 +81,11 @@ _MINUS = (
 # Beside other words, a sign before a number is a dash or part of a name.
 _VARIABLE = r"(?<![-/.])(?:[ijNn]|length|len|count|size|width|height|total|offset)"
 _LAST_TERM = r"(?=\d{1,3}(?:[.,;)]?\Z|[.,;)] | (?:to|and|in) ))"
+# Accountants write a loss so, but "shown as ($5)" is about the format. These words fit both.
+_BRACKETED_VALUE = (
+    r"\b((?:is|was|are|were)(?: now)?|as|of|to|from|at|shows?)"
+    rf" \(([{CURRENCY}]\d[\d.,]{{0,20}}[kKM]?)\)"
+)
 _BEFORE_NOUN = "from|to|with|of|uses?|using|[Rr]eplaced"
 _POWER = deferred(r"(?<=\d)(?!²(?![⁰¹²³⁴-⁹]))⁻?[⁰¹²³⁴-⁹]{1,3}")
 _RAISED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
@@ -153,6 +158,7 @@ _ENGLISH = [
         (r" ?(?:→|⇒|[-=]>) ?", " to "),
         (r"(?<=\d)\.\.(?=v?\d)", " to "),
         (r"\b(Cmd|Ctrl)\+,", r"\1 comma"),
+        (_BRACKETED_VALUE, r"\1 \2 in brackets"),
         (r"±|\+/-", " plus or minus "),
         (r"\b(UTC|GMT)\+(?=\d)", r"\1 plus "),
         (r"\b(UTC|GMT)[-−](?=\d)", r"\1 minus "),
