@@ -112,6 +112,13 @@ async def test_consent_for_the_llm_is_per_session(llm, enabled, variable, source
     assert len(llm.chats) == (source == "llm") + enabled
 
 
+@pytest.mark.parametrize("reply", ["```\n3 passed\n```", "| File | State |\n|---|---|\n| a | ok |"])
+async def test_the_llm_is_not_asked_about_a_reply_that_it_would_not_see(llm, reply):
+    async with staged(llm_settings(llm), score=90) as stage:
+        record = await stage.line_for(stop(reply))
+    assert (record["source"], llm.chats) == ("fallback", [])
+
+
 async def test_a_failing_llm_gives_an_excerpt_and_then_the_fallback(llm):
     llm.failure = "model_down"
     async with staged(llm_settings(llm), score=90) as stage:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from thanos_voice.board.agent import Agent
 from thanos_voice.events import Event, EventType, Preferences, Tier
 from thanos_voice.hosts.common import RATE_LIMITED
-from thanos_voice.llm.prompt import Brief
+from thanos_voice.llm.prompt import Brief, has_prose
 from thanos_voice.news import Kind, News
 from thanos_voice.settings.schema import Settings
 from thanos_voice.settings.voice import ENGINES
@@ -228,7 +228,8 @@ class Composer:
         if not (gains and may_use_llm(self.settings, event.preferences, kind)):
             return None
         prompt, reply = redact_turn(event.prompt, event.reply)
-        if not (material := reply or event.detail or (event.tool if kind == "tool" else "")):
+        material = reply or event.detail or (event.tool if kind == "tool" else "")
+        if not (material and has_prose(material)):
             return None
         return Brief(
             kind=kind,
