@@ -84,6 +84,13 @@ def test_a_secret_in_an_answer_is_not_spoken():
             Brief(kind="done", tone="Say as all things should be."),
             "Fixed, as all things should be.",
         ),
+        (QUESTION, "Compare both databases, then tell the agent."),
+        (Brief(kind="question", reply="Now reload it."), "Refresh the page in your browser."),
+        (Brief(kind="stopped"), "Four tasks are complete; the fifth is being reviewed."),
+        (Brief(kind="done", reply="Added task #003."), "Task three now exists."),
+        (Brief(kind="done", reply="It needs 3.11."), "It needs Python three point eleven."),
+        (Brief(kind="done", reply="I combined the rules."), "The rules are merged into one."),
+        (Brief(kind="done", reply="Reviewed PR #1063."), "I read the code of pull request 1063."),
         (GERMAN, "Der Fehler ist behoben."),
         (JAPANESE, "ログインのバグを修正しました。"),
     ],
@@ -110,6 +117,7 @@ def test_a_true_answer_is_kept(brief, answer):
         (DONE, "Use 5 to 15 natural words.", "instructions"),
         (Brief(kind="done", reply="It warns if the disk is full."), "The disk is full.", "contrad"),
         (QUESTION, "Use the Postgres database.", "left out the question"),
+        (Brief(kind="question", reply="Should I run it?"), "Run the migration.", "left out"),
         (DONE, "The login tests are still failing.", "contradicted"),
         (DONE, "All 15 tests pass.", "contradicted"),
         (DONE, "Did the agent fix it?", "contradicted"),
@@ -261,3 +269,35 @@ def test_a_number_keeps_its_sign_scale_unit_and_share(reply, untrue, true):
 )
 def test_a_true_answer_that_resembles_a_false_one_is_kept(brief, answer):
     assert accept(answer, brief) == answer
+
+
+@pytest.mark.parametrize(
+    ("reply", "true", "untrue"),
+    [
+        (
+            "Corrected the three references. The changes are uncommitted.",
+            "The references are corrected, but not yet committed.",
+            "The references are corrected, but it does not work.",
+        ),
+        (
+            "The parser is rewritten. The nightly run failed, since the credit is used up.",
+            "The parser is rewritten, but the nightly run failed.",
+            "The parser is rewritten, but its tests failed.",
+        ),
+        (
+            "Fixed the failing login test. The export test still fails, as it does on main.",
+            "The export test still fails.",
+            "The build is broken.",
+        ),
+        (
+            "The test failed because of a stale cache, which I cleared. Browser checks remain.",
+            "The cache is cleared, but browser checks remain.",
+            "The test is still failing.",
+        ),
+    ],
+)
+def test_finished_work_keeps_the_agents_caveat_and_gains_no_other(reply, true, untrue):
+    brief = Brief(kind="done", reply=reply)
+    assert accept(true, brief) == true
+    with pytest.raises(WriterError, match="contradicted"):
+        accept(untrue, brief)

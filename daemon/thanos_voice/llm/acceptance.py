@@ -2,11 +2,11 @@
 
 import re
 
-from thanos_voice.judge import judge
 from thanos_voice.llm.errors import WriterError
 from thanos_voice.llm.languages import could_be_in
 from thanos_voice.llm.numbers import changes_a_number
 from thanos_voice.llm.prompt import RULES, TASKS, Brief
+from thanos_voice.llm.setbacks import NO_TROUBLE, invents_a_failure
 from thanos_voice.words.clauses import CAVEAT, CONTRAST, NEGATION
 from thanos_voice.words.excerpt import claims_success
 from thanos_voice.words.language import is_english, looks_english
@@ -60,26 +60,25 @@ _TROUBLE = deferred(
     r"|hung|elud\w+|defeat\w+|thwart\w+|prevent\w+|unreachable|incompatible|corrupt\w+)\b",
     re.IGNORECASE,
 )
+_GOES_ON = deferred(r"\b(?:is|are) (?:receiving|getting|being|working through)\b|\bwill follow\b")
 _UNTESTED = deferred(r"(?i)\buntested\b|(?:\bnot|n't) (?:tested|(?:been )?run (?:the |any )?tests)")
 _TESTS_PASS = deferred(r"(?i)\btests? (?:\w+ ){0,2}(?:pass(?:es|ed|ing)?|green)\b")
 _CHECKS = deferred(r"(?i)test|spec|check|suite|pass|green|\bCI\b")
 # A listener acts on these, and a model takes "ready to deploy" for "deployed".
-_RELEASED = deferred(r"\b(?:deployed|merged|pushed|published|released|shipped)\b")
+_RELEASED = deferred(r"\b(?:deployed|merged(?! into one)|pushed|published|released|shipped)\b")
 _NOT_YET = deferred(r"\b(?:be|once|until|if|when|wants?)\b")
 _LIVE = deferred(r"\b(?:is (?:now )?live|(?:deploy\w*|push|release)\b[^.]{0,40} succeeded)\b")
-_NO_TROUBLE = deferred(
-    r"\b(?:no|zero|0|without|fixed|resolved|solved)(?: \w+){0,2}"
-    r" (?:errors?|fail\w+|issues?|problems?|exceptions?)"
-    r"|\b(?:errors?|issues?|problems?|exceptions?)(?: is| are| was| were| ha(?:s|ve) been)?"
-    r"(?: now)? (?:fixed|resolved|solved|gone)|\b(?:nothing|none) (?:is )?remain\w*",
-    re.IGNORECASE,
-)
 _ASKING = deferred(
     r"\?|\b(?:whether|which|(?<!you )(?:ask|request)\w*|wants?|needs?|\w*wait\w*|please|choose"
     r"|decide|confirm|approv\w+|let me know|question|permission|(?:about|ready|like) to"
     r"|choice|decision|wonder\w+|requires?|required|your (?:input|answer|call))\b"
-    r"|\A(?:pick|select|specify|provide|tell|say|name|clarify|share)\b",
+    r"|(?:\A|, | and | then )(?:pick|select|specify|provide|tell|say|name|clarify|share|paste)\b",
     re.IGNORECASE,
+)
+# A request may be an order. After a question, an order is more likely the model's own answer.
+_ORDER = deferred(
+    r"(?i)\A(?:(?:re-?)?(?:run|try|start|load)|refresh|review|check|open|test|(?:log|sign) in)"
+    r" (?:the|an?|it|this|your|to|with|again)\b"
 )
 
 
@@ -136,11 +135,15 @@ def _fault(line: str, opening: str, brief: Brief) -> str:
         return "repeated the instructions"
     if not could_be_in(brief.language, line):
         return "was in the wrong language"
-    if brief.kind == "question" and is_english(brief.language) and not _ASKING.search(line):
+    if brief.kind == "question" and is_english(brief.language) and not _asks(line, brief.reply):
         return "left out the question"
     if _contradicts(line, brief):
         return "contradicted the outcome"
     return ""
+
+
+def _asks(line: str, reply: str) -> bool:
+    return bool(_ASKING.search(line) or (_ORDER.match(line) and "?" not in reply))
 
 
 def _contradicts(line: str, brief: Brief) -> bool:
@@ -156,12 +159,12 @@ def _contradicts(line: str, brief: Brief) -> bool:
     if _invents_a_release(line, brief.reply):
         return True
     if brief.kind == "done":
-        return _invents_passing_tests(line, brief.reply) or judge(line) == "failed"
+        return _invents_passing_tests(line, brief.reply) or invents_a_failure(line, brief.reply)
     if brief.kind == "stopped":
-        return claims_success(line)
+        return claims_success(line) and not _GOES_ON.search(line)
     if brief.kind == "failed":
         # Success can be claimed in endless ways, so the line has to name trouble.
-        rest = _NO_TROUBLE.sub("", line)
+        rest = NO_TROUBLE.sub("", line)
         return not (_TROUBLE.search(rest) or _denies_success(rest))
     is_under_way = line.partition(" ")[0].endswith("ing")
     return _adds(_SUCCESS.findall(line), brief) and not (is_under_way or _ASKING.search(line))

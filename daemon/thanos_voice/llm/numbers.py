@@ -24,6 +24,8 @@ _IN_WORDS = deferred(
 )
 _IN_HUNDREDS = deferred(r"\b(\d{1,2}) hundred(?: (?:and )?(\d{1,2})\b)?")
 _THOUSANDS = deferred(r"(?<=\d),(?=\d{3})")
+_POINT = deferred(r"(?<=\d) point (?=\d)")
+_LEADING_ZEROS = deferred(r"(?<![\w.])0+(?=\d)")
 _NUMBER = deferred(r"(?<![\w.])v?(\d{1,12}(?:\.\d{1,12})*)")
 _DIGITS = deferred(r"\d{1,12}")
 _MARKUP = deferred(r"`|(?<!\d)\*+|\*+(?![\d*])")  # Not the sign in "60*60".
@@ -150,4 +152,4 @@ def _counts(text: str) -> set[tuple[str, str]]:
 def _in_digits(text: str) -> str:
     text = _IN_WORDS.sub(lambda f: str(sum(_NUMBER_WORDS.get(w, 0) for w in f.groups())), text)
     text = _IN_HUNDREDS.sub(lambda found: str(100 * int(found[1]) + int(found[2] or 0)), text)
-    return _THOUSANDS.sub("", text)
+    return _LEADING_ZEROS.sub("", _POINT.sub(".", _THOUSANDS.sub("", text)))

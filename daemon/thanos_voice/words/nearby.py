@@ -59,7 +59,8 @@ _COUNT = deferred(
     r"|\d{1,3} (?:passed|failed|skipped)|(?<=Error: )[45]\d\d\b"
 )
 _HARMLESS_NUMBER = deferred(
-    r"(?:(?<=PR )|(?<=[Pp]ort )|(?<=line )|(?<=issue )|(?=#))#?\d{1,5}(?![\w-])"
+    r"(?:(?<=PR )|(?<=pull request )|(?<=[Pp]ort )|(?<=line )|(?<=issue )|(?=#))"
+    r"#?\d{1,5}(?![\w-])"
     r"|(?<!\d )\d{1,3}(?:\.\d{1,3}){0,2}[.,:;)]?(?!\S| \d)"
     r"|\d{4,5} (?:tests|passed|files|lines|rows|tokens|(?:milli)?seconds|ms|bytes|bits)\b"
 )

@@ -1,0 +1,39 @@
+"""Whether the bad news in a model's line about finished work is the agent's own."""
+
+from thanos_voice.judge import judge
+from thanos_voice.words.clauses import CONTRAST
+from thanos_voice.words.excerpt import claims_success
+from thanos_voice.words.patterns import cue, deferred
+from thanos_voice.words.sentences import sentences
+
+NO_TROUBLE = deferred(
+    r"(?i)\b(?:no|zero|0|without|fixed|resolved|solved)(?: \w+){0,2}"
+    r" (?:errors?|fail\w+|issues?|problems?|exceptions?)"
+    r"|\b(?:errors?|issues?|problems?|exceptions?)(?: is| are| was| were| ha(?:s|ve) been)?"
+    r"(?: now)? (?:fixed|resolved|solved|gone)|\b(?:nothing|none) (?:is )?remain\w*"
+)
+_FAULT = cue(r"\b(?:fail|broke|crash|error|block|still(?= (?:fail|broke|crash)))")
+# The start of a word, so that "uncommitted" is like "commit" and "testing" like "tests".
+_STEM = deferred(r"\b(?!does|work|that|this|have|been|still|with|yet)(?:un)?([a-z]{4})")
+
+
+def invents_a_failure(line: str, reply: str) -> bool:
+    """A caveat or a finding sounds like a failure in one line, as in "but not yet committed"."""
+    if judge(line) != "failed":
+        return False
+    opening, *caveats = CONTRAST.split(line, maxsplit=1)
+    setback = caveats[0] if caveats and not _faults(opening) else line
+    unmended = [s for row in reply.splitlines() for s in sentences(row) if not claims_success(s)]
+    stems = _stems(setback)
+    if faults := _faults(setback):
+        subjects = stems - _stems(" ".join(faults))
+        return not any(faults <= _faults(s) and subjects & _stems(s) for s in unmended)
+    return not (stems and 2 * len(stems & _stems(" ".join(unmended))) >= len(stems))
+
+
+def _faults(text: str) -> set[str]:
+    return set(_FAULT.findall(NO_TROUBLE.sub("", text.lower())))
+
+
+def _stems(text: str) -> set[str]:
+    return set(_STEM.findall(text.lower()))
