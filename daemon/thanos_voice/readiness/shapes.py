@@ -24,7 +24,7 @@ _NUMBER = deferred(r"""["']?([-+]?\d{1,9}(?:\.\d{1,30}|,\d{1,2})?) ?%?["']?""")
 _HEADING = deferred(r"#{1,6} *Readiness:? *(\d{4}-\d\d-\d\d)", re.IGNORECASE)
 _SCORE_LINE = deferred(
     r"[-* ]{0,6}(?:Readiness )?Score(?::\*\*|\*\*:|:) *"
-    r"(?:\*{0,2}(-?\d{1,9}(?:\.\d{1,9})?)|N/A|null|none|$)",
+    r"(?:\*{0,2}(-?\d{1,9}(?:\.\d{1,9})?)|N/A|null|none|undefined|unknown|$)",
     re.IGNORECASE,
 )
 _NOT_YET = deferred(r"\s{0,9}no (readiness )?(data|score)", re.IGNORECASE)
@@ -88,9 +88,11 @@ def _fields(record: dict[str, Any]) -> dict[str, Any]:
 
 def _score_in(fields: dict[str, Any]) -> object:
     """None if there is none yet. Raises KeyError if it may be in a field that we do not know."""
-    for name in SCORE_FIELDS:
-        if name in fields:
-            return fields[name]["score"] if isinstance(fields[name], dict) else fields[name]
+    if values := [fields[name] for name in SCORE_FIELDS if name in fields]:
+        value = next((value for value in values if value is not None), None)
+        return value["score"] if isinstance(value, dict) else value
+    if any(isinstance(value, str) and _NOT_YET.match(value) for value in fields.values()):
+        return None
     # Oura leaves out a score that it does not have.
     if "contributors" in fields or all(
         value is None or name in (*DAY_FIELDS, "id", "timestamp") or name.startswith("temperature")
