@@ -42,6 +42,10 @@ def newer_openai(*efforts):
     return objection
 
 
+def silent_about_why(body):
+    return "reasoning_effort" in body and "Request contains an invalid argument."
+
+
 def ollama_without_thinking(body):
     return body.get("reasoning_effort", "none") != "none" and '"gemma" does not support thinking'
 
@@ -58,6 +62,7 @@ ROOM = 80 + REASONING_TOKENS
     [
         (None, "none", {"max_tokens": 80, "temperature": 0.3, "reasoning_effort": "none"}),
         (older_openai, "none", {"max_tokens": ROOM, "temperature": 0.3}),
+        (silent_about_why, "none", {"max_tokens": ROOM, "temperature": 0.3}),
         (newer_openai("none"), "none", {"max_completion_tokens": 80, "reasoning_effort": "none"}),
         (newer_openai("low"), "none", {"max_completion_tokens": ROOM, "reasoning_effort": "low"}),
         (newer_openai("high"), "minimal", {"max_completion_tokens": ROOM}),
@@ -86,6 +91,15 @@ async def test_no_request_goes_without_a_limit_on_tokens(openrouter, make_writer
         await make_writer(base_url=f"{openrouter.url}/v1").write(BRIEF)
     limits = [chat.get("max_tokens") or chat["max_completion_tokens"] for chat in openrouter.chats]
     assert limits == [80] * tries
+
+
+async def test_a_server_that_has_answered_is_not_suspected_of_a_parameter(openrouter, make_writer):
+    writer = make_writer(base_url=f"{openrouter.url}/v1")
+    await writer.write(BRIEF)
+    openrouter.objection = lambda _: "The content was filtered."
+    with pytest.raises(WriterError):
+        await writer.write(BRIEF)
+    assert [chat["reasoning_effort"] for chat in openrouter.chats] == ["none", "none"]
 
 
 async def test_lines_that_are_refused_together_all_get_through(openrouter, make_writer):
@@ -127,6 +141,13 @@ async def test_a_retired_model_does_not_end_fresh_lines(
 @pytest.mark.parametrize("llm", [{"model": "a/b:free"}, {"fallback_models": ()}])
 def test_no_fallback_that_the_user_would_not_want(llm):
     assert "models" not in request_body(BRIEF, LlmSettings(**llm))
+
+
+@pytest.mark.parametrize("asked", [[], [FALLBACK]])
+def test_another_makers_model_gives_way_only_to_a_fallback_that_is_written(asked):
+    written = "".join(f'fallback_models = ["{name}"]' for name in asked)
+    settings = parse_settings(f'[llm]\nmodel = "mistralai/mistral-small"\n{written}')
+    assert request_body(BRIEF, settings.llm).get("models", []) == asked
 
 
 def in_days(days):

@@ -39,6 +39,8 @@ def failure(status: int, message: str, retry_after: str, endpoint: Endpoint) -> 
     if status == 402 or "insufficient_quota" in message:
         fix = "Add credit, then run `thanos-voice reload`."
         return WriterError("the account has no credit", fix, NO_CREDIT_PAUSE_SECONDS)
+    if status == 500 and "reasoning_effort" in message:
+        status = 400
     if status == 400 and any(word in message for word in ("reasoning", "max_tokens")):
         return WriterError("the model insists on reasoning", ALLOW_REASONING, complaint=kept)
     if status in (400, 422):

@@ -9,7 +9,7 @@ from thanos_voice.base.plain import plain
 from thanos_voice.llm.endpoint import speaks_openrouter
 from thanos_voice.llm.languages import language_name
 from thanos_voice.news import Kind
-from thanos_voice.settings.llm import LlmSettings
+from thanos_voice.settings.llm import DEFAULT_FALLBACKS, LlmSettings
 from thanos_voice.words.prose import FENCE, blocks
 
 MAX_PROMPT_CHARACTERS = 400
@@ -96,6 +96,10 @@ def chat_body(
 def fallback_models(model: str, settings: LlmSettings) -> list[str]:
     """What OpenRouter tries when `model` fails. A free model never gives way to a paid one."""
     if not speaks_openrouter(settings.base_url):
+        return []
+    # Someone who chose another maker has not agreed to this one, unless they wrote it themselves.
+    is_unset = settings.fallback_models is DEFAULT_FALLBACKS
+    if is_unset and not model.startswith(("openai/", "~openai/")):
         return []
     others = [name for name in dict.fromkeys(settings.fallback_models) if name != model]
     return [name for name in others if _is_free(name) or not _is_free(model)]

@@ -25,6 +25,7 @@ class Refusals:
 
     def __init__(self) -> None:
         self._refused: dict[str, set[str]] = {}
+        self.has_answered = False
 
     def adapt(self, body: dict[str, Any]) -> dict[str, Any]:
         """`body` without what was refused. The limit on tokens takes its other name."""
@@ -53,11 +54,18 @@ class Refusals:
         refused = self._refused.get(body["model"], set())
         remember(self._refused, body["model"], refused, MAX_MODELS)
         # Another call may have met the same refusal meanwhile.
-        name = _named(sent, complaint.lower()) if self.adapt(body) == sent else None
+        name = None
+        if self.adapt(body) == sent:
+            name = _named(sent, complaint.lower()) or self._suspect(sent, complaint.lower())
         # No request goes without a limit on tokens, since nothing else bounds its cost.
         if name and not {name, *refused}.issuperset(TOKEN_LIMITS):
             refused.add(name)
         return self.adapt(body) != sent
+
+    def _suspect(self, sent: dict[str, Any], complaint: str) -> str | None:
+        """A strict server may not say what it objects to, and this is the least known parameter."""
+        is_vague = not (self.has_answered or _TOO_LONG.search(complaint) or "model" in complaint)
+        return "reasoning" if is_vague and sent.get("reasoning_effort") == "none" else None
 
 
 def _named(sent: dict[str, Any], complaint: str) -> str | None:

@@ -173,6 +173,7 @@ class Writer:
                 if error.complaint is None or not refusals.learn(body, sent, error.complaint):
                     raise
             else:
+                refusals.has_answered = True
                 self._note_loaded(endpoint, body)
                 return answer
 
