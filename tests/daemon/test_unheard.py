@@ -1,5 +1,7 @@
 """News that nobody heard is said when it can be, with a real sound server and a real tmux."""
 
+import json
+
 import pytest
 
 from support.daemon import Daemon
@@ -46,7 +48,10 @@ def test_a_request_that_met_a_muted_output_is_said_once_that_ends(room, command,
         room.pactl(f"set-sink-{command}", "room", off)
         daemon.send(claude("PermissionRequest"))
         assert daemon.settled()[0]["reason"] == "the sound output is muted"
-        assert "The sound output is muted" in run_cli("doctor").stdout
+        findings = json.loads(run_cli("doctor", "--json").stdout)["checks"]
+        sound = [finding for finding in findings if finding["name"] == "sound"]
+        assert {finding["status"] for finding in sound} == {"warning"}
+        assert "The sound output is muted" in str(sound)
         room.forget()
         room.pactl(f"set-sink-{command}", "room", on)
         assert is_said_after_all(daemon, room, "permission")

@@ -9,6 +9,7 @@ from thanos_voice.ipc.reports import Notice, Status
 from thanos_voice.settings.load import load_settings
 from thanos_voice.setup.doctor import delivery, outside, reaching, sound, speech
 from thanos_voice.setup.findings import Finding, FindingStatus, contained, failure, shown
+from thanos_voice.sound.errors import MUTED, NO_VOLUME
 from thanos_voice.sound.player import missing_device
 
 RELOAD = "Run `thanos-voice reload`."
@@ -72,6 +73,7 @@ def _with_notices(name: str, findings: list[Finding], notices: Sequence[Notice])
 
 
 def _finding(notice: Notice) -> Finding:
-    # Many machines have no way to detect a call, and nothing else depends on it.
-    status: FindingStatus = "warning" if notice.part == "calls" else "failed"
+    # Many machines have no way to detect a call, and a mute is often meant.
+    is_harmless = notice.part == "calls" or notice.problem.endswith((f"{MUTED}.", f"{NO_VOLUME}."))
+    status: FindingStatus = "warning" if is_harmless else "failed"
     return Finding(notice.part, status, notice.problem, notice.fix)

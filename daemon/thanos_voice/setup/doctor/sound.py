@@ -18,7 +18,11 @@ from thanos_voice.sound.player import TURN_UP, UNMUTE, missing_device
 
 def check_sound(settings: Settings, status: Status | None) -> Iterator[Finding]:
     voice = settings.voice
-    if reason := devices.why_unplayable(voice):
+    reason = devices.why_unplayable(voice)
+    if reason == MUTED:  # That is often meant, and soon over.
+        yield Finding("sound", "warning", "The sound output is muted, or its volume is 0.", UNMUTE)
+        return
+    if reason:
         raise _explained(reason, voice)
     if of_daemon := ask_if_able(status, wire.LookAtDesktop("sound"), str, LOOK_SECONDS):
         raise UserError(
@@ -38,8 +42,6 @@ def check_sound(settings: Settings, status: Status | None) -> Iterator[Finding]:
 
 
 def _explained(reason: str, voice: VoiceSettings) -> UserError:
-    if reason == MUTED:
-        return UserError("The sound output is muted, or its volume is 0.", UNMUTE)
     if reason == NO_ANSWER:
         return UserError("The sound server does not answer.", "Restart it, or log in again.")
     if reason == CHOSEN_ABSENT:
