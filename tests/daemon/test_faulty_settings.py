@@ -119,10 +119,19 @@ def test_the_service_tells_what_holds_and_speaks_again_once_mended():
 
 
 @pytest.mark.parametrize("mistake", ['pack = "plian"', '[piper]\nvoice = "en_US-jonh-medium"'])
-async def test_a_reload_refuses_a_pack_or_voice_that_does_not_exist(mistake):
+async def test_a_missing_pack_or_voice_keeps_no_other_edit_from_a_reload(mistake):
+    async with staged() as stage:
+        write_settings(f'{QUICK_VOICE}{mistake}\n[projects]\nmuted = ["secret"]')
+        await stage.ask(wire.Reload())
+        assert stage.daemon.settings.projects.muted == ("secret",)
+        assert (await stage.line_for(stop()))["source"] == "template"
+        assert any("plian" in n.problem for n in stage.daemon.notices()) == ("plian" in mistake)
+
+
+async def test_a_reload_refuses_a_mute_whose_variable_the_daemon_lacks():
     async with staged() as stage:
         before = stage.daemon.settings
-        write_settings(QUICK_VOICE + mistake)
+        write_settings(f'{QUICK_VOICE}[projects]\nmuted = ["$CLIENTS/secret"]')
         with pytest.raises(UserError, match="previous settings"):
             await stage.ask(wire.Reload())
         assert stage.daemon.settings == before

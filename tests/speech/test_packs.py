@@ -194,6 +194,14 @@ async def test_without_a_translation_or_a_voice_english_is_spoken(language, caus
         assert cause in (await language_notices(stage))[0]
 
 
+async def test_a_translated_pack_needs_no_lines_for_stopped():
+    kinds = ("done", "failed", "question", "permission")
+    lines = "".join(f'[{kind}]\nall = ["Chef, {kind}."]\n' for kind in kinds)
+    write_pack(lines + "[translations.fr]\n" + "".join(f'"Chef, {k}." = "Oui."\n' for k in kinds))
+    async with staged(voice('pack = "mine"\nlanguage = "fr"')) as stage:
+        assert await language_notices(stage) == []
+
+
 async def test_a_packs_own_translation_serves_only_the_session_that_asks():
     write_pack('[done]\nall = ["Yes, chef."]\n[translations.fr]\n"Yes, chef." = "Oui, chef."')
     async with staged(voice('pack = "mine"')) as stage:

@@ -34,13 +34,13 @@ class Configuration(NamedTuple):
     def is_silent(self) -> bool:
         return bool(self.salvage and self.salvage.is_silent)
 
-    def reloaded(self, check_usable: Callable[[Settings, Settings], None]) -> "Configuration":
+    def reloaded(self, check: Callable[[Settings, Settings], None]) -> "Configuration":
         """Invalid settings change nothing."""
         if self.salvage:  # There are no previous settings worth keeping.
             return self.salvaged()
         try:
             wanted = load_settings()
-            check_usable(wanted, self.settings)
+            check(wanted, self.settings)
         except UserError as error:
             return Configuration(self.settings, error)
         return Configuration(wanted)

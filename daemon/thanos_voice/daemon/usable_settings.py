@@ -32,7 +32,7 @@ def check_usable(wanted: Settings, current: Settings, *, may_download: bool = Fa
     for name in ENGINES:
         if getattr(wanted, name, None) != getattr(current, name, None):
             build_engine(name, wanted).check_settings(current, may_download=may_download)
-    check_folders(_folders(wanted) - _folders(current))
+    check_new_folders(wanted, current)
 
 
 def new_downloads(wanted: Settings, current: Settings) -> dict[str, int]:
@@ -49,6 +49,11 @@ def _downloads(settings: Settings) -> dict[str, int]:
             if not engine.missing(voice) and (size := engine.download_bytes(voice)):
                 found[f"{engine.title}'s voice {engine.voice_name(voice)}"] = size
     return found
+
+
+def check_new_folders(wanted: Settings, current: Settings) -> None:
+    """A missing pack or voice has a notice and a fallback, but a mute would fail in silence."""
+    check_folders(_folders(wanted) - _folders(current))
 
 
 def check_folders(entries: Iterable[str]) -> None:

@@ -37,13 +37,13 @@ class Phrasebook:
         self._synthesizer = synthesizer
         self._translator = translator
         self.sounds = Sounds()
+        self._usual, self._usual_name = LoadedPack(UNUSABLE), settings.voice.pack
         self.reconfigure(settings)
 
     def reconfigure(self, settings: Settings) -> None:
         self._settings = settings
         self._notices: list[Notice] = []
-        usual = self._load(settings.voice.pack, "The templates cannot be used, so lines are fresh.")
-        self._usual = usual or LoadedPack(UNUSABLE)
+        self._load_usual(settings.voice.pack)
         self.pack = self._usual.pack
         self._packs = {settings.voice.pack: self._usual}
         for setting, name in packs_by_setting(settings).items():
@@ -101,6 +101,14 @@ class Phrasebook:
         if problem := next(filter(None, map(self.sounds.problem, own)), None):
             fix = "Mend the file or the pack; words are spoken meanwhile."
             yield Notice("templates", problem, fix)
+
+    def _load_usual(self, name: str) -> None:
+        if name == self._usual_name:
+            usual = self._load(name, "The templates cannot be used, so lines are fresh.")
+            self._usual = usual or LoadedPack(UNUSABLE)
+        # A mistyped name must not have replies read aloud in every tier.
+        elif usual := self._load(name, "That pack cannot be used, so the previous one stays."):
+            self._usual, self._usual_name = usual, name
 
     def _load(self, name: str, consequence: str, setting: str = "voice.pack") -> LoadedPack | None:
         try:

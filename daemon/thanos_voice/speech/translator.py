@@ -15,7 +15,7 @@ from thanos_voice.speech.consent import in_english, may_use_llm, on_this_machine
 from thanos_voice.voices.synthesizer import Synthesizer
 from thanos_voice.voices.voice import Voice
 from thanos_voice.words.language import is_english
-from thanos_voice.words.packs import Pack
+from thanos_voice.words.packs import Pack, Phrases
 
 TRANSLATION_RETRY_SECONDS = (30, 300, 3600)
 _WAIT = "Wait for the LLM to translate them."
@@ -65,6 +65,8 @@ class Translator:
 
     def notices(self) -> Iterator[Notice]:
         spoken = [t.text for pack in self._packs for t in pack.every_template() if not t.sound]
+        # A pack from before `stopped` existed is whole without it.
+        spoken = [text for text in spoken if text != Phrases().stopped]
         for language, preferences in self._languages().items():
             voice = template_voice(self._settings, preferences, "high")
             if not self._synthesizer.speaks(voice):
