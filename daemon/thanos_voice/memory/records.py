@@ -41,7 +41,7 @@ def restore_record(stored: StoredRecord) -> tuple[Record, Record]:
         occasion=stored.occasion,
         reason=stored.reason,
         source=stored.source,
-        text=stored.text,
+        text=stored.text or ("" if stored.outcome == "spoken" else None),
         id=stored.id,
         line=stored.line,
         outputs={name: Delivery(why is None, why) for name, why in stored.outputs.items()},
