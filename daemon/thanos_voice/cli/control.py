@@ -13,7 +13,7 @@ from thanos_voice.cli.output import (
     show_success,
     show_warning,
 )
-from thanos_voice.cli.status import readiness_fields, show_notices
+from thanos_voice.cli.status import readiness_fields, show_notices, warn_of_other_version
 from thanos_voice.cli.times import clock, seconds_to_mute, span
 from thanos_voice.ipc import wire
 from thanos_voice.ipc.client import DaemonAbsent, DaemonStuck, ask, tell
@@ -141,4 +141,6 @@ def reload() -> None:
     """Apply edited settings, packs and keys."""
     tell(wire.Reload())
     show_success("Settings applied.")
-    show_notices(ask(wire.GetStatus(), Status))
+    report = ask(wire.GetStatus(), Status)
+    show_notices(report)
+    warn_of_other_version(report)

@@ -53,12 +53,17 @@ def status(as_json: bool) -> None:
         show_json(report)
         return
     show_fields(list(_status_fields(report)))
-    if report.version != __version__:
-        show_warning(f"This command is version {__version__}.", ALIGN_VERSIONS)
+    warn_of_other_version(report)
     show_notices(report)
     if hint := _hint_without_a_ring(report):
         show()
         show_fields([("No ring?", hint)])
+
+
+def warn_of_other_version(report: Status) -> None:
+    if report.version != __version__:
+        problem = f"This command is version {__version__}, and the daemon {report.version}."
+        show_warning(problem, ALIGN_VERSIONS)
 
 
 def show_notices(report: Status) -> None:

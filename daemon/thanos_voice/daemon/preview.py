@@ -61,7 +61,7 @@ async def preview(daemon: Daemon, request: wire.HookEvent) -> Preview:
     if with_llm.has_asked_llm:
         without = _Recorder(daemon, None)
         await without.render(script)
-    held = f"held up to {due - now:.0f} seconds for a background command"
+    held = f"held up to {due - now:.0f} seconds, in case the work goes on"
     return Preview(
         project=event.project,
         kind=record.kind,
