@@ -155,6 +155,12 @@ def test_a_true_answer_is_kept(brief, answer):
             "callers.",
             "no usable line",
         ),
+        (
+            DONE,
+            "Tracking user edits at each prompt is feasible, though it misses those after the "
+            "final checkpoint.",
+            "no usable line",
+        ),
         (DONE, "Okay, the user wants me to summarize the message.", "instructions"),
     ],
 )

@@ -439,3 +439,20 @@ def test_a_failures_list_is_no_list_of_things_left_undone():
     assert "libssl" in excerpt(
         "The build didn't finish:\n- The linker cannot find libssl.", "failed"
     )
+
+
+@pytest.mark.parametrize(
+    ("reply", "kind", "untrue"),
+    [
+        ("The `{a,b}/` folder has no mention of Snyk.", "done", "The folder"),
+        ("You can't do `git push origin :refs/heads/*` here.", "done", "origin"),
+        (
+            "It may be one of these:\n\n1. It is rare.\n2. Edge cases: What if the owner edited "
+            "the files before committing?\n\nWant me to look into it?",
+            "question",
+            "What if",
+        ),
+    ],
+)
+def test_a_line_does_not_lose_what_it_is_about(reply, kind, untrue):
+    assert untrue not in excerpt(reply, kind)

@@ -60,6 +60,8 @@ _MODIFIES = deferred(
     r"|directory|test|branch|config|plugin|warning|message|listener|event|comment|default|format"
     r")(?P<plural>s?))\b"
 )
+_PLACE = deferred(r"(?:file|folder|directory|branch|section|page|package|project)\Z")
+_LACKS = deferred(r" (?:(?:has|contains|needs) no|does(?: not|n't) (?:have|contain|mention))\b")
 _COMMIT_AS_ACTOR = deferred(
     rf"\ACommit {_HOLE}(?= (?!created|pushed|landed|succeeded)[a-z]+e[ds] )"
 )
@@ -94,6 +96,8 @@ def _without_modifier(found: re.Match[str]) -> str:
     noun = found["noun"]
     if found["plural"] and any(cue.search(found.string) for cue in (NEGATION, REMOVAL, SWEEPING)):
         return found[0]  # "Deleted the `tmp_*` projects" is not all of them.
+    if _PLACE.search(noun) and _LACKS.match(found.string, found.end()):
+        return found[0]  # "The `docs` folder has no such line" says nothing of the others.
     article = "an" if noun[0] in "aeio" else "a"
     if found["verb"]:
         return " ".join(filter(None, (found["verb"], article * (not found["plural"]), noun)))

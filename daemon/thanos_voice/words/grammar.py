@@ -101,7 +101,7 @@ _OBJECTS = DETERMINERS | {"it", "me", "them", "in", "up"}
 _COMPLETE = frozenset("pass work fail succeed exist remain compile load crash hang match".split())
 _NEEDS_MORE = frozenset(
     """now not this all still you able based going coming instead rather more first longer likely
-    probably basically roughly essentially minimum consistent caused""".split()
+    probably basically roughly essentially minimum consistent caused those""".split()
 )
 QUESTION_WORD = r"(?:wh(?:at|ich|ere|o|y)|how|do|does|did|is|are|can|could|should|shall|would|want)"
 _WORD = deferred(r"[\w']+(?:[-./][\w']+)*")

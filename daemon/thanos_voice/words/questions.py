@@ -52,6 +52,7 @@ _OPENS_LIST = cue(
 _YES_OR_NO = cue(r"(?:yes|no|not really)(?:[,.:]| —)")
 _PERSON = cue(r"\b(?:I|we|you|your|please|which)\b")
 _FOR_THE_USER_TO_ASK = cue(r"(?:your question|you asked|you're asking):|should you ")
+_WHAT_IF = cue(r"(?:\A|: )what if\b")
 _ADDRESSES = cue(r"\b(?:I|me|we|you|your|should|which)\b")
 POINTS_BACK = cue(
     r"\b(?:it|them|(?:this|that|these|those)(?! (?!(?:and|or|now|to|for|in|via|as|look)\b)\w))\b"
@@ -189,7 +190,7 @@ def _may_be_an_example(found: list[Sentence], place: int) -> bool:
     is_far_up = found[-1].block - sentence.block > MAX_BLOCKS_AFTER_QUESTION
     if not sentence.depth:
         return is_far_up and sentence.is_bold
-    if is_far_up or FILE_LABEL.match(text):
+    if is_far_up or FILE_LABEL.match(text) or _WHAT_IF.search(text):
         return True
     if is_question(text) and (_ASKS.search(text) or " or " in text):
         return False

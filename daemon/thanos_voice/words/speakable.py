@@ -54,7 +54,9 @@ _NOUN = deferred(r" (?!is|was|as|has)[a-z]+s (?:are|were|now|get)\b")
 _FLAG = deferred(r"--[a-z][\w-]+")
 _FLAG_NAMED = deferred(r" (?:\w+ )?(?:flag|option|switch|arg|param|mode)")
 _COMMAND_OR_SUM = deferred(r"\S --?\w\S* \S|[a-z] -\w|\D [-+*/] |_\*\Z")
-_COMMAND_ON_PATH = deferred(r"(?:ls|cd|cat|rm|cp|mv|mkdir|touch|find|du|/[a-z:-]{1,40}) \S*/")
+_COMMAND_ON_PATH = deferred(
+    r"(?:ls|cd|cat|rm|cp|mv|mkdir|touch|find|du|/[a-z:-]{1,40}) \S*/|.* \S*/\*\Z"
+)
 _STYLE_VARIABLE = deferred(r"\Avar\(--([\w-]{1,60})\)\Z")
 # In `max(1, n)` the arguments are the meaning, `#020617` is no number, and `-created_at` descends.
 _LOST_WHEN_SAID = deferred(
