@@ -10,6 +10,7 @@ from support.home import eventually, require_system_voice
 from support.piper import piper_folder
 from support.room import RATE, recognise
 from support.synthesizer import cached_files, phrases, running, streamed, until, warm, workers
+from thanos_voice.base.worker import Worker
 from thanos_voice.events import TIERS
 from thanos_voice.sound.splice import Splicer
 from thanos_voice.voices.models.session import copies_folder
@@ -95,6 +96,23 @@ async def test_a_fresh_line_comes_phrase_by_phrase_and_the_worker_stays_a_while(
         await until(lambda: not workers("piper.worker"))
     assert second.pcm
     assert cached_files() == []
+
+
+@pytest.mark.parametrize("count", [2, 3])
+async def test_the_voices_of_working_agents_are_not_loaded_again_and_again(
+    home, monkeypatch, count
+):
+    names = [f"en_US-copy{number}-medium" for number in range(count)]
+    for name in names:
+        for ending in (".onnx", ".onnx.json"):
+            (home / f"{name}{ending}").symlink_to(piper_folder() / f"en_US-john-medium{ending}")
+    asked, submit = [], Worker.submit
+    monkeypatch.setattr(Worker, "submit", lambda *call: asked.append(call) or submit(*call))
+    async with running(f'[piper]\nfolder = "{home}"\n') as synthesizer:
+        for name in names * 3:
+            synthesizer.expect_fresh(Voice(engines=("piper",), chosen=("piper", name)))
+            await until(lambda: not asked[0][0].is_busy)
+    assert len(asked) == 2
 
 
 async def test_warming_lets_a_fresh_line_through(settings):

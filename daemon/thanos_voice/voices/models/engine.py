@@ -9,6 +9,7 @@ from typing import Generic, TypeVar
 import trio
 
 from thanos_voice.base import paths
+from thanos_voice.base.bounded import remember
 from thanos_voice.base.errors import UserError
 from thanos_voice.base.spending import Ledger
 from thanos_voice.base.wakeup import Wakeup
@@ -20,6 +21,8 @@ from thanos_voice.voices.faults import EngineError
 from thanos_voice.voices.models import hub
 from thanos_voice.voices.voice import Voice
 
+EXPECTED_SECONDS = 60  # A working agent's voice is expected more often than this.
+
 Request = TypeVar("Request")
 Result = TypeVar("Result")
 
@@ -27,11 +30,13 @@ Result = TypeVar("Result")
 class ModelEngine(Engine, Generic[Request, Result]):
     is_polished = True
     first_text = "All is ready."  # Said to nobody, to load the model.
+    max_models = 1  # How many its worker holds at once.
     _worker: Worker[Request, Result]
 
     def __init__(self, name: str, settings: Settings, keys: Keys, ledger: Ledger) -> None:
         super().__init__(name, settings, keys, ledger)
-        self._last_model: Path | None = None
+        self._asked: dict[Path, None] = {}  # Those that the worker holds, or is about to.
+        self._expected_at: dict[Path, float] = {}
         self._to_download: dict[str, hub.Download] = {}  # By the voice's name.
         self._download_wanted = Wakeup()
         self._download_ended = Wakeup()
@@ -87,8 +92,8 @@ class ModelEngine(Engine, Generic[Request, Result]):
         if not (model := self._model(voice)):
             self._download_soon(voice)
             return
-        is_loading = self._worker.is_busy and model == self._last_model
-        if load and not (is_loading or self._has_loaded(model)):
+        is_loading = self._worker.is_busy and model in self._asked
+        if load and self._has_room_for(model) and not (is_loading or self._has_loaded(model)):
             self._say_to_nobody(model, voice)
         self._worker.stay()
 
@@ -115,16 +120,28 @@ class ModelEngine(Engine, Generic[Request, Result]):
                 raise fault.copy()
             self._download_soon(voice)
             await self._download_ended.wait()
-        self._last_model = model
+        self._note_asked(model)
         return await self._worker.ask(self._request(model, text, voice))
 
     def _say_to_nobody(self, model: Path, voice: Voice) -> None:
-        self._last_model = model
+        self._note_asked(model)
         with contextlib.suppress(EngineError):
             self._worker.submit(self._request(model, self.first_text, voice))
 
     def _has_loaded(self, model: Path | None) -> bool:
-        return self._worker.has_answered and model == self._last_model
+        return self._worker.has_answered and model in self._asked
+
+    def _note_asked(self, model: Path) -> None:
+        if not (self._worker.has_answered or self._worker.is_busy):
+            self._asked.clear()  # They went with the last worker.
+        remember(self._asked, model, None, self.max_models)
+
+    def _has_room_for(self, model: Path) -> bool:
+        """With more voices at work than that, each event would push out another's model."""
+        now = trio.current_time()
+        others = {m: at for m, at in self._expected_at.items() if now - at < EXPECTED_SECONDS}
+        self._expected_at = others | {model: now}
+        return len(self._expected_at) <= self.max_models
 
     def _download_soon(self, voice: Voice) -> None:
         if name := self.voice_name(voice):

@@ -14,7 +14,7 @@ from thanos_voice.settings.schema import Settings
 from thanos_voice.settings.voice import PiperSettings
 from thanos_voice.sound.clip import Clip
 from thanos_voice.voices.engines.piper import models
-from thanos_voice.voices.engines.piper.worker import Request
+from thanos_voice.voices.engines.piper.worker import LOADED_MODELS, Request
 from thanos_voice.voices.faults import EngineError
 from thanos_voice.voices.models import hub
 from thanos_voice.voices.models.engine import ModelEngine, own_folder
@@ -27,6 +27,7 @@ USUAL_BYTES = {"x_low": 25_000_000, "low": 64_000_000, "medium": 64_000_000, "hi
 
 class Piper(ModelEngine[Request, Clip]):
     title = "Piper"
+    max_models = LOADED_MODELS
     language_fix = f"Name one under [piper] voices, from huggingface.co/{models.REPOSITORY}."
 
     def __init__(self, name: str, settings: Settings, keys: Keys, ledger: Ledger) -> None:
