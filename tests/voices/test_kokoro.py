@@ -62,6 +62,7 @@ async def test_on_a_slow_machine_templates_are_its_own_and_fresh_lines_are_piper
         synthesizer.expect_fresh(BOTH)
         assert await streamed(synthesizer, "Rest now.", BOTH)
         assert workers("piper.worker") and not workers("kokoro.worker")
+        assert synthesizer.as_for_templates(BOTH).engines == ("kokoro",)
     assert len(cached_files()) == 1
 
 

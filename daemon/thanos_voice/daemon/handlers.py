@@ -165,6 +165,8 @@ async def _say(daemon: Daemon, request: wire.Say) -> None:
     voice = in_english(_voice(daemon)) if request.is_sample else _voice(daemon)
     if request.engine:
         voice = replace(voice, engines=(request.engine,))
+    elif request.is_sample:
+        voice = daemon.synthesizer.as_for_templates(voice)
     await daemon.speaker.say(text, voice)
 
 

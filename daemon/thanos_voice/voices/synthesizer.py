@@ -5,6 +5,7 @@ import math
 from collections.abc import Sequence
 
 import trio
+from msgspec.structs import replace
 
 from thanos_voice.base.spending import Ledger
 from thanos_voice.ipc.reports import Notice, Warmth
@@ -105,6 +106,11 @@ class Synthesizer:
     def warmth(self) -> Warmth:
         entries = self._memory.wanted.values()
         return Warmth(sum(map(self._filler.is_done, entries)), len(entries))
+
+    def as_for_templates(self, voice: Voice) -> Voice:
+        """So that `stream` does not pass over an engine for being slow."""
+        first = next(iter(self._working(voice)), None)
+        return replace(voice, engines=(first.name,)) if first and first.lags() else voice
 
     def engine(self, voice: Voice) -> str | None:
         """The first that works now."""
