@@ -105,3 +105,10 @@ def test_labels_that_are_remembered_follow_the_event_and_the_place():
     assert not projects.label(event, place).preferences.muted
     assert projects.label(event, place._replace(branch="refunds")).branch == "refunds"
     assert projects.label(replace(event, given_name="backup"), place).project == "backup"
+
+
+def test_a_project_also_goes_by_the_name_that_is_said(home):
+    settings = {"names": {"acme-api": "Billing"}, "muted": ("billing",), "packs": {"billing": "a"}}
+    renamed, other = (labelled(home / name, **settings).preferences for name in ("acme-api", "b"))
+    assert (renamed.is_project_muted, renamed.pack_entry) == (True, "billing")
+    assert (other.is_project_muted, other.pack_entry) == (False, None)

@@ -166,6 +166,7 @@ class Projects:
             return given[0] if given else None
 
         name = look_up(self._names)
+        names += filter(None, [name])  # It is the one that the user hears.
         return _Labels(
             project=as_name(given_name or (own_name if name is None else name)),
             worktree=as_name(place.worktree),
