@@ -106,6 +106,22 @@ async def test_a_merged_line_opens_with_the_sound_and_a_catch_up_is_words():
         assert await text_for(stage) == "While I was silent. api: The work has failed."
 
 
+async def test_again_opens_a_merged_line_with_the_same_sound():
+    folder = install_pack()
+    manifest = json.loads((folder / "openpeon.json").read_text())
+    manifest["categories"]["task.complete"]["sounds"] = [entry("500"), entry("800")]
+    (folder / "openpeon.json").write_text(json.dumps(manifest))
+    async with staged(TONES) as stage:
+        stage.ear.hold()
+        await stage.send(stop(project="shop"))
+        await until(lambda: stage.ear.is_playing)
+        await stage.send(stop(project="api"), stop(project="web"))
+        await stage.status()
+        stage.ear.release()
+        merged = (await stage.spoken())[-1]["text"]
+        assert "api, web" in merged and await stage.ask(wire.Again()) == merged
+
+
 async def test_a_reminder_plays_the_sound_again():
     install_pack()
     async with staged(f"{TONES}[announce]\nremind_minutes = 0.9") as stage:
@@ -193,6 +209,12 @@ async def test_a_project_has_its_own_pack_ready_before_its_first_event():
         assert ["uninstalled" in notice["problem"] for notice in status["notices"]] == [True]
 
 
+def test_a_missing_pack_is_refused_even_if_another_key_names_it():
+    before = '[projects]\npacks = { api = "gone" }\n'
+    with pytest.raises(UserError, match="gone"):
+        check_usable(parse_settings(f'{before}[voice]\npack = "gone"'), parse_settings(before))
+
+
 async def test_a_projects_pack_survives_a_restart_and_follows_a_reload():
     install_pack()
     settings = '[projects]\npacks = {{ shop = "{}" }}\n' + QUICK_VOICE
@@ -246,6 +268,27 @@ async def test_a_projects_cloud_voice_gets_names_and_replies_only_with_consent(c
         await stage.line_for(stop("Collected the stones from six worlds.", "shop"))
     assert any("stones from" in text for text in cloud.texts) and "blog" not in str(cloud.texts)
     assert all(titan in request.path for request in cloud.requests)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ('secret = "pipr"', 'secret = "pipr"'),
+        ('secret = "system"', '"sec*" = "system"'),
+        ("", 'secret = "system"'),
+    ],
+)
+async def test_a_mistyped_or_changed_project_voice_keeps_replies_from_the_cloud(
+    cloud, before, after
+):
+    voice = '[voice]\nengines = ["elevenlabs", "system"]\ncloud_text = true\n'
+    start = f"{cloud.settings()}{voice}[projects.voices]\n"
+    async with staged(start + before, score=90) as stage:
+        await stage.line_for(stop("Fixed the price in the contract.", "secret"))
+        write_settings(start + after)
+        await stage.ask(wire.Reload())
+        assert "contract" in await stage.ask(wire.Again())
+    assert sum("contract" in text for text in cloud.texts) == (not before)
 
 
 def test_a_projects_local_voice_never_falls_back_to_the_cloud():

@@ -17,10 +17,9 @@ from thanos_voice.voices.catalogue import build_engine
 
 def check_usable(wanted: Settings, current: Settings, *, may_download: bool = False) -> None:
     """Raises UserError. Only what changes is checked, so that an old fault blocks nothing."""
-    known = set(packs_by_setting(current).values())
+    known = packs_by_setting(current)
     for setting, name in packs_by_setting(wanted).items():
-        if name not in known:
-            known.add(name)
+        if name != known.get(setting):
             loaded = load_pack(name, setting)
             if may_download:  # Only a command has the time to decode the sounds.
                 check_audible(loaded)

@@ -87,7 +87,7 @@ class Composer:
         event = line.news[0].event
         name = names.get(event.key)
         if _is_summary(line):
-            script = self._summary(line, names, is_late=True)
+            script = self._summary(line, names, is_late=True, heard=template)
         elif may_be_answered(line.news):
             script = self.phrase("permission_earlier", name, event.preferences)
         elif template:
@@ -240,7 +240,9 @@ class Composer:
             model=event.preferences.llm_model or "",
         )
 
-    def _summary(self, line: Line, names: Names, *, is_late: bool) -> Script:
+    def _summary(
+        self, line: Line, names: Names, *, is_late: bool, heard: Template | None = None
+    ) -> Script:
         choices = {news.event.preferences for news in line.news}
         shared = choices.pop() if len(choices) == 1 else Preferences()
         loaded = self._phrasebook.pack_for(shared)
@@ -250,7 +252,7 @@ class Composer:
             was_away = any(item.was_said_to_nobody for item in line.items)
             parts.insert(0, (wording.away if was_away else wording.catch_up, ""))
         else:  # It is all of one kind.
-            sound = self._choose_sound(loaded, line.news[0])
+            sound = heard or self._choose_sound(loaded, line.news[0])
         voice = template_voice(self.settings, shared, CONNECTING_TIER)
         phrases = self._phrasebook.phrases([p for p, _ in parts if isinstance(p, str)], voice)
         language = phrases[0].voice.language

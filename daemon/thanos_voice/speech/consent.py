@@ -39,9 +39,10 @@ def remote_preferences(settings: Settings, asked: Preferences) -> Preferences:
 def template_voice(settings: Settings, preferences: Preferences, tier: Tier) -> Voice:
     """A session's variables go before its project's voice, and that before the settings."""
     engines, (engine, name) = settings.voice.engines, _project_voice(settings, preferences)
-    if engine:
-        # A project that is given a local voice must not fall back to a cloud one.
-        engines = tuple(dict.fromkeys((engine, *on_this_machine(Voice(engines=engines)).engines)))
+    if preferences.voice_entry is not None:
+        # It may be meant to be a local one, even if it fails, is mistyped or has lost its key.
+        local = on_this_machine(Voice(engines=engines)).engines
+        engines = tuple(dict.fromkeys(filter(None, (engine, *local))))
     return Voice(
         engines=preferences.engines or engines,
         language=preferences.language or settings.voice.language,

@@ -27,6 +27,7 @@ PREPARED_COUNTS = range(2, 10)
 # Names and connecting phrases have one pace, so that each is made once and a burst stays short.
 CONNECTING_TIER: Tier = "low"
 _OPTIONAL_PHRASES = ("session_start", "session_end", "compaction", "subagent")
+_LOCAL = "A local voice speaks there."
 _RARE_PHRASES = ("inactive", "outdated")
 
 
@@ -54,7 +55,7 @@ class Phrasebook:
             try:
                 split_voice(value)
             except UserError as error:
-                self._notices.append(Notice("templates", error.problem, error.fix))
+                self._notices.append(Notice("templates", f"{error.problem} {_LOCAL}", error.fix))
         self.sounds.want(self._files_in_use())
         packs = [loaded.pack for loaded in self._packs.values()]
         lines = dict.fromkeys(line for pack in packs for line in self._translatable(pack))

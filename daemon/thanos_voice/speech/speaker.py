@@ -283,8 +283,13 @@ class Speaker:
 
 
 def _with_text(held: News, told: News) -> News:
+    if held.event.answer is not told.event.answer:
+        return held
     # The very same event, where it can be, finds the LLM's line among the drafts.
-    return replace(held, event=told.event) if held.event.answer is told.event.answer else held
+    event, preferences = told.event, held.event.preferences
+    if event.preferences != preferences:  # A reload has given its project another voice or pack.
+        event = replace(event, preferences=preferences)
+    return replace(held, event=event)
 
 
 _QUIET_SETTINGS = "Try again later, or change the settings under [quiet]."
