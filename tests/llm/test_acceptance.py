@@ -93,6 +93,11 @@ def test_a_secret_in_an_answer_is_not_spoken():
         (Brief(kind="done", reply="Reviewed PR #1063."), "I read the code of pull request 1063."),
         (GERMAN, "Der Fehler ist behoben."),
         (JAPANESE, "ログインのバグを修正しました。"),
+        (JAPANESE, "ワークツリーは削除されましたが、マージ済みのローカルブランチは残っています。"),
+        (
+            Brief(kind="done", language="th"),
+            "บันทึกปัญหาเวิร์กทรีเสียหายแล้ว พร้อมสาเหตุ วิธีกู้คืน และวิธีป้องกัน.",
+        ),
     ],
 )
 def test_a_true_answer_is_kept(brief, answer):
@@ -159,6 +164,11 @@ def test_a_true_answer_is_kept(brief, answer):
             DONE,
             "Tracking user edits at each prompt is feasible, though it misses those after the "
             "final checkpoint.",
+            "no usable line",
+        ),
+        (
+            Brief(kind="question", language="hi"),
+            "क्या मैं कमिट और पुश करके PR खोलूँ, या आपकी समीक्षा के लिए केवल कमिट करूँ?",
             "no usable line",
         ),
         (DONE, "Okay, the user wants me to summarize the message.", "instructions"),

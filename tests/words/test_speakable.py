@@ -90,7 +90,7 @@ def test_the_limit_counts_words_in_any_script():
     assert limit_words("one two ，three", 2) == "one two"
     assert limit_words("Short enough.") == "Short enough."
     assert limit_words("测试" * 500) == "测试" * 15
-    assert len(limit_words("ทดสอบ" * 500)) == 60
+    assert len(limit_words("ทดสอบ" * 500)) == 75
     assert len(limit_words("a" * 100_000)) < 400
 
 

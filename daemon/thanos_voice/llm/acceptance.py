@@ -94,7 +94,7 @@ def accept(answer: str, brief: Brief, *, was_cut: bool = False) -> str:
     if CONTRAST.search(unfinished) or CAVEAT.search(unfinished):
         raise WriterError("the model's answer was cut off in a caveat")
     said = [sentence for sentence in said if not _is_lead_in(sentence)]
-    line = _fit(said[:MAX_SENTENCES])
+    line = _fit(said[:MAX_SENTENCES], may_cut=is_english(brief.language))
     if fault := _fault(line, " ".join(said[:1]), brief):
         raise WriterError(f"the model's answer {fault}")
     return capitalised(line)
@@ -104,12 +104,13 @@ def _is_lead_in(sentence: str) -> bool:
     return sentence.endswith(":") and ("following" in sentence or count_words(sentence) < MAX_WORDS)
 
 
-def _fit(said: list[str]) -> str:
+def _fit(said: list[str], *, may_cut: bool) -> str:
     """As many whole sentences as fit, but a caveat rather than what it qualifies."""
     line = ""
     for sentence in said:
         more, cost = abridge(with_gaps(sentence), MAX_WORDS)
-        more = more if cost < BLUNT_COST else ""  # An excerpt is better than half a thought.
+        # An excerpt is better than half a thought, and only English is known well enough to cut.
+        more = more if not cost or (may_cut and cost < BLUNT_COST) else ""
         if line and (cost or not more or count_words(f"{line} {more}") > MAX_WORDS):
             if count_words(line) >= MIN_OPENING_WORDS and not CONTRAST.match(sentence):
                 return line

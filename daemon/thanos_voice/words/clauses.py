@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from thanos_voice.words import grammar
 from thanos_voice.words.language import looks_english
-from thanos_voice.words.length import count_words
+from thanos_voice.words.length import KANA, count_words
 from thanos_voice.words.patterns import deferred
 from thanos_voice.words.signs import HTTP_CODES
 from thanos_voice.words.speakable import GAP, spoken
@@ -174,6 +174,7 @@ _ARROW_BEFORE_WORD = deferred(r" → (?=([a-z]+) \w)")
 _ARROW_BEFORE_STATUS = deferred(
     rf"(?<=[A-Za-z]) → (?=(?:{'|'.join(sorted(HTTP_CODES))})(?:[,.]|\Z))"
 )
+_JAPANESE = deferred(rf"[{KANA}]\W*\Z")
 _DASH = deferred(r" ?— ?| [-–] ")
 
 
@@ -205,6 +206,8 @@ def _arrow_or_dash(found: re.Match[str]) -> str:
 
 def clauses(sentence: str, limit: int) -> Iterator[tuple[float, str]]:
     """Openings that can stand alone, each after its cost."""
+    if _JAPANESE.search(sentence):
+        return  # Its verb, its tense and its "not" come last.
     is_english = looks_english(sentence)
     seen = set()
     bounds = [b.span() for cue in (SCOPE, _CONDITION, CAVEAT) for b in cue.finditer(sentence)]

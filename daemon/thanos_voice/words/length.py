@@ -8,15 +8,16 @@ from thanos_voice.words.patterns import deferred
 
 MAX_WORDS = 15
 LETTERS_IN_LONGEST_WORD = 24
-# Chinese and Japanese take about two characters a word; Thai and its neighbours about four.
-_DENSE = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
+# In the time of a word, a voice says about two Chinese characters, three kana or five Thai signs.
+KANA = "\u3040-\u30ff"
+_DENSE = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 _UNSPACED = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff"
 _UNIT = deferred(
-    rf"(?P<dense>[{_DENSE}])|(?P<unspaced>[{_UNSPACED}])"
-    rf"|(?P<stop>[，。、！？；：.!?,])|[^\s{_DENSE}{_UNSPACED}]{{1,{LETTERS_IN_LONGEST_WORD}}}"
+    rf"(?P<dense>[{_DENSE}])|(?P<kana>[{KANA}])|(?P<unspaced>[{_UNSPACED}])"
+    rf"|(?P<stop>[，。、！？；：.!?,])|[^\s{_DENSE}{KANA}{_UNSPACED}]{{1,{LETTERS_IN_LONGEST_WORD}}}"
 )
 _ASCII_WORD = deferred(rf"[^\s.!?,]\S{{0,{LETTERS_IN_LONGEST_WORD - 1}}}")
-_WEIGHTS = {"dense": 0.5, "unspaced": 0.25, "stop": 0.0, None: 1.0}
+_WEIGHTS = {"dense": 15, "kana": 10, "unspaced": 6, "stop": 0, None: 30}  # In thirtieths.
 
 
 def count_words(text: str) -> int:
@@ -36,7 +37,7 @@ def limit_words(text: str, limit: int = MAX_WORDS) -> str:
 
 
 def _running_count(text: str) -> Iterator[tuple[float, int]]:
-    total = 0.0
+    total = 0
     for unit in _UNIT.finditer(text):
         total += _WEIGHTS[unit.lastgroup]
-        yield total, unit.start()
+        yield total / _WEIGHTS[None], unit.start()

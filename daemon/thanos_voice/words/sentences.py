@@ -206,7 +206,7 @@ def _around_contrast(sentence: str, at: int, limit: int) -> tuple[str, float]:
         return "", 0  # "But not on Linux" needs all of the claim.
     if opening and opening_cost < BLUNT_COST and count_words(opening) <= limit - count_words(news):
         return f"{opening[:-1]}, {news}", cost + opening_cost
-    alone = re.sub(r"\A(?:but|however|though|although),? ", "", news)
+    alone = re.sub(r"\A(?:(?:but|however|though|although),? |が、)", "", news)
     has_subject = not looks_english(sentence) or re.match(
         r"(?:I|we|you|the|a|an|there|my|your|no|none|some|\d+|[A-Z]\w+|[a-z]+s (?:are|remain))\b",
         alone,
