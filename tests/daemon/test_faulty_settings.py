@@ -128,10 +128,19 @@ async def test_a_missing_pack_or_voice_keeps_no_other_edit_from_a_reload(mistake
         assert any("plian" in n.problem for n in stage.daemon.notices()) == ("plian" in mistake)
 
 
-async def test_a_reload_refuses_a_mute_whose_variable_the_daemon_lacks():
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        f'{QUICK_VOICE}[projects]\nmuted = ["$CLIENTS/secret"]',
+        f'{QUICK_VOICE}[projects.voices]\nshop = "piper:en_US-jonh-medium"',
+        '[voice]\nengines = ["piper"]\n[piper]\nvoice = "en_US-jonh-medium"',
+        '[voice]\nengines = ["piper", "elevenlabs", "system"]\n[piper]\nfolder = "nowhere"',
+    ],
+)
+async def test_a_reload_refuses_what_would_be_silent_or_less_private(mistake):
     async with staged() as stage:
         before = stage.daemon.settings
-        write_settings(f'{QUICK_VOICE}[projects]\nmuted = ["$CLIENTS/secret"]')
+        write_settings(mistake)
         with pytest.raises(UserError, match="previous settings"):
             await stage.ask(wire.Reload())
         assert stage.daemon.settings == before

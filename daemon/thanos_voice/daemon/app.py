@@ -18,7 +18,7 @@ from thanos_voice.daemon.clock import Clock
 from thanos_voice.daemon.configuration import Configuration
 from thanos_voice.daemon.reaching import OtherOutputs
 from thanos_voice.daemon.surroundings import Surroundings
-from thanos_voice.daemon.usable_settings import check_new_folders
+from thanos_voice.daemon.usable_settings import check_reloadable
 from thanos_voice.daemon.visits import Visits, banners_agent
 from thanos_voice.events import Event, Tier
 from thanos_voice.hosts.adapters import translate
@@ -184,7 +184,7 @@ class Daemon:
 
     def reload(self) -> None:
         """Apply the settings, keys and packs on disk. Invalid settings change nothing."""
-        self.configuration = self.configuration.reloaded(check_new_folders)
+        self.configuration = self.configuration.reloaded(check_reloadable)
         self.configuration.log_fault()
         settings, keys = self.settings, load_keys()
         self.agenda.settings = settings.announce

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import zip_longest
 
 from thanos_voice.base.errors import UserError
 from thanos_voice.events import Preferences
@@ -13,9 +14,23 @@ from thanos_voice.speech.pack_files import LoadedPack, load_pack, packs_by_setti
 from thanos_voice.speech.project_voices import split_voice, voice_key
 from thanos_voice.speech.sounds import unplayable
 from thanos_voice.voices.catalogue import build_engine
+from thanos_voice.voices.voice import STAND_IN
 
 
-def check_usable(wanted: Settings, current: Settings, *, may_download: bool = False) -> None:
+def check_reloadable(wanted: Settings, current: Settings) -> None:
+    """As `check_usable`, but what has a stand-in and a notice keeps no other edit back."""
+    engines = wanted.voice.engines
+    unbacked = [name for name, after in zip_longest(engines, engines[1:]) if after != STAND_IN]
+    check_usable(wanted.having("voice.pack", current.voice.pack), current, engines=unbacked)
+
+
+def check_usable(
+    wanted: Settings,
+    current: Settings,
+    *,
+    may_download: bool = False,
+    engines: Iterable[str] = ENGINES,
+) -> None:
     """Raises UserError. Only what changes is checked, so that an old fault blocks nothing."""
     known = packs_by_setting(current)
     for setting, name in packs_by_setting(wanted).items():
@@ -28,10 +43,10 @@ def check_usable(wanted: Settings, current: Settings, *, may_download: bool = Fa
         if name and (key := voice_key(engine)):
             own = build_engine(engine, wanted.having(key, name))
             own.check_settings(wanted, may_download=may_download)
-    for name in ENGINES:
+    for name in engines:
         if getattr(wanted, name, None) != getattr(current, name, None):
             build_engine(name, wanted).check_settings(current, may_download=may_download)
-    check_new_folders(wanted, current)
+    check_folders(_folders(wanted) - _folders(current))
 
 
 def new_downloads(wanted: Settings, current: Settings) -> dict[str, int]:
@@ -48,11 +63,6 @@ def _downloads(settings: Settings) -> dict[str, int]:
             if not engine.missing(voice) and (size := engine.download_bytes(voice)):
                 found[f"{engine.title}'s voice {engine.voice_name(voice)}"] = size
     return found
-
-
-def check_new_folders(wanted: Settings, current: Settings) -> None:
-    """A missing pack or voice has a notice and a fallback, but a mute would fail in silence."""
-    check_folders(_folders(wanted) - _folders(current))
 
 
 def check_folders(entries: Iterable[str]) -> None:
