@@ -21,9 +21,18 @@ def check_sound(settings: Settings, status: Status | None) -> Iterator[Finding]:
     reason = devices.why_unplayable(voice)
     if reason == MUTED:  # That is often meant, and soon over.
         yield Finding("sound", "warning", "The sound output is muted, or its volume is 0.", UNMUTE)
-        return
-    if reason:
+    elif reason:
         raise _explained(reason, voice)
+    else:
+        yield from _check_device(voice, status)
+    if voice.volume == 0:
+        yield Finding("sound", "warning", f"{NO_VOLUME}.", TURN_UP)
+    if status and status.quiet:
+        fix = "Run `thanos-voice unmute`." if status.muted else ""
+        yield Finding("sound", "warning", f"Nothing is announced for now: {status.quiet}.", fix)
+
+
+def _check_device(voice: VoiceSettings, status: Status | None) -> Iterator[Finding]:
     if of_daemon := ask_if_able(status, wire.LookAtDesktop("sound"), str, LOOK_SECONDS):
         raise UserError(
             f"This shell can play sound, but the daemon cannot: {of_daemon}.",
@@ -34,11 +43,6 @@ def check_sound(settings: Settings, status: Status | None) -> Iterator[Finding]:
     else:
         absent = _explained(CHOSEN_ABSENT, voice)
         yield Finding("sound", "warning", absent.problem, absent.fix)
-    if voice.volume == 0:
-        yield Finding("sound", "warning", f"{NO_VOLUME}.", TURN_UP)
-    if status and status.quiet:
-        fix = "Run `thanos-voice unmute`." if status.muted else ""
-        yield Finding("sound", "warning", f"Nothing is announced for now: {status.quiet}.", fix)
 
 
 def _explained(reason: str, voice: VoiceSettings) -> UserError:
