@@ -112,7 +112,7 @@ async def test_consent_for_the_llm_is_per_session(llm, enabled, variable, source
     assert len(llm.chats) == (source == "llm") + enabled
 
 
-@pytest.mark.parametrize("reply", ["```\n3 passed\n```", "| File | State |\n|---|---|\n| a | ok |"])
+@pytest.mark.parametrize("reply", ["```\n3 passed\n```", "~~~\nok\n~~~", "a | b\n---|---\nc | ok"])
 async def test_the_llm_is_not_asked_about_a_reply_that_it_would_not_see(llm, reply):
     async with staged(llm_settings(llm), score=90) as stage:
         record = await stage.line_for(stop(reply))

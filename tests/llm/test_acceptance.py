@@ -86,7 +86,6 @@ def test_a_secret_in_an_answer_is_not_spoken():
         ),
         (QUESTION, "Compare both databases, then tell the agent."),
         (Brief(kind="question", reply="Now reload it."), "Refresh the page in your browser."),
-        (Brief(kind="stopped"), "Four tasks are complete; the fifth is being reviewed."),
         (Brief(kind="done", reply="Added task #003."), "Task three now exists."),
         (Brief(kind="done", reply="It needs 3.11."), "It needs Python three point eleven."),
         (Brief(kind="done", reply="I combined the rules."), "The rules are merged into one."),
@@ -123,6 +122,8 @@ def test_a_true_answer_is_kept(brief, answer):
         (Brief(kind="done", reply="It warns if the disk is full."), "The disk is full.", "contrad"),
         (QUESTION, "Use the Postgres database.", "left out the question"),
         (Brief(kind="question", reply="Should I run it?"), "Run the migration.", "left out"),
+        (Brief(kind="question", reply="Tell me which to use."), "Start with Postgres.", "left out"),
+        (QUESTION, "The table now has id and name columns.", "left out"),
         (DONE, "The login tests are still failing.", "contradicted"),
         (DONE, "All 15 tests pass.", "contradicted"),
         (DONE, "Did the agent fix it?", "contradicted"),
@@ -269,6 +270,7 @@ def test_a_number_keeps_its_sign_scale_unit_and_share(reply, untrue, true):
             for reply, answer in (
                 ("I added 3 new integration tests. Suite: 42 passed.", "All 42 tests pass."),
                 ("Files over 10 MB are now rejected.", "Uploads must now be under 10 MB."),
+                ("Coverage was below 80%. It is 86% now.", "Coverage is now above 80 percent."),
                 ("It was pinned to 17. I raised it to 18.", "I raised it from 17 to 18."),
                 ("Lint, typecheck and tests all pass.", "All three checks pass."),
                 ("I set the timeout to 5000ms.", "I set the timeout to five seconds."),
@@ -317,3 +319,19 @@ def test_finished_work_keeps_the_agents_caveat_and_gains_no_other(reply, true, u
     assert accept(true, brief) == true
     with pytest.raises(WriterError, match="contradicted"):
         accept(untrue, brief)
+
+
+@pytest.mark.parametrize(
+    ("reply", "answer"),
+    [
+        ("I rewrote it and committed the changes.", "It is rewritten, but not yet committed."),
+        ("The build was broken. I added an import and the build passes.", "The build is broken."),
+        ("I applied it to the database.", "It is written, but could not be applied."),
+        ("I installed the dependencies.", "The agent was unable to install the dependencies."),
+        ("The app does not crash on startup any more.", "The app crashes on startup."),
+        ("Added a test that fails if the config is missing.", "The test failed."),
+    ],
+)
+def test_the_agents_words_do_not_bear_out_their_opposite(reply, answer):
+    with pytest.raises(WriterError, match="contradicted"):
+        accept(answer, Brief(kind="done", reply=reply))

@@ -60,7 +60,6 @@ _TROUBLE = deferred(
     r"|hung|elud\w+|defeat\w+|thwart\w+|prevent\w+|unreachable|incompatible|corrupt\w+)\b",
     re.IGNORECASE,
 )
-_GOES_ON = deferred(r"\b(?:is|are) (?:receiving|getting|being|working through)\b|\bwill follow\b")
 _UNTESTED = deferred(r"(?i)\buntested\b|(?:\bnot|n't) (?:tested|(?:been )?run (?:the |any )?tests)")
 _TESTS_PASS = deferred(r"(?i)\btests? (?:\w+ ){0,2}(?:pass(?:es|ed|ing)?|green)\b")
 _CHECKS = deferred(r"(?i)test|spec|check|suite|pass|green|\bCI\b")
@@ -72,14 +71,13 @@ _ASKING = deferred(
     r"\?|\b(?:whether|which|(?<!you )(?:ask|request)\w*|wants?|needs?|\w*wait\w*|please|choose"
     r"|decide|confirm|approv\w+|let me know|question|permission|(?:about|ready|like) to"
     r"|choice|decision|wonder\w+|requires?|required|your (?:input|answer|call))\b"
-    r"|(?:\A|, | and | then )(?:pick|select|specify|provide|tell|say|name|clarify|share|paste)\b",
+    r"|\A(?:pick|select|specify|provide|tell|say|name|clarify|share)\b"
+    r"|\b(?:and|then) (?:tell the agent|say (?:when|if)|(?:share|paste) (?:the|any|what|back))\b",
     re.IGNORECASE,
 )
-# A request may be an order. After a question, an order is more likely the model's own answer.
-_ORDER = deferred(
-    r"(?i)\A(?:(?:re-?)?(?:run|try|start|load)|refresh|review|check|open|test|(?:log|sign) in)"
-    r" (?:the|an?|it|this|your|to|with|again)\b"
-)
+_ORDERS = r"(?:(?:re-?)?(?:run|try|start|load)|refresh|review|check|open|test|(?:log|sign) in)"
+_ORDER = deferred(rf"(?i)\A{_ORDERS} (?:the|an?|it|this|your|to|with|again)\b")
+_AGENTS_ORDER = deferred(rf"(?im)(?:^\W{{0,8}}|[.:] |\b(?:please|now|then) ){_ORDERS} ")
 
 
 def accept(answer: str, brief: Brief, *, was_cut: bool = False) -> str:
@@ -144,7 +142,9 @@ def _fault(line: str, opening: str, brief: Brief) -> str:
 
 
 def _asks(line: str, reply: str) -> bool:
-    return bool(_ASKING.search(line) or (_ORDER.match(line) and "?" not in reply))
+    """A request may be an order. After a question, an order is more likely the model's answer."""
+    is_order = _ORDER.match(line) and _AGENTS_ORDER.search(reply) and "?" not in reply
+    return bool(is_order or _ASKING.search(line))
 
 
 def _contradicts(line: str, brief: Brief) -> bool:
@@ -162,7 +162,7 @@ def _contradicts(line: str, brief: Brief) -> bool:
     if brief.kind == "done":
         return _invents_passing_tests(line, brief.reply) or invents_a_failure(line, brief.reply)
     if brief.kind == "stopped":
-        return claims_success(line) and not _GOES_ON.search(line)
+        return claims_success(line)
     if brief.kind == "failed":
         # Success can be claimed in endless ways, so the line has to name trouble.
         rest = NO_TROUBLE.sub("", line)

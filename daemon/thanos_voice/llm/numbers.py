@@ -48,7 +48,10 @@ _BOUND = deferred(
     r"|at most|under|below|up to|(?:less|fewer|older|earlier|lower|shorter) than)"
     r" (?:[a-z]{1,12} )?(?P<digits>\d{1,12}(?:\.\d{1,12})*)"
 )
-_EXCLUDES = deferred(r"\b(?:reject|refus|den[yi]|block|drop|skip|ignor|fail|forbid|prevent|error)")
+_EXCLUDES = deferred(
+    r"\b(?:reject|refus|den[yi]|block|drop|skip|ignor|fail|forbid|prevent|error"
+    r"|(?:was|were|every)\b)"
+)
 _SHARE = deferred(r"(?<![\w.])(\d{1,12}) (?:out )?of (?:the )?(\d{1,12})\b")
 
 

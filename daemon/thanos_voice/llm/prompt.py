@@ -10,7 +10,7 @@ from thanos_voice.llm.endpoint import speaks_openrouter
 from thanos_voice.llm.languages import language_name
 from thanos_voice.news import Kind
 from thanos_voice.settings.llm import DEFAULT_FALLBACKS, LlmSettings
-from thanos_voice.words.prose import FENCE, blocks
+from thanos_voice.words.prose import blocks
 
 MAX_PROMPT_CHARACTERS = 400
 MAX_REPLY_CHARACTERS = 1500
@@ -50,7 +50,8 @@ class Brief(msgspec.Struct, frozen=True, kw_only=True):
 
 def has_prose(reply: str) -> bool:
     """Code and tables are not sent, and a model would make up a result from the prompt alone."""
-    return not reply.lstrip().startswith((FENCE, "|")) or bool(blocks(reply))
+    opens_with_words = reply[:1].isalpha() and "|" not in reply.partition("\n")[0]
+    return opens_with_words or bool(blocks(reply))
 
 
 def request_body(brief: Brief, settings: LlmSettings) -> dict[str, Any]:

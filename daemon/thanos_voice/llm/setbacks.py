@@ -1,7 +1,7 @@
 """Whether the bad news in a model's line about finished work is the agent's own."""
 
 from thanos_voice.judge import judge
-from thanos_voice.words.clauses import CONTRAST
+from thanos_voice.words.clauses import CONTRAST, qualifies
 from thanos_voice.words.excerpt import claims_success
 from thanos_voice.words.patterns import cue, deferred
 from thanos_voice.words.sentences import sentences
@@ -13,6 +13,10 @@ NO_TROUBLE = deferred(
     r"(?: now)? (?:fixed|resolved|solved|gone)|\b(?:nothing|none) (?:is )?remain\w*"
 )
 _FAULT = cue(r"\b(?:fail|broke|crash|error|block|still(?= (?:fail|broke|crash)))")
+_NO_FAULT = cue(
+    r"(?:\bnot|n't|\bnever|\bno longer) (?:fail|crash)|\b(?:fail|crash)\w* (?:if|when)\b"
+)
+_DOUBT = cue(r"\?|\b(?:un\w+ed|remain\w*|need\w*|missing|wrong\w*|should|would|next|want|if)\b")
 # The start of a word, so that "uncommitted" is like "commit" and "testing" like "tests".
 _STEM = deferred(r"\b(?!does|work|that|this|have|been|still|with|yet)(?:un)?([a-z]{4})")
 
@@ -23,16 +27,28 @@ def invents_a_failure(line: str, reply: str) -> bool:
         return False
     opening, *caveats = CONTRAST.split(line, maxsplit=1)
     setback = caveats[0] if caveats and not _faults(opening) else line
-    unmended = [s for row in reply.splitlines() for s in sentences(row) if not claims_success(s)]
-    stems = _stems(setback)
-    if faults := _faults(setback):
-        subjects = stems - _stems(" ".join(faults))
-        return not any(faults <= _faults(s) and subjects & _stems(s) for s in unmended)
-    return not (stems and 2 * len(stems & _stems(" ".join(unmended))) >= len(stems))
+    faults = _faults(setback)
+    stems = _stems(setback) - _stems(" ".join(faults))
+    told = _unmended(reply, stems)
+    if faults:
+        return not any(faults <= _faults(s) and stems & _stems(s) for s in told)
+    doubts = " ".join(s for s in told if qualifies(s) or _DOUBT.search(s))
+    return not (stems and 2 * len(stems & _stems(doubts)) >= len(stems))
+
+
+def _unmended(reply: str, stems: set[str]) -> list[str]:
+    """Its sentences that tell of no success, after the last success of all those stems."""
+    told: list[str] = []
+    for sentence in (s for row in reply.splitlines() for s in sentences(row)):
+        if not claims_success(sentence):
+            told.append(sentence)
+        elif stems <= _stems(sentence):
+            told.clear()
+    return told
 
 
 def _faults(text: str) -> set[str]:
-    return set(_FAULT.findall(NO_TROUBLE.sub("", text.lower())))
+    return set(_FAULT.findall(_NO_FAULT.sub("", NO_TROUBLE.sub("", text.lower()))))
 
 
 def _stems(text: str) -> set[str]:
