@@ -476,3 +476,8 @@ def test_a_line_does_not_lose_what_it_is_about(reply, kind, untrue):
 def test_a_japanese_line_is_a_whole_sentence(reply, line):
     assert excerpt(reply) == line
     assert "は。" not in every_line(reply)
+
+
+def test_a_listed_what_if_is_asked_where_no_other_question_follows():
+    reply = "I need two answers:\n\n1. What if the user has no email?\n2. What if the link expires?"
+    assert excerpt(reply, "question").startswith("What if")

@@ -105,8 +105,8 @@ _OF_SIZE = deferred(
 )
 # There "$1" is a script's or a query's first argument.
 _OF_ARGUMENTS = deferred(
-    r"(?i)\b(?:arg(?:ument)?s?|param(?:eter)?s?|positional|placeholders?|(?:un)?quot(?:e[ds]?|ing)"
-    r"|capture|backreferences?|regex|shell|bash|awk)\b"
+    r"(?i)\b(?:arg(?:ument)?s?|param(?:eter)?s?|positional|capture|backreferences?|regex"
+    r"|shell|bash|awk|(?:un)?quot(?:e[ds]|ing)(?= \$))\b"
 )
 _OF_MONEY = deferred(r"(?i)\b(?:cost|pric|fees?\b|charg|bill|budget|pay|spen[dt]|amount|per\b)")
 _COUNTED = deferred(f" {PLURAL}")

@@ -190,7 +190,8 @@ def _may_be_an_example(found: list[Sentence], place: int) -> bool:
     is_far_up = found[-1].block - sentence.block > MAX_BLOCKS_AFTER_QUESTION
     if not sentence.depth:
         return is_far_up and sentence.is_bold
-    if is_far_up or FILE_LABEL.match(text) or _WHAT_IF.search(text):
+    is_musing = _WHAT_IF.search(text) and is_question(found[-1].text) and not found[-1].depth
+    if is_far_up or is_musing or FILE_LABEL.match(text):
         return True
     if is_question(text) and (_ASKS.search(text) or " or " in text):
         return False
