@@ -5,7 +5,7 @@ from typing import Literal, get_args
 import msgspec
 
 from thanos_voice.base.plain import shorten
-from thanos_voice.events import Answer, Event
+from thanos_voice.events import Answer, Event, Preferences
 
 KEPT_CHARACTERS = 2000
 
@@ -50,6 +50,13 @@ class News(msgspec.Struct, frozen=True):
         """For a clock that has been set back."""
         set_back = max(self.since - now, 0)
         return msgspec.structs.replace(self, since=self.since - set_back, due=self.due - set_back)
+
+    def having(self, preferences: Preferences) -> "News":
+        """With the very same event where it can be, which finds the LLM's line among the drafts."""
+        if preferences == self.event.preferences:
+            return self
+        event = msgspec.structs.replace(self.event, preferences=preferences)
+        return msgspec.structs.replace(self, event=event)
 
     def trimmed(self) -> "News":
         """News is held for hours, and only a question needs any of its text again."""

@@ -15,6 +15,7 @@ from thanos_voice.news import Kind, News
 MAX_RUNNING_CALLS = 64
 MAX_SUBAGENTS = 64
 MAX_TODOS = 256
+LOCAL_VOICE = ""  # No key of `projects.voices`, and such an entry is spoken on this machine.
 FORGOTTEN = "?"  # In place of the checksum of a call that began before a restart.
 
 
@@ -142,6 +143,13 @@ class Agent(Struct):
         return replace(
             event, given_name=given_name, preferences=self.preferences, headless=self.is_excluded
         )
+
+    def with_its_voice(self, event: Event) -> Event:
+        """A subagent's news from another project still has this agent's name in it."""
+        entry = LOCAL_VOICE if self.preferences.is_project_muted else self.preferences.voice_entry
+        if not event.subagent or entry is None or event.preferences.voice_entry:
+            return event
+        return replace(event, preferences=replace(event.preferences, voice_entry=entry))
 
     def move(self, trigger: Trigger) -> None:
         self.state = after(self.state, trigger)

@@ -106,10 +106,13 @@ class Board:
             event = replace(event, session=self._root_session(event))
         known = self.agents.pop(event.key, None)
         agent = self.agents[event.key] = known or Agent(event.key, now, now, next(self._ids))
-        agent.seen, agent.preferences, agent.was_told_inactive = now, event.preferences, False
+        event = agent.with_its_voice(event)
+        if not (event.subagent and agent.place.folder):
+            agent.preferences = event.preferences
+        agent.seen, agent.was_told_inactive = now, False
         agent.is_blocked = False
         excluded = exclusion(event, self.settings)
-        agent.is_excluded = excluded is not None
+        agent.is_excluded = excluded is not None or agent.preferences.is_project_muted
         self.has_ignored_sdk |= excluded == reasons.ON_SDK
         # A subagent has a list of its own, but a teammate works off the main agent's items.
         is_ours = not event.subagent or (event.todo and event.todo in agent.open_todos)
@@ -173,6 +176,10 @@ class Board:
         for agent in self.agents.values():
             changes += relabel_agent(agent, settings, relabel)
         return changes
+
+    def with_agents_voice(self, event: Event) -> Event:
+        agent = self.agents.get(event.key)
+        return agent.with_its_voice(event) if agent else event
 
     def clock_jumped(self, now: float) -> list[Change]:
         """If it was set back, nothing has been waiting since the future."""

@@ -18,11 +18,11 @@ def relabel_agent(
     changes: list[Change] = []
 
     def revised(news: News) -> News:
-        event = relabel(news.event)
+        event = agent.with_its_voice(relabel(news.event))
         reason = exclusion(event, settings)
         is_over = not agent.is_live or news is agent.aside
         if bool(reason) == bool(news.exclusion) or (is_over and not reason):
-            return replace(news, event=replace(news.event, preferences=event.preferences))
+            return news.having(event.preferences)
         agent.is_excluded = reason is not None
         changed = replace(news, event=event, exclusion=reason)
         changes.append(Retracted(news, reason) if reason else Raised(changed, was_excluded=True))
@@ -32,4 +32,5 @@ def relabel_agent(
         own = relabel(agent.event(EventType.WORKING))
         agent.place, agent.preferences = replace(agent.place, project=own.project), own.preferences
     agent.revise_news(revised)
+    agent.is_excluded |= agent.preferences.is_project_muted
     return changes

@@ -202,8 +202,10 @@ class Daemon:
             self.other_outputs,
         ):
             part.reconfigure(settings)
-        self.prewarmer.renew()
         self.publish(self.board.reconfigure(settings.announce, self.intake.relabel), self.now())
+        self.agenda.relabel(lambda event: self.board.with_agents_voice(self.intake.relabel(event)))
+        self.feed.rename()
+        self.prewarmer.reconfigure(self.now())
         if self.socket_owner:
             self.socket_owner.share(bool(settings.socket.allowed_uids))
         self.step()

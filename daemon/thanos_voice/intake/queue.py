@@ -221,11 +221,16 @@ class Intake:
 
     def relabel(self, event: Event) -> Event:
         """After a change of settings. A guess at the project neither renames nor unmutes it."""
-        labelled = self.label(event)
         if event.remote or event.folder in self._places:
-            return labelled
-        is_muted = event.preferences.is_project_muted or labelled.preferences.is_project_muted
-        return replace(event, preferences=replace(event.preferences, is_project_muted=is_muted))
+            return self.label(event)
+        # The folder alone does not tell the project of a subfolder or a worktree.
+        guessed = self.label(replace(event, given_name=event.project)).preferences
+        preferences = replace(
+            event.preferences,
+            is_project_muted=event.preferences.is_project_muted or guessed.is_project_muted,
+            voice_entry=guessed.voice_entry or event.preferences.voice_entry,
+        )
+        return replace(event, preferences=preferences)
 
     async def _from_disk(self, read: Callable[[Any], T], subject: object) -> T | None:
         with trio.move_on_after(DISK_WAIT_SECONDS):

@@ -94,6 +94,13 @@ class Feed:
                 for posted in [p for p in self.current.values() if p.news.event.key == event.key]:
                     self._retract(posted.news.id, reasons.SESSION_ENDED)
 
+    def rename(self) -> None:
+        """For what has yet to be sent. No listener is told."""
+        for id_, posted in self.current.items():
+            if agent := self._board.agents.get(posted.news.event.key):
+                post = replace(posted.post, name=agent.name, project=agent.place.project)
+                self.current[id_] = posted._replace(post=post)
+
     @contextlib.contextmanager
     def listening(self, listener: Listener) -> Iterator[None]:
         self.listeners.append(listener)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from thanos_voice.board import reasons
+from thanos_voice.events import Event
 from thanos_voice.news import (
     REQUESTS,
     RESULTS,
@@ -86,6 +87,11 @@ class Agenda:
                 is_waited_for = any(item.awaits_the_desk for item in self._true.values())
                 if is_waited_for and not (event.headless or self.quiet or self._is_away):
                     self._catch_up(now, is_at_desk=True)
+
+    def relabel(self, relabel: Callable[[Event], Event]) -> None:
+        """After a change of settings, what is yet to be said takes its project's new voice."""
+        for item in (*self._true.values(), *self.backlog):
+            item.news = item.news.having(relabel(item.news.event).preferences)
 
     def outstanding(self) -> Outstanding:
         """If all stopped now. A request is told again unless it was heard to its end."""

@@ -30,7 +30,8 @@ Names = Mapping[tuple[str, str], Name]  # By the agent's key.
 
 def name_of(agent: Agent) -> Name:
     place, qualifier = agent.place, agent.qualifier
-    return Name(agent.key[0], place.project, qualifier, bool(qualifier and place.title))
+    has_title = bool(place.title or agent.is_named_by_title)  # `/clear` passes a name on.
+    return Name(agent.key[0], place.project, qualifier, bool(qualifier) and has_title)
 
 
 def names_to_say(board: Board, about: Sequence[News], now: float) -> Names:

@@ -74,7 +74,7 @@ class Prewarmer:
             likely = _Likely(tier, names, sorted(voices, key=repr))
         if likely != self._likely:
             self._likely = likely
-            self.renew()
+            self._renew()
 
         is_fresh = self._phrasebook.pack.says_what_was_done(tier)
         says_more = is_fresh or settings.announce.details == "always"
@@ -87,8 +87,14 @@ class Prewarmer:
                 if may_use_llm(settings, preferences, "tool" if narrates else "done"):
                     self._writer.prepare(preferences.llm_model or "")
 
-    def renew(self) -> None:
-        """Also call it when the settings change: old phrases may name an engine now forbidden."""
+    def reconfigure(self, now: float) -> None:
+        """Old phrases may name an engine that is now forbidden, or a project that is now muted."""
+        if likely := self._likely:
+            names = self._likely_names(self._board.active_agents(now), now)
+            self._likely = likely._replace(names=likely.names & names)
+        self._renew()
+
+    def _renew(self) -> None:
         if self._likely:
             self._translator.want(self._likely.voices)
             self.keep_warm()

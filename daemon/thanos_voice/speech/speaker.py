@@ -285,11 +285,7 @@ class Speaker:
 def _with_text(held: News, told: News) -> News:
     if held.event.answer is not told.event.answer:
         return held
-    # The very same event, where it can be, finds the LLM's line among the drafts.
-    event, preferences = told.event, held.event.preferences
-    if event.preferences != preferences:  # A reload has given its project another voice or pack.
-        event = replace(event, preferences=preferences)
-    return replace(held, event=event)
+    return replace(held, event=told.event).having(held.event.preferences)
 
 
 _QUIET_SETTINGS = "Try again later, or change the settings under [quiet]."

@@ -1,0 +1,99 @@
+"""A project that is muted or given a local voice stays on this machine from then on."""
+
+import subprocess
+
+import pytest
+
+from support.elevenlabs import KEY, ElevenLabs
+from support.home import write_settings
+from support.payloads import claude, prompt, stop
+from support.stage import staged, until
+from thanos_voice.board.agent import Agent
+from thanos_voice.ipc import wire
+from thanos_voice.speech.names import name_of
+
+ASKS = "Should I send the contract to the bank?"
+DID = "I rewrote the contract for the bank."
+LOCAL = '[projects]\nvoices = { acme = "system" }\n'
+MUTED = '[projects]\nmuted = ["acme"]\n'
+
+
+@pytest.fixture
+def cloud(monkeypatch):
+    monkeypatch.setenv("ELEVENLABS_API_KEY", KEY)
+    with ElevenLabs() as stand_in:
+        yield stand_in
+
+
+def settings(cloud, projects="", cloud_text="true"):
+    return (
+        f'{cloud.settings()}{projects}[announce]\nproject_names = "always"\n'
+        f'[voice]\nengines = ["elevenlabs", "system"]\npack = "plain"\ncloud_text = {cloud_text}\n'
+    )
+
+
+async def change(stage, text):
+    write_settings(text)
+    await stage.ask(wire.Reload())
+
+
+def private_texts(cloud):
+    return [text for text in cloud.texts if "acme" in text or "contract" in text]
+
+
+async def test_news_that_was_held_takes_the_new_voice(cloud):
+    async with staged(settings(cloud), score=90) as stage:
+        await stage.ask(wire.Mute())
+        await stage.line_for(stop(ASKS, "acme"))
+        await change(stage, settings(cloud, LOCAL))
+        await stage.ask(wire.Unmute())
+        assert "acme" in (await stage.line_for())["text"]
+    assert private_texts(cloud) == []
+
+
+@pytest.mark.parametrize("projects", [LOCAL, MUTED])
+async def test_a_working_agent_is_covered_before_its_next_event(cloud, projects):
+    async with staged(settings(cloud, cloud_text="false"), score=90) as stage:
+        await stage.line_for(stop(DID, "acme"))
+        await stage.send(prompt(project="acme"))
+        await stage.warm()
+        await change(stage, settings(cloud, projects))
+        await stage.warm()
+        await stage.ask(wire.Read("acme"))
+    assert private_texts(cloud) == []
+
+
+@pytest.mark.parametrize("projects", [LOCAL, MUTED])
+async def test_a_subagent_elsewhere_is_heard_and_gives_nothing_away(cloud, projects):
+    async with staged(settings(cloud, projects), score=90) as stage:
+        await stage.line_for(stop(DID, "acme"))
+        [agent] = stage.daemon.board.agents.values()
+        request = claude("PermissionRequest", "lib", agent_id="a1", session_id=agent.key[1])
+        assert (await stage.line_for(request))["outcome"] == "spoken"
+        await stage.warm()
+        await stage.ask(wire.Read("acme"))
+    assert private_texts(cloud) == []
+
+
+async def test_a_mute_by_name_finds_an_agent_in_a_subfolder_after_a_restart(cloud, home):
+    (home / "acme/backend").mkdir(parents=True)
+    subprocess.run(["git", "init", "-q", home / "acme"], check=True)
+    async with staged(settings(cloud, cloud_text="false")) as stage:
+        await stage.line_for(stop(ASKS, cwd=str(home / "acme/backend")))
+        assert stage.daemon.board.open_requests()
+    async with staged(settings(cloud, MUTED)) as stage:
+        assert stage.daemon.board.agents and not stage.daemon.board.open_requests()
+
+
+async def test_news_that_is_yet_to_be_pushed_takes_a_new_name():
+    async with staged() as stage:
+        await stage.line_for(stop(ASKS, "acme"))
+        current = stage.daemon.feed.current
+        await until(lambda: current)
+        await change(stage, '[projects]\nnames = { acme = "client" }')
+        assert [posted.post.name for posted in current.values()] == ["client"]
+
+
+def test_a_name_that_was_inherited_from_a_title_stays_off_the_disk():
+    agent = Agent(("claude-code", "new"), 0, 0, qualifier="merger", is_named_by_title=True)
+    assert name_of(agent).may_quote_prompt
