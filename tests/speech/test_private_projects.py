@@ -4,7 +4,6 @@ import subprocess
 
 import pytest
 
-from support.elevenlabs import KEY, ElevenLabs
 from support.home import write_settings
 from support.payloads import claude, prompt, stop
 from support.stage import staged, until
@@ -18,16 +17,9 @@ LOCAL = '[projects]\nvoices = { acme = "system" }\n'
 MUTED = '[projects]\nmuted = ["acme"]\n'
 
 
-@pytest.fixture
-def cloud(monkeypatch):
-    monkeypatch.setenv("ELEVENLABS_API_KEY", KEY)
-    with ElevenLabs() as stand_in:
-        yield stand_in
-
-
 def settings(cloud, projects="", cloud_text="true"):
     return (
-        f'{cloud.settings()}{projects}[announce]\nproject_names = "always"\n'
+        f'{cloud.settings()}{projects}[announce]\nproject_names = "always"\nremind_minutes = 0.9\n'
         f'[voice]\nengines = ["elevenlabs", "system"]\npack = "plain"\ncloud_text = {cloud_text}\n'
     )
 
@@ -48,6 +40,9 @@ async def test_news_that_was_held_takes_the_new_voice(cloud):
         await change(stage, settings(cloud, LOCAL))
         await stage.ask(wire.Unmute())
         assert "acme" in (await stage.line_for())["text"]
+        stage.clock_offset = 55
+        reminder = await stage.line_for()
+        assert reminder["occasion"] == "reminder" and "contract" in reminder["text"]
     assert private_texts(cloud) == []
 
 

@@ -5,7 +5,6 @@ import json
 import pytest
 
 from support.daemon import QUICK_VOICE, Daemon
-from support.elevenlabs import KEY, ElevenLabs
 from support.home import run_cli, write_settings
 from support.payloads import DONE, FAILED, QUESTION, claude, prompt, stop
 from support.sound_packs import PITCHES, entry, install_pack
@@ -241,13 +240,6 @@ async def test_a_projects_own_voice_is_made_before_its_first_event_and_heard_onl
             await stage.line_for(stop(project=project))
     [shop], [blog] = stage.ear.lines
     assert shop == prepared != blog
-
-
-@pytest.fixture
-def cloud(monkeypatch):
-    monkeypatch.setenv("ELEVENLABS_API_KEY", KEY)
-    with ElevenLabs() as stand_in:
-        yield stand_in
 
 
 async def test_a_projects_cloud_voice_gets_names_and_replies_only_with_consent(cloud):

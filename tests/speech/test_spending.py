@@ -5,7 +5,6 @@ import threading
 import pytest
 import trio
 
-from support.elevenlabs import KEY, ElevenLabs
 from support.home import write_settings
 from support.openrouter import LINE, OpenRouter, mock_translation
 from support.payloads import claude, prompt, stop
@@ -36,13 +35,6 @@ def llm():
     with HeldOpenRouter() as stand_in:
         yield stand_in
         stand_in.may_answer.set()
-
-
-@pytest.fixture
-def cloud(monkeypatch):
-    monkeypatch.setenv("ELEVENLABS_API_KEY", KEY)
-    with ElevenLabs() as stand_in:
-        yield stand_in
 
 
 def settings(llm, *, enabled=True, language="en", engines='["system"]'):
