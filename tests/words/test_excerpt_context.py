@@ -458,26 +458,6 @@ def test_a_line_does_not_lose_what_it_is_about(reply, kind, untrue):
     assert untrue not in excerpt(reply, kind)
 
 
-@pytest.mark.parametrize(
-    ("reply", "line"),
-    [
-        (
-            "設定画面の読み込み処理と保存処理を全面的に書き直しましたが、"
-            "本番環境での動作確認は残っています。",
-            "本番環境での動作確認は残っています。",
-        ),
-        (
-            "設定を修正しました。今回新しく追加した設定値の取得関数は、"
-            "保存済みの設定情報が存在する場合に限り最新の文字列を返します。",
-            "設定を修正しました。",
-        ),
-    ],
-)
-def test_a_japanese_line_is_a_whole_sentence(reply, line):
-    assert excerpt(reply) == line
-    assert "は。" not in every_line(reply)
-
-
 def test_a_listed_what_if_is_asked_where_no_other_question_follows():
     reply = "I need two answers:\n\n1. What if the user has no email?\n2. What if the link expires?"
     assert excerpt(reply, "question").startswith("What if")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from thanos_voice.words import grammar
 from thanos_voice.words.language import looks_english
-from thanos_voice.words.length import KANA, count_words
+from thanos_voice.words.length import count_words
 from thanos_voice.words.patterns import deferred
 from thanos_voice.words.signs import HTTP_CODES
 from thanos_voice.words.speakable import GAP, spoken
@@ -22,9 +22,11 @@ NEGATION = deferred(
 )
 _CONTRAST_WORDS = (
     r"but|however|although|(?<!even )(?<!as )though|except|unfortunately"
-    r"|aber|jedoch|pero|mais|mas|но"
+    r"|aber|jedoch|allerdings|pero|sin embargo|mais|cependant|toutefois|mas|porém|но|однако|maar"
 )
-CONTRAST = deferred(rf"\b(?<!-)(?:{_CONTRAST_WORDS})\b|但|不过|しかし|が、|하지만", re.IGNORECASE)
+CONTRAST = deferred(
+    rf"\b(?<!-)(?:{_CONTRAST_WORDS})\b|但|不过|しかし|ただし|が、|하지만|다만", re.IGNORECASE
+)
 _CONDITION = deferred(
     r"(?<!-)\b(?:unless|if|only|until|once|yet|(?<!while )still|apart from|aside from|other than"
     r"|assuming|provided|(?<!know )when|whenever|without|untested|unverified|partially|partly"
@@ -174,7 +176,6 @@ _ARROW_BEFORE_WORD = deferred(r" → (?=([a-z]+) \w)")
 _ARROW_BEFORE_STATUS = deferred(
     rf"(?<=[A-Za-z]) → (?=(?:{'|'.join(sorted(HTTP_CODES))})(?:[,.]|\Z))"
 )
-_JAPANESE = deferred(rf"[{KANA}]\W*\Z")
 _DASH = deferred(r" ?— ?| [-–] ")
 
 
@@ -206,8 +207,6 @@ def _arrow_or_dash(found: re.Match[str]) -> str:
 
 def clauses(sentence: str, limit: int) -> Iterator[tuple[float, str]]:
     """Openings that can stand alone, each after its cost."""
-    if _JAPANESE.search(sentence):
-        return  # Its verb, its tense and its "not" come last.
     is_english = looks_english(sentence)
     seen = set()
     bounds = [b.span() for cue in (SCOPE, _CONDITION, CAVEAT) for b in cue.finditer(sentence)]

@@ -55,8 +55,8 @@ def is_english(language: str) -> bool:
 @functools.lru_cache(maxsize=64)  # Many rules ask it of one sentence.
 def looks_english(text: str) -> bool:
     """Whether rules that were written for English apply to it."""
-    has_ideograph = re.search("[\u3040-\u9fff]", text)
-    return not has_ideograph and language_of(text, "unknown") == "en"
+    has_foreign_sign = re.search("[\u3040-\u9fff¿¡]", text)
+    return not has_foreign_sign and language_of(text, "unknown") == "en"
 
 
 def language_of(text: str, expected: str) -> str:

@@ -60,6 +60,7 @@ _NAME = deferred(  # Tried once for each word, or a long word would take quadrat
 _STEPS = deferred(r"[^\d\s%] ?(?:→|[-=]>) ?[^\d\s]")
 _CONTINUES = deferred(r"(?:Or|And|Where|Which|Are|Is|Were|Will) |(?:Before|After|Why|Not done):")
 _NEXT_STEP = cue(r"(?:after (?:that|this)(?=,| (?:you|I|we|it|the) )|afterwards?|from there)\b")
+_THE_FOLLOWING = cue(r"以下|如下|次の|下記|다음|следующ|folgend|siguiente|seguinte|suivant")
 _ON_BRANCH = cue(r"(?:now )?on (?:branch |\S+,)")
 
 
@@ -84,7 +85,8 @@ def line_of(sentence: Sentence, kind: Kind, limit: int) -> tuple[str, float]:
         return "", 0
     if not looks_english(line):
         is_caption = sentence.text.endswith((":", "：")) or sentence.role == "heading"
-        return ("", 0) if is_caption and words < MIN_CAPTION_WORDS else (line, cost)
+        leads_on = is_caption and (words < MIN_CAPTION_WORDS or _THE_FOLLOWING.search(line))
+        return ("", 0) if leads_on else (line, cost)
     is_trouble_needed = kind == "failed" and (cost or tells_of_trouble(sentence.text))
     if is_trouble_needed and not tells_of_trouble(line):
         return "", 0

@@ -120,10 +120,12 @@ def _asks(found: list[Sentence], limit: int) -> Iterator[Ask]:
     places.sort(key=lambda place: is_question(found[place].text))
     for place in places[-MAX_ASKS:]:
         sentence = found[place]
+        if place and _may_be_an_alternative(found[place - 1], sentence):
+            continue
         question = _as_question(sentence.text)
         both = _with_alternative(question, found[place + 1 :])
         line, cost = _shortened(both, limit)
-        if not line and both != question:
+        if not line and both != question and looks_english(both):
             line, cost = _shortened(question, limit)
         if not line or (
             sentence.role == "item" and not grammar.has_verb(line) and looks_english(line)
@@ -211,9 +213,17 @@ def _is_answered(found: list[Sentence], place: int) -> bool:
     return is_statement and not _ADDRESSES.search(answer) and " or " not in found[place].text
 
 
+def _may_be_an_alternative(before: Sentence, sentence: Sentence) -> bool:
+    """In another language, two questions in a row are said together or not at all."""
+    is_second = is_question(before.text) and before.block == sentence.block
+    return is_second and not looks_english(f"{before.text} {sentence.text}")
+
+
 def _with_alternative(text: str, later: list[Sentence]) -> str:
     """One choice may be written as two questions: "Ship it? Or wait for the review?"."""
     following = next((s.text for s in later if not s.is_part), "")
+    if is_question(text) and is_question(following) and not looks_english(f"{text} {following}"):
+        return f"{text} {following}"
     is_yes_or_no = text.endswith("?") and not re.search(r"(?i)\b(?:or|what|which|how)\b", text)
     if is_yes_or_no and re.match(r"Or .*\?\Z", following):
         return f"{text[:-1]}, o{following[1:]}"

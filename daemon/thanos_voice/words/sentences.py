@@ -21,7 +21,7 @@ from thanos_voice.words.clauses import (
 )
 from thanos_voice.words.gaps import mended
 from thanos_voice.words.language import looks_english
-from thanos_voice.words.length import count_words, limit_words
+from thanos_voice.words.length import KANA, count_words, limit_words
 from thanos_voice.words.patterns import deferred
 from thanos_voice.words.signs import CURRENCY
 from thanos_voice.words.speakable import GAP, ended
@@ -39,6 +39,9 @@ _BOUNDARY = deferred(
 _ASIDE = deferred(
     r" ?(?<![\w\"“])[(（][^()（）]{0,200}[)）]|（[^（）]{0,200}）| — [^—]{1,120} —(?= [a-z])"
 )
+_CHINESE_DEPENDENCE = deferred(r"[?？]|除[了非]|前提|[还還]是|或者|只要|否[则則]|可以")
+# As in "z. B." and "beim 2. Durchlauf".
+_ABBREVIATION = deferred(r"(?:\A| )(?:[^\W\d]|\d\d?|p\. ej|ex)\.\Z")
 _SHARE = deferred(r" ?\((\d{1,4})(?:/| of )(\d{1,4})\)")
 _VALUE = deferred(rf" ?\([-−+{CURRENCY}]\D?\d")
 _STATUS = deferred(
@@ -92,7 +95,13 @@ _ARTICLE = deferred(
 
 
 def sentences(prose: str) -> list[str]:
-    return [sentence for part in _BOUNDARY.split(prose) if (sentence := part.strip())]
+    found: list[str] = []
+    for part in filter(None, map(str.strip, _BOUNDARY.split(prose))):
+        if found and _ABBREVIATION.search(found[-1][-8:]) and not looks_english(prose):
+            found[-1] += f" {part}"
+        else:
+            found.append(part)
+    return found
 
 
 def abridge(sentence: str, limit: int) -> tuple[str, float]:
@@ -120,6 +129,8 @@ def abridge(sentence: str, limit: int) -> tuple[str, float]:
         return ended(whole), 0
     if contrast := CONTRAST.search(sentence, 1):
         return _around_contrast(sentence, contrast.start(), limit)
+    if not (looks_english(sentence) or _is_chinese_report(sentence)):
+        return "", 0  # What follows a comma may be an exception, an alternative or the verb.
     if (opening := _SCENE_SETTING.match(sentence)) and not qualifies(opening[0]):
         return abridge(sentence[opening.end() :], limit)
     ending = "?" if whole.endswith("?") else ""
@@ -132,6 +143,15 @@ def abridge(sentence: str, limit: int) -> tuple[str, float]:
     while dangling := grammar.DANGLING.search(start):
         start = start[: dangling.start()]
     return ended(start and start.rstrip(",") + ending), BLUNT_COST
+
+
+def _is_chinese_report(sentence: str) -> bool:
+    """Its commas join whole statements, unless it has one of a few words."""
+    return _is_chinese(sentence) and not _CHINESE_DEPENDENCE.search(sentence)
+
+
+def _is_chinese(text: str) -> bool:
+    return bool(re.search("[\u3400-\u9fff]", text)) and not re.search(f"[{KANA}]", text)
 
 
 def clipped(line: str, limit: int) -> str:
@@ -160,6 +180,10 @@ def without_asides(sentence: str) -> str:
 def _matters(found: re.Match[str]) -> bool:
     """Whether an aside limits the claim or ends it. A long one mostly explains it."""
     aside, start = found[0], found.string[: found.start()]
+    if not looks_english(found.string):
+        is_prose = count_words(aside) > 2 and "`" not in aside and not _is_chinese(found.string)
+        if is_prose or qualifies(aside):
+            return True
     after = found.string[found.end() :].strip(" .!?:")
     is_object = not after or (_VALUE.match(aside) and after.split()[0] in grammar.PREPOSITIONS)
     if grammar.DANGLING.search(start[-20:]) and is_object:

@@ -15,6 +15,7 @@ from thanos_voice.words.clauses import (
     TWO_PART,
     qualifies,
 )
+from thanos_voice.words.language import looks_english
 from thanos_voice.words.length import count_words
 from thanos_voice.words.letter_case import capitalised, in_lower_case
 from thanos_voice.words.lines import count_names, line_of, names_one_thing_twice
@@ -232,10 +233,15 @@ def _with_its_list(found: list[Sentence], place: int, limit: int) -> Wording | N
     if files > MAX_FILES or (files and caption.lower() in ("changed", "modified")):
         return None
     total = max(len(items), _counted(caption))
+    is_english = looks_english(" ".join([caption, *(item.text for item in items[:3])]))
     for count in range(len(names), 0, -1):
         *others, last = names[:count] + ["more"] * (count < total)
         joint = ", and" if last == "more" else " or" if _ALTERNATIVES.search(caption) else " and"
         listed = f"{', '.join(others)}{joint} {last}" if others else last
+        if not is_english:
+            if count < total:
+                break
+            listed = ", ".join(names)
         if count == 1 < len(items) and count_words(names[0]) < MIN_ONLY_NAME_WORDS:
             break
         if count_words(line := f"{capitalised(caption)}: {listed}.") <= limit:
