@@ -88,7 +88,7 @@ def test_an_apology_excuses_nothing_else_in_its_sentence(apology):
 @pytest.mark.parametrize("apology", ["Sorry about that,", "Apologies for the confusion —"])
 def test_what_follows_an_apology_is_judged_by_itself(apology):
     assert judge(f"{apology} the link now points to the docs.") != "failed"
-    assert judge(f"{apology} I fixed the link to the docs.") == "done"
+    assert judge(f"{apology} I added the export button.") == "done"
     assert judge(f"{apology} I updated the wrong table.") != "done"
     assert judge(f"{apology} the build still fails.") == "failed"
 

@@ -42,7 +42,7 @@ _SENTENCE_END = deferred(
 # As a sentence of its own, it does not make bad news of what follows.
 _OPENING_APOLOGY = deferred(
     r"\A((?:sorry|apologies) (?:about|for) (?:that|this|the (?:delay|wait|confusion)))(?:,| ?—)"
-    r"(?! ?(?:i(?! fixed| corrected)|my)\b|.{0,80}\bwrong\b) ?"  # These admit to a mistake.
+    r"(?!.{0,80}\b(?:wrong|mistake|accident\w*|forgot|broke|lost)\b) ?"
 )
 _UNABLE = deferred(
     r"\b(?:c(?:an|ould) not|unable to|not (?:(?:been|be|yet) )?(?:able|managed?) to)\b"
