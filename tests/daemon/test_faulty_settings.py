@@ -118,7 +118,15 @@ def test_the_service_tells_what_holds_and_speaks_again_once_mended():
         assert daemon.status()["quiet"] is None
 
 
-@pytest.mark.parametrize("mistake", ['pack = "plian"', '[piper]\nvoice = "en_US-jonh-medium"'])
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        'pack = "plian"',
+        '[piper]\nvoice = "en_US-jonh-medium"',
+        '[projects.packs]\nshop = "plian"',
+        '[projects.voices]\nshop = "sytem"',
+    ],
+)
 async def test_a_missing_pack_or_voice_keeps_no_other_edit_from_a_reload(mistake):
     async with staged() as stage:
         write_settings(f'{QUICK_VOICE}{mistake}\n[projects]\nmuted = ["secret"]')
@@ -132,7 +140,7 @@ async def test_a_missing_pack_or_voice_keeps_no_other_edit_from_a_reload(mistake
     "mistake",
     [
         f'{QUICK_VOICE}[projects]\nmuted = ["$CLIENTS/secret"]',
-        f'{QUICK_VOICE}[projects.voices]\nshop = "piper:en_US-jonh-medium"',
+        '[voice]\nengines = ["piper"]\n[projects.voices]\nshop = "piper:en_US-jonh-medium"',
         '[voice]\nengines = ["piper"]\n[piper]\nvoice = "en_US-jonh-medium"',
         '[voice]\nengines = ["piper", "elevenlabs", "system"]\n[piper]\nfolder = "nowhere"',
     ],

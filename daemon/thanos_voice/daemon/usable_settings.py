@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from itertools import zip_longest
 
+from msgspec.structs import replace
+
 from thanos_voice.base.errors import UserError
 from thanos_voice.events import Preferences
 from thanos_voice.intake.projects import expanded
@@ -21,7 +23,12 @@ def check_reloadable(wanted: Settings, current: Settings) -> None:
     """As `check_usable`, but what has a stand-in and a notice keeps no other edit back."""
     engines = wanted.voice.engines
     unbacked = [name for name, after in zip_longest(engines, engines[1:]) if after != STAND_IN]
-    check_usable(wanted.having("voice.pack", current.voice.pack), current, engines=unbacked)
+    # A mistyped engine gives way to the local ones. A missing model does only if there is another.
+    named = {key: voice for key, voice in wanted.projects.voices.items() if ":" in voice}
+    projects = replace(wanted.projects, packs={}, voices={} if STAND_IN in engines else named)
+    rest = replace(wanted.having("voice.pack", current.voice.pack), projects=projects)
+    check_usable(rest, current, engines=unbacked)
+    check_folders(_folders(wanted) - _folders(current))
 
 
 def check_usable(
