@@ -87,6 +87,9 @@ def prompt_mark(prompt: str) -> int:
     return text_mark(" ".join(prompt[:400].split())[:200])
 
 
+LOCAL_VOICE = ""  # As a `voice_entry`: it is no key, and so is spoken on this machine.
+
+
 class Preferences(msgspec.Struct, frozen=True):
     """What a session's variables ask for. None leaves the choice to the settings."""
 

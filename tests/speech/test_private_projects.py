@@ -92,3 +92,34 @@ async def test_news_that_is_yet_to_be_pushed_takes_a_new_name():
 def test_a_name_that_was_inherited_from_a_title_stays_off_the_disk():
     agent = Agent(("claude-code", "new"), 0, 0, qualifier="merger", is_named_by_title=True)
     assert name_of(agent).may_quote_prompt
+
+
+async def test_a_subagents_text_does_not_go_to_its_parents_cloud_voice(cloud):
+    text = settings(cloud, '[projects]\nvoices = { blog = "elevenlabs" }\n')
+    async with staged(text.replace('"elevenlabs", "system"', '"system"'), score=90) as stage:
+        await stage.send(prompt(project="blog", session="s"))
+        tool = {"command": "cp a b", "description": "Copy the contract"}
+        request = claude(
+            "PermissionRequest", "acme", agent_id="a1", session_id="s", tool_input=tool
+        )
+        assert "contract" in (await stage.line_for(request))["text"]
+    assert private_texts(cloud) == []
+
+
+@pytest.mark.parametrize(("parent", "child", "count"), [("acme", "lib", 1), ("blog", "acme", 0)])
+async def test_a_subagents_request_goes_by_its_own_project_after_a_restart(parent, child, count):
+    async with staged(MUTED) as stage:
+        await stage.send(prompt(project=parent, session="s"))
+        await stage.line_for(claude("PermissionRequest", child, agent_id="a1", session_id="s"))
+    async with staged(MUTED) as stage:
+        [agent] = stage.daemon.board.agents.values()
+        assert (len(agent.requests), len(stage.daemon.board.open_requests())) == (1, count)
+
+
+async def test_a_working_agent_is_watched_again_once_its_project_is_unmuted():
+    async with staged("[announce]\nstall_minutes = 1") as stage:
+        await stage.send(prompt(project="acme"))
+        await stage.status()
+        await change(stage, MUTED)
+        await change(stage, "[announce]\nstall_minutes = 1")
+        assert stage.daemon.board.next_tick()

@@ -9,13 +9,21 @@ from msgspec.structs import asdict, replace
 
 from thanos_voice.base.bounded import remember
 from thanos_voice.board.states import IN_TURN, State, Trigger, after
-from thanos_voice.events import SCRIPT_HOST, Event, EventType, Place, Preferences, Task, text_mark
+from thanos_voice.events import (
+    LOCAL_VOICE,
+    SCRIPT_HOST,
+    Event,
+    EventType,
+    Place,
+    Preferences,
+    Task,
+    text_mark,
+)
 from thanos_voice.news import Kind, News
 
 MAX_RUNNING_CALLS = 64
 MAX_SUBAGENTS = 64
 MAX_TODOS = 256
-LOCAL_VOICE = ""  # No key of `projects.voices`, and such an entry is spoken on this machine.
 FORGOTTEN = "?"  # In place of the checksum of a call that began before a restart.
 
 
@@ -146,10 +154,11 @@ class Agent(Struct):
 
     def with_its_voice(self, event: Event) -> Event:
         """A subagent's news from another project still has this agent's name in it."""
-        entry = LOCAL_VOICE if self.preferences.is_project_muted else self.preferences.voice_entry
-        if not event.subagent or entry is None or event.preferences.voice_entry:
+        own, theirs = self.preferences, event.preferences
+        is_private = own.is_project_muted or own.voice_entry not in (None, theirs.voice_entry)
+        if not (event.subagent and is_private):
             return event
-        return replace(event, preferences=replace(event.preferences, voice_entry=entry))
+        return replace(event, preferences=replace(theirs, voice_entry=LOCAL_VOICE))
 
     def move(self, trigger: Trigger) -> None:
         self.state = after(self.state, trigger)

@@ -112,7 +112,7 @@ class Board:
         agent.seen, agent.was_told_inactive = now, False
         agent.is_blocked = False
         excluded = exclusion(event, self.settings)
-        agent.is_excluded = excluded is not None or agent.preferences.is_project_muted
+        agent.is_excluded = excluded is not None
         self.has_ignored_sdk |= excluded == reasons.ON_SDK
         # A subagent has a list of its own, but a teammate works off the main agent's items.
         is_ours = not event.subagent or (event.todo and event.todo in agent.open_todos)

@@ -32,5 +32,4 @@ def relabel_agent(
         own = relabel(agent.event(EventType.WORKING))
         agent.place, agent.preferences = replace(agent.place, project=own.project), own.preferences
     agent.revise_news(revised)
-    agent.is_excluded |= agent.preferences.is_project_muted
     return changes

@@ -14,6 +14,7 @@ from thanos_voice.hosts.common import API_ERROR
 from thanos_voice.memory.formats import (
     AnswerName,
     CauseName,
+    Elsewhere,
     Private,
     StateName,
     StoredAgent,
@@ -35,9 +36,6 @@ _NO_PREFERENCES = Preferences()
 def store_agent(agent: Agent, summaries: Mapping[int, str] | None) -> StoredAgent:
     """Without `summaries`, it holds no word of a prompt or a reply."""
     private = Private(name=agent.qualifier * agent.is_named_by_title, title=agent.place.title)
-    preferences = None
-    if agent.preferences != _NO_PREFERENCES:
-        preferences = msgspec.convert(agent.preferences, StoredPreferences, from_attributes=True)
     return StoredAgent(
         host=agent.key[0],
         session=agent.key[1],
@@ -47,7 +45,7 @@ def store_agent(agent: Agent, summaries: Mapping[int, str] | None) -> StoredAgen
         state=cast(StateName, agent.state.name.lower()),
         place=_store_place(agent.place),
         qualifier="" if agent.is_named_by_title else agent.qualifier,
-        preferences=preferences,
+        preferences=_store_preferences(agent.preferences),
         is_excluded=agent.is_excluded,
         prompted_at=agent.prompted_at,
         cause=cast(CauseName, agent.cause.name.lower()) if agent.cause else None,
@@ -102,7 +100,7 @@ def restore_agent(stored: StoredAgent, now: float) -> Agent:
         place=replace(Place(**asdict(stored.place)), process=process, title=private.title),
         qualifier=private.name or stored.qualifier,
         is_named_by_title=bool(private.name),
-        preferences=Preferences(**asdict(stored.preferences or StoredPreferences())),
+        preferences=_restore_preferences(stored.preferences),
         is_excluded=stored.is_excluded,
         prompted_at=stored.prompted_at,
         cause=Cause[stored.cause.upper()] if stored.cause else None,
@@ -142,6 +140,16 @@ def _coarse(time: float) -> float:
     return math.ceil(time / SEEN_STEP_SECONDS) * SEEN_STEP_SECONDS
 
 
+def _store_preferences(preferences: Preferences) -> StoredPreferences | None:
+    if preferences == _NO_PREFERENCES:
+        return None
+    return msgspec.convert(preferences, StoredPreferences, from_attributes=True)
+
+
+def _restore_preferences(stored: StoredPreferences | None) -> Preferences:
+    return Preferences(**asdict(stored or StoredPreferences()))
+
+
 def _store_place(place: Place) -> StoredPlace:
     shows_title = place.title and place.title.lower() in place.window.lower()
     return StoredPlace(
@@ -163,8 +171,12 @@ def _store_request(agent: Agent, call: Call, summaries: Mapping[int, str] | None
     fingerprint, has_checksum = _CHECKSUM.subn(f":#{news.id}", call.fingerprint)
     tool = news.event.tool or (fingerprint.rpartition(":")[0] if has_checksum else "")
     beside = (c for c in agent.running if c not in agent.requests and c.is_of(call.subagent, tool))
+    event, elsewhere = news.event, None
+    if event.subagent and event.folder not in ("", agent.place.folder):
+        elsewhere = Elsewhere(event.folder, event.project, _store_preferences(event.preferences))
     return replace(
         _store_news(news, summaries),
+        elsewhere=elsewhere,
         subagent=call.subagent,
         call=fingerprint,
         call_id=agent.running.get(call, ""),
@@ -203,6 +215,9 @@ def _restore_news(stored: StoredNews, agent: Agent, now: float) -> News:
         headless=stored.headless,
         on_sdk=stored.on_sdk,
     )
+    if there := stored.elsewhere:
+        preferences = _restore_preferences(there.preferences)
+        event = replace(event, folder=there.folder, project=there.project, preferences=preferences)
     return News(
         stored.id, stored.kind, event, stored.since, stored.due, stored.exclusion, stored.is_doubted
     ).no_later_than(now)

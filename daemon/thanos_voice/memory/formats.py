@@ -30,6 +30,29 @@ class Private(Stored, frozen=True, kw_only=True):
     text: str = ""  # A summary, or the line that was said.
 
 
+class StoredPreferences(Stored, frozen=True, kw_only=True):
+    muted: bool | None = None
+    language: str | None = None
+    engines: tuple[str, ...] | None = None
+    voice_id: str | None = None
+    voice_model: str | None = None
+    cache: bool | None = None
+    llm: bool | None = None
+    llm_model: str | None = None
+    narrate_tools: bool | None = None
+    pack_entry: str | None = None
+    voice_entry: str | None = None
+    is_project_muted: bool = False
+
+
+class Elsewhere(Stored, frozen=True):
+    """Where a subagent asked, if not in its parent's folder."""
+
+    folder: str = ""
+    project: str = ""
+    preferences: StoredPreferences | None = None
+
+
 class StoredNews(Stored, frozen=True, kw_only=True):
     id: Id
     kind: Kind
@@ -47,6 +70,7 @@ class StoredNews(Stored, frozen=True, kw_only=True):
     was_sent_back: bool = False
     headless: bool = False
     on_sdk: bool = False
+    elsewhere: Elsewhere | None = None
     private: Private | None = None
 
 
@@ -61,21 +85,6 @@ class StoredPlace(Stored, frozen=True, kw_only=True):
     terminal: dict[str, str] = {}
     process: tuple[Annotated[int, Meta(ge=1, lt=2**31)], int] | None = None  # Its id and start.
     remote: bool = False
-
-
-class StoredPreferences(Stored, frozen=True, kw_only=True):
-    muted: bool | None = None
-    language: str | None = None
-    engines: tuple[str, ...] | None = None
-    voice_id: str | None = None
-    voice_model: str | None = None
-    cache: bool | None = None
-    llm: bool | None = None
-    llm_model: str | None = None
-    narrate_tools: bool | None = None
-    pack_entry: str | None = None
-    voice_entry: str | None = None
-    is_project_muted: bool = False
 
 
 class StoredAgent(Stored, frozen=True, kw_only=True):

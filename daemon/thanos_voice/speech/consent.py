@@ -66,9 +66,8 @@ def private_voice(
 ) -> Voice:
     """For a reply's text and a project's name, which reach a cloud voice only with consent."""
     voice = template_voice(settings, preferences, tier)
-    if settings.voice.cloud_text or may_use_llm(settings, preferences, kind):
-        return voice
-    return on_this_machine(voice)
+    has_consent = settings.voice.cloud_text or may_use_llm(settings, preferences, kind)
+    return voice if has_consent and not preferences.is_project_muted else on_this_machine(voice)
 
 
 def on_this_machine(voice: Voice) -> Voice:
