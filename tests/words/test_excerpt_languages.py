@@ -10,6 +10,8 @@ from thanos_voice.words.excerpt import excerpt
     [
         "Tous les tests passent désormais sur Linux et sur macOS, sauf ceux du module de paiement "
         "qui exigent une clé Stripe.",
+        "A função arredonda sempre para o número par mais próximo, por isso o resultado do teste "
+        "de ontem foi dois.",
         "今回新しく追加した設定値の取得関数は、保存済みの設定情報が存在する場合に限り最新の文字列を返します。",
         "你希望我现在直接删除旧的用户表，还是先保留到迁移后的数据全部验证完再处理？",
     ],

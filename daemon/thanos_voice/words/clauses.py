@@ -22,7 +22,8 @@ NEGATION = deferred(
 )
 _CONTRAST_WORDS = (
     r"but|however|although|(?<!even )(?<!as )though|except|unfortunately"
-    r"|aber|jedoch|allerdings|pero|sin embargo|mais|cependant|toutefois|mas|porém|но|однако|maar"
+    r"|aber|jedoch|allerdings|pero|sin embargo|cependant|toutefois|mas|porém|но|однако|maar"
+    r"|(?<![^\W\d] )mais"  # After a word, it is as often Portuguese for "more".
 )
 CONTRAST = deferred(
     rf"\b(?<!-)(?:{_CONTRAST_WORDS})\b|但|不过|しかし|ただし|が、|하지만|다만", re.IGNORECASE
