@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterable
 from itertools import zip_longest
 
-from msgspec.structs import replace
-
 from thanos_voice.base.errors import UserError
 from thanos_voice.events import Preferences
 from thanos_voice.intake.projects import expanded
@@ -19,25 +17,7 @@ from thanos_voice.voices.catalogue import build_engine
 from thanos_voice.voices.voice import STAND_IN
 
 
-def check_reloadable(wanted: Settings, current: Settings) -> None:
-    """As `check_usable`, but what has a stand-in and a notice keeps no other edit back."""
-    engines = wanted.voice.engines
-    unbacked = [name for name, after in zip_longest(engines, engines[1:]) if after != STAND_IN]
-    # A mistyped engine gives way to the local ones. A missing model does only if there is another.
-    named = {key: voice for key, voice in wanted.projects.voices.items() if ":" in voice}
-    projects = replace(wanted.projects, packs={}, voices={} if STAND_IN in engines else named)
-    rest = replace(wanted.having("voice.pack", current.voice.pack), projects=projects)
-    check_usable(rest, current, engines=unbacked)
-    check_folders(_folders(wanted) - _folders(current))
-
-
-def check_usable(
-    wanted: Settings,
-    current: Settings,
-    *,
-    may_download: bool = False,
-    engines: Iterable[str] = ENGINES,
-) -> None:
+def check_usable(wanted: Settings, current: Settings, *, may_download: bool = False) -> None:
     """Raises UserError. Only what changes is checked, so that an old fault blocks nothing."""
     known = packs_by_setting(current)
     for setting, name in packs_by_setting(wanted).items():
@@ -45,15 +25,41 @@ def check_usable(
             loaded = load_pack(name, setting)
             if may_download:  # Only a command has the time to decode the sounds.
                 check_audible(loaded)
-    for value in sorted({*wanted.projects.voices.values()} - {*current.projects.voices.values()}):
+    _check_project_voices(_new_project_voices(wanted, current), wanted, may_download=may_download)
+    _check_engines(ENGINES, wanted, current, may_download=may_download)
+    check_folders(_folders(wanted) - _folders(current))
+
+
+def check_reloadable(wanted: Settings, current: Settings) -> None:
+    """As `check_usable`, but what has a stand-in and a notice keeps no other edit back."""
+    engines = wanted.voice.engines
+    # A mistyped engine gives way to the local ones. A missing model does only if there is another.
+    if STAND_IN not in engines:
+        named = (voice for voice in _new_project_voices(wanted, current) if ":" in voice)
+        _check_project_voices(named, wanted, may_download=False)
+    unbacked = (name for name, after in zip_longest(engines, engines[1:]) if after != STAND_IN)
+    _check_engines(unbacked, wanted, current, may_download=False)
+    check_folders(_folders(wanted) - _folders(current))
+
+
+def _new_project_voices(wanted: Settings, current: Settings) -> list[str]:
+    return sorted({*wanted.projects.voices.values()} - {*current.projects.voices.values()})
+
+
+def _check_project_voices(values: Iterable[str], wanted: Settings, *, may_download: bool) -> None:
+    for value in values:
         engine, name = split_voice(value)
         if name and (key := voice_key(engine)):
             own = build_engine(engine, wanted.having(key, name))
             own.check_settings(wanted, may_download=may_download)
-    for name in engines:
+
+
+def _check_engines(
+    names: Iterable[str], wanted: Settings, current: Settings, *, may_download: bool
+) -> None:
+    for name in names:
         if getattr(wanted, name, None) != getattr(current, name, None):
             build_engine(name, wanted).check_settings(current, may_download=may_download)
-    check_folders(_folders(wanted) - _folders(current))
 
 
 def new_downloads(wanted: Settings, current: Settings) -> dict[str, int]:
