@@ -91,7 +91,9 @@ def changes_a_number(line: str, source: str) -> bool:
 
 
 def _reverses_a_bound(line: str, source: str) -> bool:
-    ours, theirs = _bounds(line), _bounds(source)
+    if not (ours := _bounds(line)):
+        return False
+    theirs = _bounds(source)
     return any((digits, not is_lower) in theirs for digits, is_lower in ours - theirs)
 
 

@@ -90,7 +90,7 @@ class Agenda:
 
     def relabel(self, relabel: Callable[[Event], Event]) -> None:
         """After a change of settings, what is yet to be said takes its project's new voice."""
-        for item in (*self._true.values(), *self.backlog):
+        for item in {*self._true.values(), *self.backlog}:
             item.news = item.news.having(relabel(item.news.event).preferences)
 
     def outstanding(self) -> Outstanding:

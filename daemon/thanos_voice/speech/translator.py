@@ -64,9 +64,8 @@ class Translator:
         return local if is_coming and self._synthesizer.speaks(local) else english
 
     def notices(self) -> Iterator[Notice]:
-        spoken = [t.text for pack in self._packs for t in pack.every_template() if not t.sound]
-        # A pack from before `stopped` existed is whole without it.
-        spoken = [text for text in spoken if text != Phrases().stopped]
+        spoken = {t.text for pack in self._packs for t in pack.every_template() if not t.sound}
+        spoken.discard(Phrases().stopped)  # A pack from before that kind is whole without it.
         for language, preferences in self._languages().items():
             voice = template_voice(self._settings, preferences, "high")
             if not self._synthesizer.speaks(voice):
@@ -75,7 +74,7 @@ class Translator:
                     f'No engine has a voice for the language "{language}", so English is spoken.',
                     "Name one under [piper] voices, or add an engine that has it.",
                 )
-            elif not self.known(voice).keys() >= set(spoken):
+            elif not self.known(voice).keys() >= spoken:
                 failure = self._errors.get(language)
                 cause = f" ({failure})" if failure else ""
                 fix = _WAIT if may_use_llm(self._settings, preferences) else _SWITCH_ON
