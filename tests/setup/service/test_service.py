@@ -61,7 +61,7 @@ def test_a_daemon_started_by_hand_gives_way_to_the_service(systemd):
     with Daemon(None) as daemon:
         assert "service restart" in run_cli("doctor").stdout
         assert "Restarted the daemon under systemd" in service("restart")
-        assert daemon.process.poll() == 0
+        assert daemon.process.wait(30) == 0
 
 
 def test_a_manager_without_our_service_is_not_given_one(launchd, home):
@@ -81,7 +81,9 @@ def test_a_mac_sees_with_ps_that_the_daemon_has_ended(monkeypatch):
     with Daemon(None) as daemon, monkeypatch.context() as mac:
         mac.setattr(system, "NAME", "darwin")
         unmanaged.stop(daemon.process.pid)
-        assert daemon.process.poll() == 0
+        assert not paths.socket_path().exists()
+        # A process loses its command line a moment before its parent can collect it.
+        assert daemon.process.wait(30) == 0
 
 
 @pytest.mark.parametrize("command", ["stop", "restart"])
