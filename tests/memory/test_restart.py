@@ -66,6 +66,14 @@ def test_the_board_and_history_survive_and_nothing_is_replayed(room, how):
     assert {stat.S_IMODE(f.stat().st_mode) for f in paths.state_dir().glob("*.json")} == {0o600}
 
 
+def test_a_spoken_record_has_a_text_after_a_restart_even_if_none_was_kept(room):
+    with Daemon(HIGH) as daemon:
+        daemon.send(stop("I rewrote the contract for the bank."))
+        assert "contract" in daemon.settled()[0]["text"]
+        daemon.restart()
+        assert [(r["outcome"], r["text"]) for r in daemon.history()] == [("spoken", "")]
+
+
 def test_a_restart_unmutes_no_project_that_only_the_disk_tells(room, home):
     (home / "shop/.git").mkdir(parents=True)
     (home / "shop/api").mkdir()

@@ -47,7 +47,7 @@ def restore_record(stored: StoredRecord) -> tuple[Record, Record]:
         outputs={name: Delivery(why is None, why) for name, why in stored.outputs.items()},
     )
     private = stored.private or Private()
-    whole = replace(censored, name=private.name or stored.name, text=private.text or stored.text)
+    whole = replace(censored, name=private.name or stored.name, text=private.text or censored.text)
     return whole, censored
 
 
