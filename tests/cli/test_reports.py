@@ -8,10 +8,12 @@ import unicodedata
 from datetime import UTC, datetime
 
 import pytest
+from click.testing import CliRunner
 
 from support.daemon import Daemon
 from support.home import run_cli
 from thanos_voice.base import paths, system
+from thanos_voice.cli import control, status
 from thanos_voice.ipc import wire
 from thanos_voice.ipc.client import DaemonAbsent, DaemonStuck, tell
 from thanos_voice.ipc.reports import Delivery, Record
@@ -109,3 +111,11 @@ def test_on_a_mac_a_refusal_from_a_daemon_that_holds_its_lock_is_no_absence(monk
         fcntl.flock(lock, fcntl.LOCK_EX)
         with pytest.raises(DaemonStuck, match="does not answer"):
             tell(wire.Reload())
+
+
+@pytest.mark.parametrize("command", [status.status, control.reload])
+def test_a_daemon_of_another_version_is_pointed_out(monkeypatch, command):
+    with Daemon():
+        assert "This command is version" not in CliRunner().invoke(command).output
+        monkeypatch.setattr(status, "__version__", "9.0.0")
+        assert "This command is version 9.0.0" in CliRunner().invoke(command).output

@@ -84,6 +84,12 @@ async def test_a_refused_parameter_is_given_up_once(
     assert writer.notices() == []
 
 
+async def test_a_parameter_that_a_server_fails_on_is_given_up_too(openrouter, make_writer):
+    openrouter.objection, openrouter.objection_status = older_openai, 500
+    assert await make_writer(base_url=f"{openrouter.url}/v1").write(BRIEF) == LINE
+    assert ["reasoning_effort" in chat for chat in openrouter.chats] == [True, False]
+
+
 @pytest.mark.parametrize(("fault", "tries"), [("is too large", 1), ("is not allowed", 2)])
 async def test_no_request_goes_without_a_limit_on_tokens(openrouter, make_writer, fault, tries):
     openrouter.objection = lambda _: f"'max_tokens' or 'max_completion_tokens' {fault}"

@@ -63,7 +63,8 @@ class OpenRouter(StandIn):
         self.limit_remaining = None
         self.has_key_route = True
         self.is_lm_studio = False
-        self.objection = None  # Given a request's body, returns the message of a 400, if any.
+        self.objection = None  # Given a request's body, returns the message of a refusal, if any.
+        self.objection_status = 400
         # Id → expiration date.
         self.models = dict.fromkeys((LlmSettings().model, *LlmSettings().fallback_models))
         self.translate = mock_translation  # If None, translations are answered with `.line`.
@@ -91,7 +92,7 @@ class OpenRouter(StandIn):
             exchange.reply({"data": listed})
         elif route == "/chat/completions":
             if complaint := self.objection and self.objection(request.json):
-                exchange.reply(error(400, complaint), 400)
+                exchange.reply(error(self.objection_status, complaint), self.objection_status)
             else:
                 exchange.reply(completion(self._content(request.json), self.finish_reason))
         elif self.is_lm_studio:
