@@ -125,6 +125,7 @@ def test_the_service_tells_what_holds_and_speaks_again_once_mended():
         '[piper]\nvoice = "en_US-jonh-medium"',
         '[projects.packs]\nshop = "plian"',
         '[projects.voices]\nshop = "sytem"',
+        '[projects.voices]\nshop = "piper:nobody"',
     ],
 )
 async def test_a_missing_pack_or_voice_keeps_no_other_edit_from_a_reload(mistake):
@@ -133,7 +134,10 @@ async def test_a_missing_pack_or_voice_keeps_no_other_edit_from_a_reload(mistake
         await stage.ask(wire.Reload())
         assert stage.daemon.settings.projects.muted == ("secret",)
         assert (await stage.line_for(stop()))["source"] == "template"
-        assert any("plian" in n.problem for n in stage.daemon.notices()) == ("plian" in mistake)
+        status = await stage.status()
+        told = " ".join(notice["problem"] for notice in status["notices"])
+        assert all((typo in told) == (typo in mistake) for typo in ("plian", "sytem", "nobody"))
+        assert status["voice"]["pack"] == "thanos"
 
 
 @pytest.mark.parametrize(

@@ -115,6 +115,7 @@ def _voice(daemon: Daemon) -> Voice:
 def _status(daemon: Daemon) -> Status:
     daemon.prepare()  # So that `warm` counts what the latest change calls for.
     settings, now, voice = daemon.settings, daemon.now(), _voice(daemon)
+    pack = daemon.phrasebook.pack_name
     return Status(
         pid=os.getpid(),
         version=__version__,
@@ -125,7 +126,7 @@ def _status(daemon: Daemon) -> Status:
         muted_until=daemon.mute.until(now),
         quiet=daemon.agenda.quiet,
         recorder=daemon.calls.recorder or None,
-        voice=VoiceReport(daemon.synthesizer.engine(voice), voice.language, settings.voice.pack),
+        voice=VoiceReport(daemon.synthesizer.engine(voice), voice.language, pack),
         llm_enabled=settings.llm.enabled,
         spending=Spending(
             Use(daemon.ledger.used("llm_calls"), settings.llm.daily_calls),

@@ -1,15 +1,18 @@
 """Which voice says what for a session, and what that session lets leave the machine."""
 
 import contextlib
+from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
 
 from thanos_voice.base.errors import UserError
+from thanos_voice.base.plain import plain
 from thanos_voice.events import Preferences, Tier
 from thanos_voice.news import Kind
 from thanos_voice.settings.schema import Settings
 from thanos_voice.settings.voice import is_local
 from thanos_voice.speech.project_voices import split_voice
+from thanos_voice.voices.engine import Engine
 from thanos_voice.voices.voice import STAND_IN, Voice
 from thanos_voice.words.language import is_english
 
@@ -56,9 +59,24 @@ def template_voice(settings: Settings, preferences: Preferences, tier: Tier) -> 
 
 def _project_voice(settings: Settings, preferences: Preferences) -> tuple[str, str]:
     if value := settings.projects.voices.get(preferences.voice_entry or ""):
-        with contextlib.suppress(UserError):  # The phrasebook reports it.
+        with contextlib.suppress(UserError):  # `project_voice_faults` has it.
             return split_voice(value)
     return "", ""
+
+
+def project_voice_faults(
+    settings: Settings, engine_named: Callable[[str], Engine]
+) -> Iterator[UserError]:
+    for entry, value in settings.projects.voices.items():
+        voice = template_voice(settings, Preferences(voice_entry=entry), "low")
+        fault: UserError | None
+        try:
+            fault = engine_named(split_voice(value)[0]).missing(voice)
+        except UserError as mistyped:
+            fault = mistyped
+        if fault:
+            problem = f"{plain(entry)} cannot have its own voice, so it has a local one."
+            yield UserError(f"{problem} {fault.problem}", fault.fix)
 
 
 def private_voice(

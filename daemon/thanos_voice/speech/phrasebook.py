@@ -9,12 +9,11 @@ from thanos_voice.events import Preferences, Tier
 from thanos_voice.ipc.reports import Notice
 from thanos_voice.news import Kind
 from thanos_voice.settings.schema import Settings
-from thanos_voice.speech.consent import in_english, private_voice
+from thanos_voice.speech.consent import in_english, private_voice, project_voice_faults
 from thanos_voice.speech.merging import AGENTS, AND_MORE, MAX_OTHER_NAMES
 from thanos_voice.speech.names import Name
 from thanos_voice.speech.openpeon import CATEGORIES, RATE_LIMIT
 from thanos_voice.speech.pack_files import LoadedPack, load_pack, packs_by_setting
-from thanos_voice.speech.project_voices import split_voice
 from thanos_voice.speech.sounds import SoundFile, Sounds
 from thanos_voice.speech.translator import Translator
 from thanos_voice.voices.synthesizer import Synthesizer
@@ -27,7 +26,6 @@ PREPARED_COUNTS = range(2, 10)
 # Names and connecting phrases have one pace, so that each is made once and a burst stays short.
 CONNECTING_TIER: Tier = "low"
 _OPTIONAL_PHRASES = ("session_start", "session_end", "compaction", "subagent")
-_LOCAL = "A local voice speaks there."
 _RARE_PHRASES = ("inactive", "outdated")
 
 
@@ -38,7 +36,7 @@ class Phrasebook:
         self._synthesizer = synthesizer
         self._translator = translator
         self.sounds = Sounds()
-        self._usual, self._usual_name = LoadedPack(UNUSABLE), settings.voice.pack
+        self._usual, self.pack_name = LoadedPack(UNUSABLE), settings.voice.pack
         self.reconfigure(settings)
 
     def reconfigure(self, settings: Settings) -> None:
@@ -51,11 +49,6 @@ class Phrasebook:
             if name not in self._packs:
                 lack = "A project's pack cannot be used, so it has the usual one."
                 self._packs[name] = self._load(name, lack, setting) or self._usual
-        for value in dict.fromkeys(settings.projects.voices.values()):
-            try:
-                split_voice(value)
-            except UserError as error:
-                self._notices.append(Notice("templates", f"{error.problem} {_LOCAL}", error.fix))
         self.sounds.want(self._files_in_use())
         packs = [loaded.pack for loaded in self._packs.values()]
         lines = dict.fromkeys(line for pack in packs for line in self._translatable(pack))
@@ -97,6 +90,8 @@ class Phrasebook:
 
     def notices(self) -> Iterator[Notice]:
         yield from self._notices
+        for fault in project_voice_faults(self._settings, self._synthesizer.engine_named):
+            yield Notice("voice", fault.problem, fault.fix)
         # A sound pack is not the user's own work, so only `doctor` tells what it has to go without.
         own = (file for file in self._files_in_use() if not file.root)
         if problem := next(filter(None, map(self.sounds.problem, own)), None):
@@ -104,12 +99,12 @@ class Phrasebook:
             yield Notice("templates", problem, fix)
 
     def _load_usual(self, name: str) -> None:
-        if name == self._usual_name:
+        if name == self.pack_name:
             usual = self._load(name, "The templates cannot be used, so lines are fresh.")
             self._usual = usual or LoadedPack(UNUSABLE)
         # A mistyped name must not have replies read aloud in every tier.
         elif usual := self._load(name, "That pack cannot be used, so the previous one stays."):
-            self._usual, self._usual_name = usual, name
+            self._usual, self.pack_name = usual, name
 
     def _load(self, name: str, consequence: str, setting: str = "voice.pack") -> LoadedPack | None:
         try:

@@ -116,6 +116,9 @@ class Synthesizer:
         """The first that works now."""
         return next((engine.name for engine in self._working(voice)), None)
 
+    def engine_named(self, name: str) -> Engine:
+        return self._engines[name]
+
     def notices(self) -> list[Notice]:
         """One for each engine that is paused or missing, and the cache's."""
         chosen = self._settings.voice

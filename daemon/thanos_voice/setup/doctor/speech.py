@@ -4,16 +4,14 @@ from collections.abc import Iterator
 
 from thanos_voice.base.errors import UserError
 from thanos_voice.base.plain import plain
-from thanos_voice.events import Preferences
 from thanos_voice.ipc.reports import Status
 from thanos_voice.settings.keys import load_keys
 from thanos_voice.settings.schema import Settings
 from thanos_voice.settings.voice import is_local
 from thanos_voice.setup.findings import Finding, failure
-from thanos_voice.speech.consent import template_voice
+from thanos_voice.speech.consent import project_voice_faults
 from thanos_voice.speech.openpeon import CATEGORIES
 from thanos_voice.speech.pack_files import load_pack, packs_by_setting
-from thanos_voice.speech.project_voices import split_voice
 from thanos_voice.speech.sounds import unplayable
 from thanos_voice.voices.catalogue import build_engine, list_voices
 from thanos_voice.voices.voice import Voice
@@ -25,13 +23,15 @@ REPLACE = "Replace the file, then run `thanos-voice reload`. Meanwhile it is lef
 
 def check_voice(settings: Settings, status: Status | None) -> Iterator[Finding]:
     yield from _check_packs(settings, status)
-    yield from _check_project_voices(settings)
     engines, keys = settings.voice.engines, load_keys()
+    faults = list(project_voice_faults(settings, lambda name: build_engine(name, settings, keys)))
+    yield from (failure("voice", fault) for fault in faults)
     chosen = [entry for entry in list_voices(settings, keys) if entry.engine in engines]
     # The daemon knows better: it has its own keys, and has met the engines' failures.
     usable = next((entry.engine for entry in chosen if entry.usable), None)
     speaking = status.voice.engine if status else usable
-    complaints = [notice for notice in status.notices if notice.part == "voice"] if status else []
+    told, notices = {fault.problem for fault in faults}, status.notices if status else []
+    complaints = [n for n in notices if n.part == "voice" and n.problem not in told]
     passed_over = engines[: engines.index(speaking)] if speaking in engines else engines
     # A local engine giving way to the next is the design. A cloud one was asked for by name.
     is_fault = speaking is None or not all(map(is_local, passed_over))
@@ -80,16 +80,3 @@ def _check_packs(settings: Settings, status: Status | None) -> Iterator[Finding]
             spoken = [kind for kind in TEMPLATE_KINDS if CATEGORIES.get(kind) not in loaded.sounds]
             detail = f"{plain(name)}: {count} sounds, and our own words for {', '.join(spoken)}"
             yield Finding("pack", "ok", detail)
-
-
-def _check_project_voices(settings: Settings) -> Iterator[Finding]:
-    for entry, value in settings.projects.voices.items():
-        voice = template_voice(settings, Preferences(voice_entry=entry), "low")
-        try:
-            engine = build_engine(split_voice(value)[0], settings, load_keys())
-        except UserError as error:
-            yield failure("voice", error)
-            continue
-        if fault := engine.missing(voice):
-            problem = f"{plain(entry)} cannot have its own voice. {fault.problem}"
-            yield Finding("voice", "failed", problem, fault.fix)
