@@ -119,6 +119,7 @@ class Place(msgspec.Struct, frozen=True, kw_only=True):
     project: str = ""
     folder: str = ""
     title: str = ""  # The session's own.
+    repository: str = ""  # The path of its main work tree, or else the folder.
     worktree: str = ""  # Its folder's name, unless it is the repository's main one.
     branch: str = ""
     tmux: str = ""
@@ -176,6 +177,7 @@ class Event(msgspec.Struct, frozen=True, kw_only=True):
     tmux_pane: str = ""
     # These, and those above of the same names, make up the agent's Place.
     title: str = ""
+    repository: str = ""
     worktree: str = ""
     branch: str = ""
     window: str = ""

@@ -5,7 +5,7 @@ from typing import Literal, get_args
 import msgspec
 
 from thanos_voice.base.plain import shorten
-from thanos_voice.events import Answer, Event, Preferences
+from thanos_voice.events import Answer, Event
 
 KEPT_CHARACTERS = 2000
 
@@ -51,12 +51,12 @@ class News(msgspec.Struct, frozen=True):
         set_back = max(self.since - now, 0)
         return msgspec.structs.replace(self, since=self.since - set_back, due=self.due - set_back)
 
-    def having(self, preferences: Preferences) -> "News":
+    def labelled_as(self, other: Event) -> "News":
         """With the very same event where it can be, which finds the LLM's line among the drafts."""
-        if preferences == self.event.preferences:
-            return self
-        event = msgspec.structs.replace(self.event, preferences=preferences)
-        return msgspec.structs.replace(self, event=event)
+        event = msgspec.structs.replace(
+            self.event, project=other.project, preferences=other.preferences
+        )
+        return self if event == self.event else msgspec.structs.replace(self, event=event)
 
     def trimmed(self) -> "News":
         """News is held for hours, and only a question needs any of its text again."""

@@ -30,6 +30,11 @@ def standings(scene):
         ({"branch": "main", "window": "api"}, {"branch": "main", "window": "ui"}, ["api", "ui"]),
         ({"window": "claude-code"}, {"branch": "claude-search"}, ["claude code", "search"]),
         ({"branch": "main", "window": "zsh"}, {"branch": "main", "window": "zsh"}, ["1", "2"]),
+        (
+            {"repository": "/work/acme-api", "title": "Fix the Acme API login"},
+            {"repository": "/work/acme-api", "window": "acme-api"},
+            ["fix login", "1"],
+        ),
         ({"worktree": "9f3a71c204"}, {"worktree": "shop"}, ["1", "2"]),
     ],
 )

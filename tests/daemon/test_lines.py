@@ -251,7 +251,7 @@ async def test_a_worktree_or_subfolder_has_its_repositorys_name_as_mapped(home):
         by_variable = await stage.line_for(stop(), env={"THANOS_VOICE_MUTE": "1"})
     assert list(fates.values()) == [
         "billing",
-        "billing, acme api fix",
+        "billing, fix",
         "notes",
         "project muted",
         "secret garden",

@@ -9,6 +9,7 @@ from support.payloads import claude, prompt, stop
 from support.stage import staged, until
 from thanos_voice.board.agent import Agent
 from thanos_voice.ipc import wire
+from thanos_voice.outputs.push import messages
 from thanos_voice.speech.names import name_of
 
 ASKS = "Should I send the contract to the bank?"
@@ -78,6 +79,43 @@ async def test_a_mute_by_name_finds_an_agent_in_a_subfolder_after_a_restart(clou
         assert stage.daemon.board.open_requests()
     async with staged(settings(cloud, MUTED)) as stage:
         assert stage.daemon.board.agents and not stage.daemon.board.open_requests()
+
+
+@pytest.mark.parametrize("subagent", [{}, {"agent_id": "a1"}])
+async def test_a_mute_by_folder_finds_a_worktree_outside_it_after_a_restart(home, subagent):
+    (home / "trees/fix").mkdir(parents=True)
+    (home / "trees/fix/.git").write_text(f"gitdir: {home}/work/acme/.git/worktrees/fix")
+    request = claude("PermissionRequest", cwd=str(home / "trees/fix"), session_id="s", **subagent)
+    async with staged() as stage:
+        await stage.line_for(prompt(project="blog", session="s"), request)
+        assert stage.daemon.board.open_requests()
+    async with staged('[projects]\nmuted = ["~/work"]') as stage:
+        assert stage.daemon.board.agents and not stage.daemon.board.open_requests()
+
+
+async def test_a_name_that_was_given_while_the_daemon_was_stopped_holds_at_once():
+    async with staged() as stage:
+        await stage.line_for(stop(ASKS, "acme"))
+    async with staged('[projects]\nnames = { acme = "client" }') as stage:
+        [waiter] = await stage.ask(wire.GetWaiting())
+        assert (waiter["name"], waiter["project"]) == ("client", "client")
+
+
+async def test_the_phone_is_not_told_the_name_of_a_muted_parent():
+    async with staged() as stage:
+        await stage.send(prompt(project="acme", session="s"))
+        await stage.line_for(claude("PermissionRequest", "lib", agent_id="a1", session_id="s"))
+        current = await until(lambda: stage.daemon.feed.current)
+
+        def title():
+            return messages.message(list(current.values()), stage.daemon.settings.push)["title"]
+
+        assert title() == "acme"
+        await change(stage, f'{MUTED}names = {{ lib = "tools" }}')
+        assert title() == "tools"
+    async with staged(MUTED) as stage:
+        current = await until(lambda: stage.daemon.feed.current)
+        assert title() == "tools"
 
 
 async def test_news_that_is_yet_to_be_pushed_takes_a_new_name():

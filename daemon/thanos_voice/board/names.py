@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 
 from thanos_voice.board.agent import Agent
+from thanos_voice.events import Place
 
 MAX_COMPARED = 32
 MAX_WORDS = 3
@@ -27,7 +28,7 @@ def qualify(peers: Sequence[Agent]) -> None:
         distinct = (words for words in own if words not in others)
         choices = itertools.chain(distinct, map(str, itertools.count(1)))
         agent.qualifier = next(choice for choice in choices if choice not in taken)
-        title = _sayable(agent.place.title, agent.place.project)
+        title = _sayable(agent.place.title, agent.place)
         agent.is_named_by_title = agent.qualifier == title
         taken.add(agent.qualifier)
 
@@ -44,11 +45,18 @@ def _candidates(agent: Agent) -> list[str]:
     place = agent.place
     window = place.window.replace("-", " ")  # It has no prefix: "claude-code" is not "code".
     sources = place.title, place.worktree, place.branch.rpartition("/")[2], window
-    return [words for source in sources if source and (words := _sayable(source, place.project))]
+    return [words for source in sources if source and (words := _sayable(source, place))]
 
 
-def _sayable(text: str, project: str) -> str:
-    words, known = (re.findall(r"[^\W_]+", part.lower()) for part in (text, project))
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", text.lower())
+
+
+def _sayable(text: str, place: Place) -> str:
+    words, known = _words(text), _words(place.project)
+    # A project may have been renamed to keep its own name from being heard.
+    if (own := _words(place.repository.rpartition("/")[2])) and own != known:
+        words = f" {' '.join(words)} ".replace(f" {' '.join(own)} ", " ").split()
     if words[: len(known)] == known:
         del words[: len(known)]
     if len(words) > 1 and words[0] in _PREFIXES and " " not in text:

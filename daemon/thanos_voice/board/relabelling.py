@@ -22,7 +22,7 @@ def relabel_agent(
         reason = exclusion(event, settings)
         is_over = not agent.is_live or news is agent.aside
         if bool(reason) == bool(news.exclusion) or (is_over and not reason):
-            return news.having(event.preferences)
+            return news.labelled_as(event)
         agent.is_excluded = reason is not None
         changed = replace(news, event=event, exclusion=reason)
         changes.append(Retracted(news, reason) if reason else Raised(changed, was_excluded=True))

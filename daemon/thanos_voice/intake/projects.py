@@ -14,7 +14,7 @@ import msgspec
 from thanos_voice.base import system
 from thanos_voice.base.plain import plain
 from thanos_voice.base.storage import read_bounded
-from thanos_voice.events import Event
+from thanos_voice.events import LOCAL_VOICE, Event
 from thanos_voice.hosts import HOSTS
 from thanos_voice.settings.announce import ProjectSettings
 
@@ -140,10 +140,30 @@ class Projects:
         return msgspec.structs.replace(
             event,
             project=labels.project,
+            repository=place.repository,
             worktree=labels.worktree,
             branch=labels.branch,
             preferences=preferences,
         )
+
+    def restrict(self, event: Event) -> Event:
+        """For a folder that has not been looked at since a restart, and may lie behind a link.
+
+        An entry that fits it applies. One that seems to fit no longer lifts nothing.
+        """
+        place = Place(event.folder, event.repository or event.project, event.worktree)
+        found = self._labels_of(event.folder, place, event.given_name, event.remote)
+        by_name = self._labels_of(event.folder, place, event.project, event.remote)
+        known = event.preferences
+        needs_voice = known.voice_entry is None and (found.voice_entry or by_name.voice_entry)
+        preferences = msgspec.structs.replace(
+            known,
+            is_project_muted=known.is_project_muted or found.is_muted or by_name.is_muted,
+            voice_entry=LOCAL_VOICE if needs_voice else known.voice_entry,
+        )
+        is_renamed = found.project != as_name(PurePosixPath(place.repository).name)
+        project = found.project if is_renamed else event.project
+        return msgspec.structs.replace(event, project=project, preferences=preferences)
 
     def _find_labels(self, folder: str, place: Place, given_name: str, is_remote: bool) -> _Labels:
         paths = folder, place.folder, place.repository

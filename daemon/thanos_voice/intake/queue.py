@@ -18,7 +18,7 @@ from thanos_voice.base.bounded import remember
 from thanos_voice.base.errors import log_bug
 from thanos_voice.base.wakeup import Wakeup
 from thanos_voice.board.board import Board
-from thanos_voice.events import LOCAL_VOICE, Event, EventType
+from thanos_voice.events import Event, EventType
 from thanos_voice.hosts import HOSTS
 from thanos_voice.hosts.transcripts import BaseTranscripts, transcripts_of
 from thanos_voice.intake.copies import Copies
@@ -220,18 +220,10 @@ class Intake:
         return self._projects.label(event, place or place_by_name(event.folder))
 
     def relabel(self, event: Event) -> Event:
-        """After a change of settings. A guess at the project neither renames nor unmutes it."""
+        """After a change of settings."""
         if event.remote or event.folder in self._places:
             return self.label(event)
-        # The folder alone does not tell the project of a subfolder or a worktree.
-        guessed = self.label(replace(event, given_name=event.project)).preferences
-        entry = event.preferences.voice_entry
-        preferences = replace(
-            event.preferences,
-            is_project_muted=event.preferences.is_project_muted or guessed.is_project_muted,
-            voice_entry=LOCAL_VOICE if entry is None and guessed.voice_entry else entry,
-        )
-        return replace(event, preferences=preferences)
+        return self._projects.restrict(event)
 
     async def _from_disk(self, read: Callable[[Any], T], subject: object) -> T | None:
         with trio.move_on_after(DISK_WAIT_SECONDS):

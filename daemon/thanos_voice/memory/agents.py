@@ -155,6 +155,7 @@ def _store_place(place: Place) -> StoredPlace:
     return StoredPlace(
         project=place.project,
         folder=place.folder,
+        repository=place.repository,
         worktree=place.worktree,
         branch=place.branch,
         tmux=place.tmux,
@@ -173,7 +174,8 @@ def _store_request(agent: Agent, call: Call, summaries: Mapping[int, str] | None
     beside = (c for c in agent.running if c not in agent.requests and c.is_of(call.subagent, tool))
     event, elsewhere = news.event, None
     if event.subagent and event.folder not in ("", agent.place.folder):
-        elsewhere = Elsewhere(event.folder, event.project, _store_preferences(event.preferences))
+        own = _store_preferences(event.preferences)
+        elsewhere = Elsewhere(event.folder, event.project, own, event.repository, event.worktree)
     return replace(
         _store_news(news, summaries),
         elsewhere=elsewhere,
@@ -217,7 +219,7 @@ def _restore_news(stored: StoredNews, agent: Agent, now: float) -> News:
     )
     if there := stored.elsewhere:
         preferences = _restore_preferences(there.preferences)
-        event = replace(event, folder=there.folder, project=there.project, preferences=preferences)
+        event = replace(event, **asdict(there) | {"preferences": preferences})
     return News(
         stored.id, stored.kind, event, stored.since, stored.due, stored.exclusion, stored.is_doubted
     ).no_later_than(now)

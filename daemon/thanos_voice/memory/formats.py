@@ -51,6 +51,8 @@ class Elsewhere(Stored, frozen=True):
     folder: str = ""
     project: str = ""
     preferences: StoredPreferences | None = None
+    repository: str = ""
+    worktree: str = ""
 
 
 class StoredNews(Stored, frozen=True, kw_only=True):
@@ -77,6 +79,7 @@ class StoredNews(Stored, frozen=True, kw_only=True):
 class StoredPlace(Stored, frozen=True, kw_only=True):
     project: str = ""
     folder: str = ""
+    repository: str = ""
     worktree: str = ""
     branch: str = ""
     tmux: str = ""

@@ -34,6 +34,12 @@ class Posted(NamedTuple):
     post: Post
     news: News
     reason: str = ""  # Why it was retracted.
+    is_agent_muted: bool = False  # The news is then a subagent's, from another project.
+
+    @property
+    def name_to_send(self) -> str:
+        """A muted project's name stays on this machine."""
+        return self.news.event.project if self.is_agent_muted else self.post.name
 
     def without_summary(self) -> "Posted":
         return self._replace(post=replace(self.post, summary=""))
@@ -61,7 +67,8 @@ def agent_report(view: Overview, summary: str) -> AgentReport:
 
 def posting(agent: Agent, news: News, summary: str) -> Posted:
     report = agent_report(Overview(agent, standing_of(news), news.since, news), summary)
-    return Posted(Post(change="raised", id=news.id, kind=news.kind, **asdict(report)), news)
+    post = Post(change="raised", id=news.id, kind=news.kind, **asdict(report))
+    return Posted(post, news, is_agent_muted=agent.preferences.is_project_muted)
 
 
 class Feed:
@@ -99,7 +106,10 @@ class Feed:
         for id_, posted in self.current.items():
             if agent := self._board.agents.get(posted.news.event.key):
                 post = replace(posted.post, name=agent.name, project=agent.place.project)
-                self.current[id_] = posted._replace(post=post)
+                held = next((news for news in agent.news() if news.id == id_), posted.news)
+                news = posted.news.labelled_as(held.event)
+                is_muted = agent.preferences.is_project_muted
+                self.current[id_] = Posted(post, news, is_agent_muted=is_muted)
 
     @contextlib.contextmanager
     def listening(self, listener: Listener) -> Iterator[None]:

@@ -91,7 +91,7 @@ class Agenda:
     def relabel(self, relabel: Callable[[Event], Event]) -> None:
         """After a change of settings, what is yet to be said takes its project's new voice."""
         for item in {*self._true.values(), *self.backlog}:
-            item.news = item.news.having(relabel(item.news.event).preferences)
+            item.news = item.news.labelled_as(relabel(item.news.event))
 
     def outstanding(self) -> Outstanding:
         """If all stopped now. A request is told again unless it was heard to its end."""

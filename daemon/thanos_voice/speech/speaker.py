@@ -285,7 +285,7 @@ class Speaker:
 def _with_text(held: News, told: News) -> News:
     if held.event.answer is not told.event.answer:
         return held
-    return replace(held, event=told.event).having(held.event.preferences)
+    return replace(held, event=told.event).labelled_as(held.event)
 
 
 _QUIET_SETTINGS = "Try again later, or change the settings under [quiet]."

@@ -74,7 +74,7 @@ def message(about: Sequence[Posted], settings: PushSettings) -> dict[str, Any]:
         subjects.setdefault(_subject(posted), []).append(posted)
     first, agents = about[0], len({posted.news.event.key for posted in about})
     lines = [
-        (f"{redact_name(alike[0].post.name)}: " if agents > 1 else "")
+        (f"{redact_name(alike[0].name_to_send)}: " if agents > 1 else "")
         + _line(alike, settings.details)
         for alike in list(subjects.values())[:MAX_LINES]
     ]
@@ -82,7 +82,7 @@ def message(about: Sequence[Posted], settings: PushSettings) -> dict[str, Any]:
         lines.append(f"and {len(subjects) - MAX_LINES} more")
     return {
         "sequence_id": sequence_id(about),
-        "title": f"{agents} agents" if agents > 1 else _cut(redact_name(first.post.name)),
+        "title": f"{agents} agents" if agents > 1 else _cut(redact_name(first.name_to_send)),
         "message": "\n".join(map(_cut, lines)),
         "priority": 4 if first.news.kind in REQUESTS else 3,
     }
