@@ -124,3 +124,26 @@ def test_a_secret_in_a_title_does_not_become_a_name():
     arrive(scene, "a", title="password hunter2x rotation")
     arrive(scene, "b")
     assert "hunter" not in names(scene)["a"] and "redacted" not in names(scene)["a"]
+
+
+@pytest.mark.parametrize("payload", [prompt("Go on"), stop(QUESTION)])
+def test_an_agent_that_is_unmuted_does_not_take_anothers_name(payload):
+    scene = Scene()
+    scene.send(payload | {"session_id": "a", "cwd": "/work/shop"})
+    scene.reload(muted=("/work",)).send(payload | {"session_id": "b", "cwd": "/other/shop"})
+    scene.reload().send(prompt() | {"session_id": "a", "cwd": "/work/shop"})
+    assert len(set(names(scene).values())) == 2
+
+
+def test_projects_that_are_given_one_name_keep_their_agents_apart():
+    scene = Scene()
+    for project, session in ("pa", "pb", "qc", "qd"):
+        scene.send(prompt(project=project, session=session))
+    scene.board.reconfigure(scene.board.settings, lambda event: replace(event, project="store"))
+    assert sorted(names(scene).values()) == ["store 1", "store 2", "store 3", "store 4"]
+
+
+def test_an_agent_that_moves_into_anothers_project_is_told_from_it():
+    scene = Scene().send(prompt(project="shop", session="a"), prompt(project="api", session="b"))
+    scene.send(prompt(project="shop", session="b"))
+    assert names(scene) == {"a": "shop 1", "b": "shop 2"}

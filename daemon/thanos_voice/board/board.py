@@ -95,8 +95,7 @@ class Board:
             agent.was_told_inactive = due <= now  # It may have been busy while nobody listened.
         groups: dict[tuple[str, bool, bool], list[Agent]] = {}
         for agent in sorted(self.live_agents(), key=lambda agent: agent.number):
-            group = agent.place.project, agent.is_excluded, agent.is_script
-            groups.setdefault(group, []).append(agent)
+            groups.setdefault(_name_group(agent), []).append(agent)
         for peers in groups.values():
             while len(peers) > 1 and not all(peer.qualifier for peer in peers):
                 qualify(sorted(peers, key=lambda peer: not peer.qualifier))
@@ -106,7 +105,7 @@ class Board:
             event = replace(event, session=self._root_session(event))
         known = self.agents.pop(event.key, None)
         agent = self.agents[event.key] = known or Agent(event.key, now, now, next(self._ids))
-        event = agent.with_its_voice(event)
+        event, group = agent.with_its_voice(event), _name_group(agent)
         if not (event.subagent and agent.place.folder):
             agent.preferences = event.preferences
         agent.seen, agent.was_told_inactive = now, False
@@ -130,6 +129,8 @@ class Board:
             agent.since = now
         if agent.is_live and not was_live:
             self._name(agent, event, now)
+        elif not event.subagent and _name_group(agent) != group:
+            self._tell_apart(agent)
         if agent.last_exchange:
             self._keep_exchange(agent)
         return update.changes + self._expire(now)
@@ -173,8 +174,12 @@ class Board:
         self.settings = settings
         self.has_ignored_sdk &= not (settings.sdk or settings.headless)
         changes: list[Change] = []
+        groups = {key: _name_group(agent) for key, agent in self.agents.items()}
         for agent in self.agents.values():
             changes += relabel_agent(agent, settings, relabel)
+        for agent in self.live_agents():
+            if _name_group(agent) != groups[agent.key]:
+                self._tell_apart(agent)
         return changes
 
     def with_agents_voice(self, event: Event) -> Event:
@@ -237,16 +242,23 @@ class Board:
         return next((session for host, session in roots if host == event.host), event.session)
 
     def _name(self, agent: Agent, event: Event, now: float) -> None:
-        same_project = [a for a in self.agents.values() if a.place.project == agent.place.project]
         if event.type is EventType.CLEARED:
-            for earlier in same_project:
+            for earlier in self._of_project(agent):
                 if _is_replaced_by(earlier, agent) and now - earlier.seen < CLEAR_SECONDS:
                     agent.qualifier, agent.number = earlier.qualifier, earlier.number
                     agent.is_named_by_title = earlier.is_named_by_title
-        live = [a for a in same_project if a.is_live and a.is_excluded == agent.is_excluded]
+        self._tell_apart(agent)
+
+    def _of_project(self, agent: Agent) -> list[Agent]:
+        return [a for a in self.agents.values() if a.place.project == agent.place.project]
+
+    def _tell_apart(self, agent: Agent) -> None:
+        live = [
+            a for a in self._of_project(agent) if a.is_live and a.is_excluded == agent.is_excluded
+        ]
         peers = [a for a in live if a.is_script == agent.is_script]
         if any(peer is not agent and peer.qualifier == agent.qualifier for peer in peers):
-            agent.qualifier = ""  # Another took it while this session was closed.
+            agent.qualifier = ""  # Another took it while this one was closed, muted or elsewhere.
         if len(peers) > 1:
             qualify(sorted(peers, key=lambda peer: peer.number))
         mark_script(live)
@@ -282,6 +294,11 @@ class Board:
         for agent in expired:
             del self.agents[agent.key]
         return [Retracted(n, reasons.SESSION_EXPIRED) for agent in expired for n in agent.news()]
+
+
+def _name_group(agent: Agent) -> tuple[str, bool, bool]:
+    """Agents that have the same need words to tell them apart."""
+    return agent.place.project, agent.is_excluded, agent.is_script
 
 
 def _is_still_waiting(agent: Agent) -> bool:
