@@ -463,6 +463,15 @@ def test_a_return_or_a_prompt_shows_you_where_the_desktop_never_does():
     assert after_quiet_hours().send(prompt(project="a")).hear() == ["question project"]
 
 
+def test_a_request_said_to_nobody_outlasts_a_return_in_quiet_hours():
+    scene = Scene()
+    scene.agenda.set_away(True, scene.now)
+    assert len(scene.send(ASKS, stop(project="a")).hear() + scene.hear(3600)) == 3
+    scene.quiet(reasons.QUIET_HOURS).agenda.set_away(False, scene.now)
+    assert scene.hear() == []
+    assert scene.quiet(None).hear() == ["question project"]
+
+
 def test_what_was_said_before_your_absence_was_noticed_is_caught_up_on():
     scene = Scene()
     last_input = scene.now

@@ -42,6 +42,7 @@ def test_speech_goes_on_and_one_catch_up_tells_what_is_still_true(desk, leave):
             assert catch_ups(daemon) == [
                 ("shop", "While you were away. shop: A question awaits you.")
             ]
+            assert "While you were away. shop" in run_cli("again").stdout
             leave(desk)
             expect_away(daemon, True)
 

@@ -13,9 +13,12 @@ import pytest
 from support.daemon import QUICK_VOICE, Daemon
 from support.home import COMMAND, eventually, run_cli
 from support.payloads import FAILED, QUESTION, claude, prompt, recorded, stop
+from support.reaching import ALL_DAY
 from support.release import RELEASE
 from support.scene import Scene
+from support.stage import staged
 from thanos_voice.base import paths
+from thanos_voice.ipc import wire
 from thanos_voice.memory.agents import restore_agent, store_agent
 
 HIGH = "[readiness]\nfallback = 90\n"
@@ -217,3 +220,25 @@ def test_a_terminal_is_told_why_summaries_are_missing_after_a_restart(tmux):
         assert "keep_summaries" not in run_cli("recap").stdout
         assert "since the daemon started" in run_cli("again").stderr
         assert "since the daemon started" in run_cli("read", "project").stderr
+
+
+async def test_a_request_from_quiet_hours_still_awaits_you_after_a_restart():
+    async with staged(f"{ALL_DAY}[announce]\nremind_minutes = 0") as stage:
+        assert (await stage.line_for(stop(QUESTION, "shop")))["reason"] == "quiet hours"
+    async with staged("[announce]\nremind_minutes = 0") as stage:
+        assert not await stage.spoken()
+        await stage.send(prompt(project="api"))
+        assert [(r["project"], r["occasion"]) for r in await stage.spoken()] == [
+            ("shop", "catch-up")
+        ]
+
+
+async def test_a_remote_request_may_have_been_answered_after_a_restart():
+    async with staged() as stage:
+        await stage.ask(wire.Mute())
+        await stage.line_for(stop(QUESTION, "shop"), remote=True)
+        assert [w["possibly_answered"] for w in await stage.ask(wire.GetWaiting())] == [False]
+    async with staged() as stage:
+        assert [w["possibly_answered"] for w in await stage.ask(wire.GetWaiting())] == [True]
+        await stage.ask(wire.Unmute())
+        assert (await stage.line_for())["text"] == "While I was silent. A question was asked."

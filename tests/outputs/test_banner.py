@@ -54,6 +54,27 @@ def test_a_request_has_one_when_a_mute_ends_during_a_call(dunst, room):
         expect_banners(dunst, ("shop", "Has a question"))
 
 
+def test_a_return_into_a_call_brings_one_for_what_was_said_meanwhile(room):
+    with Desk() as desk, Dunst(desk) as dunst, Daemon(env=dunst.environment) as daemon:
+        desk.lock()
+        eventually(lambda: daemon.status()["is_away"])
+        daemon.send(question())
+        expect(daemon, "shop", "banner", "it was spoken")
+        with room.call():
+            eventually(lambda: daemon.status()["quiet"] == "in a call")
+            desk.unlock()
+            expect_banners(dunst, ("shop", "Has a question"))
+        eventually(lambda: "While you were away" in (daemon.history()[-1]["text"] or ""))
+
+
+def test_a_requests_banner_takes_a_new_name(dunst):
+    with Daemon(ALWAYS, dunst.environment) as daemon:
+        daemon.send(question())
+        expect_banners(dunst, ASKS)
+        run_cli("config", "set", "projects.names.shop", "client")
+        expect_banners(dunst, ("client", ASKS[1]))
+
+
 def test_a_spoken_requests_banner_comes_back_after_a_mute_and_a_results_does_not(dunst, room):
     with Daemon(ALWAYS, dunst.environment) as daemon:
         daemon.send(question())

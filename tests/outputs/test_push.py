@@ -54,6 +54,16 @@ def test_a_request_is_pushed_once_with_its_name_and_kind_alone_and_withdrawn(ntf
         assert not any(TOPIC in text for text in [*shown, daemon.log()])
 
 
+async def test_a_message_has_the_name_that_its_agent_has_by_then(ntfy):
+    async with staged(ntfy.settings("after_seconds = 600")) as stage:
+        await stage.line_for(question())
+        await until(lambda: stage.daemon.feed.current)
+        await stage.send(prompt(project="shop", session="another"))
+        stage.clock_offset = 601
+        await stage.send(stop(project="site"))  # Any news has the phone's output look again.
+        assert [event["title"] for event in await until(ntfy.events)] == ["shop 1"]
+
+
 def test_what_is_answered_in_time_is_never_pushed(ntfy):
     with Daemon(ntfy.settings("after_seconds = 600")) as daemon:
         daemon.send(question())

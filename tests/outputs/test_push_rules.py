@@ -4,10 +4,11 @@ import json
 
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from thanos_voice.board import reasons
 from thanos_voice.board.agent import Agent
-from thanos_voice.events import EventType, Place
+from thanos_voice.events import Answer, EventType, Place
 from thanos_voice.news import News, Settled
 from thanos_voice.outputs.feed import posting
 from thanos_voice.outputs.push import messages
@@ -31,7 +32,8 @@ situations = st.builds(
 
 def post(id_, number, kind, due, summary=SUMMARY):
     agent = Agent(("claude-code", str(number)), 0, 0, place=Place(project=f"site{number}"))
-    return posting(agent, News(id_, kind, agent.event(EventType.FINISHED), due, due), summary)
+    event = replace(agent.event(EventType.FINISHED), answer=Answer.IMPLIED)
+    return posting(agent, News(id_, kind, event, due, due), summary)
 
 
 @given(stories, fates, situations)

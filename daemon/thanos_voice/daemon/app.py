@@ -204,7 +204,7 @@ class Daemon:
             part.reconfigure(settings)
         self.publish(self.board.reconfigure(settings.announce, self.intake.relabel), self.now())
         self.agenda.relabel(lambda event: self.board.with_agents_voice(self.intake.relabel(event)))
-        self.feed.rename()
+        self.other_outputs.rename()
         self.prewarmer.reconfigure(self.now())
         if self.socket_owner:
             self.socket_owner.share(bool(settings.socket.allowed_uids))

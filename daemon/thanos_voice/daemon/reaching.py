@@ -53,6 +53,10 @@ class OtherOutputs:
         for output in self._all:
             output.reconfigure(settings)
 
+    def rename(self) -> None:
+        self._feed.rename()
+        self._banner.rename()
+
     def notices(self) -> Iterator[Notice]:
         for output in self._all:
             yield from output.notices()

@@ -157,6 +157,7 @@ class BoardFile(Stored, frozen=True, kw_only=True):
     untold: list[Id] = []
     to_remind: list[Id] = []
     said_to_nobody: list[Id] = []
+    awaiting_the_desk: list[Id] = []
 
 
 class HistoryFile(Stored, frozen=True, kw_only=True):

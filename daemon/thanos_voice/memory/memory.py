@@ -100,7 +100,10 @@ class Memory:
         true = [(a, n) for a in self._board.agents.values() for n in a.news() if not n.exclusion]
         board = contents.board
         outstanding = Outstanding(
-            frozenset(board.untold), frozenset(board.to_remind), frozenset(board.said_to_nobody)
+            frozenset(board.untold),
+            frozenset(board.to_remind),
+            frozenset(board.said_to_nobody),
+            frozenset(board.awaiting_the_desk),
         )
         self._agenda.restore((news for _, news in true), outstanding, now)
         for agent, news in true:
@@ -165,6 +168,7 @@ class Memory:
                 untold=sorted(outstanding.untold),
                 to_remind=sorted(outstanding.to_remind),
                 said_to_nobody=sorted(outstanding.said_to_nobody),
+                awaiting_the_desk=sorted(outstanding.awaiting_the_desk),
             ),
             HistoryFile(records=[store_record(c, w if with_words else None) for c, w in records]),
             RecapFile(turns=[store_turn(turn, agent, with_words) for turn, agent in turns]),

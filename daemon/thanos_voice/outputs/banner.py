@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import trio
 from msgspec import Struct
+from msgspec.structs import replace
 
 from thanos_voice.base.errors import UserError
 from thanos_voice.base.wakeup import Wakeup
@@ -13,7 +14,7 @@ from thanos_voice.board import reasons
 from thanos_voice.ipc.reports import OUTPUT_OFF, WAS_SPOKEN, Notice
 from thanos_voice.news import REQUESTS, STANDINGS
 from thanos_voice.outputs.feed import Feed, Posted
-from thanos_voice.outputs.situation import HEADLINES, Fates, Report, Situation
+from thanos_voice.outputs.situation import Fates, Report, Situation, headline
 from thanos_voice.presence.banners import Banners
 from thanos_voice.settings.schema import Settings
 
@@ -103,6 +104,15 @@ class BannerOutput:
         elif fate:
             self._report(id_, "banner", fate.reason or WAS_SPOKEN)
 
+    def rename(self) -> None:
+        """After a change of settings. A request's banner stays up, so it takes the new name."""
+        for id_, posted in self._wanted.items():
+            current = self._feed.current.get(id_, posted).post
+            if posted.news.kind in REQUESTS and current.project != posted.post.project:
+                post = replace(posted.post, name=current.name, project=current.project)
+                self._wanted[id_] = posted._replace(post=post)
+                self._changed.set()
+
     def notice_new_server(self, lost: list[str]) -> None:
         self._lost = {*(self._lost or ()), *lost}
         self._changed.set()
@@ -141,8 +151,8 @@ class BannerOutput:
         room = MAX_BANNERS
         for posted in sorted(self._wanted.values(), key=_most_urgent_then_newest):
             post, key = posted.post, banner_key(posted.news.event.key)
-            headline, is_urgent = HEADLINES[post.kind], post.kind in REQUESTS
-            banner = _Banner(post.id, post.name, headline, post.summary, is_urgent)
+            words = headline(post.kind, may_be_answered=posted.news.is_doubted)
+            banner = _Banner(post.id, post.name, words, post.summary, post.kind in REQUESTS)
             if key in banners:
                 self._report(post.id, "banner", "its agent has a banner already")
             elif self._has_come_and_gone(key, banner):

@@ -20,8 +20,17 @@ HEADLINES: dict[Kind, str] = {
     "done": "The work is done",
 }
 
+_PAST_HEADLINES: dict[Kind, str] = {
+    "permission": "Asked for permission, and may still be waiting",
+    "question": "Asked a question, and may still be waiting",
+}
+
 # With the id of some news and an output: why the news has not reached it, or None if it has.
 Report = Callable[[int, OutputName, str | None], None]
+
+
+def headline(kind: Kind, *, may_be_answered: bool) -> str:
+    return (may_be_answered and _PAST_HEADLINES.get(kind)) or HEADLINES[kind]
 
 
 class Situation(NamedTuple):

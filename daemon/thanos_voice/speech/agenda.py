@@ -44,6 +44,7 @@ class Outstanding(NamedTuple):
     untold: frozenset[int]
     to_remind: frozenset[int]
     said_to_nobody: frozenset[int] = frozenset()
+    awaiting_the_desk: frozenset[int] = frozenset()
 
 
 class Agenda:
@@ -100,7 +101,8 @@ class Agenda:
         queued = set(self.backlog) - (begun if line and line.audible else set())
         untold = (id_ for id_, i in self._true.items() if i.missed or i.is_unheard or i in queued)
         to_nobody = (id_ for id_, item in self._true.items() if item.was_said_to_nobody)
-        return Outstanding(frozenset(untold), frozenset(self._to_remind), frozenset(to_nobody))
+        awaiting = (id_ for id_, item in self._true.items() if item.awaits_the_desk)
+        return Outstanding(*map(frozenset, (untold, self._to_remind, to_nobody, awaiting)))
 
     def restore(self, true: Iterable[News], outstanding: Outstanding, now: float) -> None:
         """What is untold is caught up on when the quiet ends, or once sound can be played."""
@@ -108,6 +110,7 @@ class Agenda:
         for news in true:
             item = self._true[news.id] = Item(news, news.due)
             item.was_said_to_nobody = news.id in outstanding.said_to_nobody
+            item.awaits_the_desk = news.id in outstanding.awaiting_the_desk
             is_untold = news.id in outstanding.untold
             item.said_at = 0 if is_untold else news.due
             # An overdue reminder would only repeat the catch-up.
@@ -146,6 +149,9 @@ class Agenda:
         for item in self._true.values():
             if item.was_said_to_nobody and item not in self.backlog:
                 item.missed = item.was_said_to_nobody = is_wanted
+                item.awaits_the_desk |= item.kind in REQUESTS and not is_wanted
+                if self.quiet == reasons.IN_CALL:  # Its receipt brings up a banner.
+                    self._again(item, "catch-up", now)
         if self.quiet is None:
             self._catch_up(now, is_at_desk=is_back)
 

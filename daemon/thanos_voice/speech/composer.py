@@ -22,7 +22,7 @@ from thanos_voice.speech.consent import (
     private_voice,
     template_voice,
 )
-from thanos_voice.speech.merging import may_be_answered, merged
+from thanos_voice.speech.merging import merged, past_phrase
 from thanos_voice.speech.names import Name, Names
 from thanos_voice.speech.pack_files import LoadedPack
 from thanos_voice.speech.phrasebook import CONNECTING_TIER, FALLBACK_LINE, Phrasebook
@@ -88,8 +88,8 @@ class Composer:
         name = names.get(event.key)
         if _is_summary(line):
             script = self._summary(line, names, is_late=True, heard=template)
-        elif may_be_answered(line.news):
-            script = self.phrase("permission_earlier", name, event.preferences)
+        elif past := past_phrase(line.news):
+            script = self.phrase(past, name, event.preferences)
         elif template:
             voice = template_voice(self.settings, event.preferences, tier)
             script = Script(self._pieces(template, line.news[0], name, voice))

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from thanos_voice.events import Preferences
-from thanos_voice.news import News
+from thanos_voice.news import REQUESTS, News
 from thanos_voice.speech.backlog import LASTING
 from thanos_voice.speech.names import Name, Names
 from thanos_voice.words.packs import Phrases
@@ -36,12 +36,13 @@ def merged(about: Sequence[News], names: Names, wording: Phrases, is_late: bool)
         subjects = list(_subjects(group, names, room))
         urgent_room -= len(subjects)
         yield from subjects
-        is_past = is_late and may_be_answered(group)
-        yield wording.permission_earlier if is_past else getattr(wording, kind), "\n"
+        yield getattr(wording, (is_late and past_phrase(group)) or kind), "\n"
 
 
-def may_be_answered(about: Sequence[News]) -> bool:
-    return all(news.kind == "permission" and not news.is_known_unanswered for news in about)
+def past_phrase(about: Sequence[News]) -> str | None:
+    """The phrase for requests of one kind, if any of them may have been answered."""
+    doubtful = (news for news in about if news.kind in REQUESTS and not news.is_known_unanswered)
+    return next((f"{news.kind}_earlier" for news in doubtful), None)
 
 
 def _subjects(group: Sequence[News], names: Names, room: int) -> Iterator[Part]:

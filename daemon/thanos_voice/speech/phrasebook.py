@@ -26,7 +26,7 @@ PREPARED_COUNTS = range(2, 10)
 # Names and connecting phrases have one pace, so that each is made once and a burst stays short.
 CONNECTING_TIER: Tier = "low"
 _OPTIONAL_PHRASES = ("session_start", "session_end", "compaction", "subagent")
-_RARE_PHRASES = ("inactive", "outdated")
+_RARE_PHRASES = ("inactive", "outdated", "question_earlier")
 
 
 class Phrasebook:

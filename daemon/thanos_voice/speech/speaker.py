@@ -46,6 +46,7 @@ class _Told(NamedTuple):
     occasion: Occasion
     tier: Tier
     template: Template | None
+    was_away: bool  # It was a catch-up on the user's return.
 
 
 class Speaker:
@@ -199,7 +200,7 @@ class Speaker:
         held = {n.id: n for agent in agents if agent for n in agent.news() if not n.exclusion}
         # The board knows best whether a request is still open, but keeps little of the text.
         true = [_with_text(held[news.id], news) for news in told.news if news.id in held]
-        line = Line([Item(news, news.due, told.occasion) for news in true])
+        line = Line([Item(n, n.due, told.occasion, was_said_to_nobody=told.was_away) for n in true])
         if not true:
             return line, self._composer.phrase("outdated", None, Preferences())
         names = names_to_say(self._board, told.news, self._now())
@@ -267,6 +268,7 @@ class Speaker:
             names=names_to_say(self._board, about, now),
             hurry=self._backlog.has_due(now + AUTOMATIC_APPROVAL_SECONDS),
         )
+        was_away = any(item.was_said_to_nobody for item in line.items)
         self._patience = trio.CancelScope()
         try:
             return await self._renderer.render(script, line.advance, self._patience)
@@ -275,7 +277,7 @@ class Speaker:
                 if script.fallback and line.words and line.words.source == "fallback":
                     script = replace(script, template=script.fallback.template)
                 self.last_script, self.last_agent = script, first.session
-                self._last = _Told(about, first.occasion, tier, script.template)
+                self._last = _Told(about, first.occasion, tier, script.template, was_away)
                 if script.template:
                     self._composer.rotation.note(script.template)
                 else:

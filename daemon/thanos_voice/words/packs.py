@@ -69,6 +69,7 @@ class Phrases(_Strict, frozen=True):
     question: Text = "A question awaits you."
     permission: Text = "Your permission is needed."
     permission_earlier: Text = "Your permission was requested."
+    question_earlier: Text = "A question was asked."
     catch_up: Text = "While I was silent."
     away: Text = "While you were away."
     died: Text = "The process ended in the middle of the work."

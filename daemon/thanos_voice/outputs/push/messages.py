@@ -6,7 +6,7 @@ from typing import Any
 from thanos_voice.board import reasons
 from thanos_voice.news import REQUESTS, STANDINGS, Kind, News
 from thanos_voice.outputs.feed import Posted
-from thanos_voice.outputs.situation import HEADLINES, Fate, Situation
+from thanos_voice.outputs.situation import Fate, Situation, headline
 from thanos_voice.settings.outputs import PushSettings
 from thanos_voice.words.redact import redact_name
 
@@ -97,10 +97,8 @@ def _line(alike: Sequence[Posted], with_summary: bool) -> str:
     """It stays on the phone until all of them are answered, so it names each."""
     news = alike[0].news
     summary = "; ".join(dict.fromkeys(filter(None, (posted.post.summary for posted in alike))))
-    headline = HEADLINES[news.kind]
-    if news.kind == "permission" and not news.is_known_unanswered:
-        headline = "Asked for permission, and may still be waiting"
-    return f"{headline}: {summary}" if with_summary and summary else headline
+    words = headline(news.kind, may_be_answered=not news.is_known_unanswered)
+    return f"{words}: {summary}" if with_summary and summary else words
 
 
 def _cut(line: str) -> str:

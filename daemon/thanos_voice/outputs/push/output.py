@@ -139,6 +139,7 @@ class PushOutput:
         """Make the next request, if one is due. Returns how long to wait."""
         if self._unsent():  # Quiet hours may have begun, or the machine may have slept.
             self._catch_up_with_clock()
+            self._feed.rename()  # Another agent may have joined a project.
         now, settings = self._now(), self._settings
         about = messages.next_message(self._allowed(now), settings, now)
         outdated = next(filter(self._is_outdated, self._sent), None)
