@@ -289,6 +289,17 @@ export const ThanosVoice = async (context) => {
   const onIdle = (id, openTodos, turn) =>
     report.enqueue(id, ending(turn, report.idle({ openTodos, isCutOff: turn.isCutOff })))
 
+  // The user's own command makes a session busy once, before we learn whose it is. A turn does
+  // so at each step.
+  function onStatus(id, status) {
+    const known = session(id)
+    const mayBeOwnCommand = status.type === "busy" && !known.busy
+    known.busy = status.type !== "idle"
+    // Even with no status, sending it finds the session's parent.
+    const properties = mayBeOwnCommand ? {} : { status, waitMs: status.next - Date.now() }
+    send("session.status", id, properties)
+  }
+
   function onReplied(type, id, { requestID, reply }) {
     if (reply === "reject" || type === "question.rejected") turn(id).explained = true
     send(type, id, { requestID, reply })
@@ -305,8 +316,7 @@ export const ThanosVoice = async (context) => {
       case "session.created":
         return send(type, id, { info: { parentID: info?.parentID } })
       case "session.status":
-        known.busy = status.type !== "idle"
-        return send(type, id, { status, waitMs: status.next - Date.now() })
+        return onStatus(id, status)
       case "message.updated":
         return onMessage(turn(id), info)
       case "message.part.updated":

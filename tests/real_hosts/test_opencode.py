@@ -1,6 +1,7 @@
 """What is particular to OpenCode, in both of its versions."""
 
 import contextlib
+import json
 import shutil
 
 import pytest
@@ -8,7 +9,7 @@ import pytest
 from real_hosts import model
 from real_hosts.test_turns import HEADLESS_TOO, install, spoken
 from support.daemon import Daemon
-from support.home import ROOT, eventually
+from support.home import ROOT, eventually, run_cli
 from support.listener import Listener
 from thanos_voice.base.errors import UserError
 from thanos_voice.board import reasons
@@ -51,6 +52,17 @@ def test_escape_is_no_finished_turn(agent, room, prompt, sign):
         terminal.press(ESCAPE)
         eventually(lambda: any(r["reason"] == reasons.INTERRUPTED for r in daemon.history()))
         assert "done" not in spoken(daemon.settled())
+
+
+@both_versions
+def test_the_users_own_command_leaves_the_agent_as_it_was(agent, room):
+    with asked(agent, "hello") as (daemon, terminal):
+        daemon.settled()
+        for keys in ("!", "expr 7000 + 4321", "\r"):
+            terminal.press(keys)
+        terminal.wait_for("11321")
+        [report] = json.loads(run_cli("agents", "--json").stdout)
+        assert report["state"] == "done"
 
 
 @both_versions
