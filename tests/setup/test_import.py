@@ -24,7 +24,7 @@ elevenlabs:
   voice_id: abcDEF123  # The deep one
   model_id: eleven_turbo_v2_5
 silent:
-  announcements: true
+  announcements: false
   effects: true
 openrouter:
   enabled: true
@@ -76,7 +76,6 @@ def test_import_carries_over_reports_the_rest_and_touches_nothing_of_theirs(home
         section, key = name.split(".")
         assert settings[section][key] == value
         assert f"{name} = " in carried
-    assert "silent.announcements" in left and "thanos-voice mute" in left
     assert "silent.effects" in left
     assert "login elevenlabs" in left and "login openrouter" in left
     assert "both tools will speak" in left
@@ -296,3 +295,34 @@ def test_broken_settings_of_ours_are_left_as_they_are():
 def test_a_section_that_holds_no_keys_is_told_as_such():
     [(key, reason)] = plan_migration({"audio": "providers:gtts"}, Settings()).left
     assert key == "audio" and "a space after each colon" in reason
+
+
+def test_a_silent_cc_hooks_is_no_consent():
+    migration = plan(CONFIG.replace("announcements: false", "announcements: true"))
+    assert "llm.enabled" not in migration.changes
+    assert "sends nothing" in dict(migration.left)["openrouter.contextual_stop"]
+    assert "thanos-voice mute" in dict(migration.left)["silent.announcements"]
+
+
+def test_importing_again_leaves_the_llm_off_once_you_have_switched_it_off():
+    save(CONFIG)
+    run_import()
+    run_cli("config", "set", "llm.enabled", "false")
+    run_import()
+    assert not load_settings().llm.enabled
+
+
+def test_a_local_server_keeps_its_model():
+    write_settings('[llm]\nbase_url = "http://127.0.0.1:11434/v1"\nmodel = "llama3.2"')
+    assert "llm.model" not in plan(CONFIG).changes
+
+
+@pytest.mark.parametrize("fallback", [70, 80])
+def test_it_says_when_the_score_would_keep_the_llm_idle(fallback):
+    write_settings(f"[readiness]\nfallback = {fallback}")
+    assert ("readiness.fallback 80" in " ".join(plan(CONFIG).advice)) == (fallback == 70)
+
+
+def test_a_key_that_has_become_part_of_a_name_is_not_shown():
+    migration = plan(f"openrouter: {{enabled: true, api_key:sk-or-v1-{'0123abcd' * 8}}}")
+    assert migration.left[1:] and "0123abcd" not in "".join(migration.listing())

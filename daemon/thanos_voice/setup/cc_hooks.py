@@ -3,11 +3,13 @@
 import importlib.util
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import NamedTuple
 
+from thanos_voice.llm.endpoint import speaks_openrouter
+from thanos_voice.settings.readiness import GOOD_SCORE
 from thanos_voice.settings.schema import Settings
 from thanos_voice.settings.typed import SWITCHES
 from thanos_voice.settings.voice import LANGUAGE_PATTERN
@@ -114,12 +116,17 @@ _UNMAPPED = {
 }
 
 
-def plan_migration(config: Mapping[str, str | None], settings: Settings) -> Migration:
-    """Sort cc-hooks' keys into those that become settings and those that cannot."""
-    migration = Migration()
+def plan_migration(
+    config: Mapping[str, str | None], settings: Settings, written: Container[str] = ()
+) -> Migration:
+    """Sort cc-hooks' keys into those that become settings and those that cannot.
+
+    `written` are the keys that our own file sets.
+    """
+    migration, barred = Migration(), _barred(config, settings, written)
     for key, text in config.items():
         try:
-            _place(key, text, settings, migration)
+            _place(key, text, settings, migration, barred.get(key))
         except _Unusable as reason:
             migration.left.append((key, str(reason)))
     chosen = {item.setting: item.value for item in migration.carried}
@@ -129,7 +136,27 @@ def plan_migration(config: Mapping[str, str | None], settings: Settings) -> Migr
     return migration
 
 
-def _place(key: str, text: str | None, settings: Settings, migration: Migration) -> None:
+def _is_on(config: Mapping[str, str | None], key: str) -> bool:
+    return _SWITCHES.get((config.get(key) or "").lower(), False)
+
+
+def _barred(
+    config: Mapping[str, str | None], settings: Settings, written: Container[str]
+) -> dict[str, str]:
+    """The keys that may change nothing here, each with the reason."""
+    barred = {}
+    if not speaks_openrouter(settings.llm.base_url):
+        barred["openrouter.model"] = "your llm.base_url is not OpenRouter's"
+    if "llm.enabled" in written and not settings.llm.enabled:
+        barred["openrouter.contextual_stop"] = "you have switched the LLM off here"
+    elif _is_on(config, "silent.announcements") and not settings.llm.enabled:
+        barred["openrouter.contextual_stop"] = "while it is silent, cc-hooks sends nothing"
+    return barred
+
+
+def _place(
+    key: str, text: str | None, settings: Settings, migration: Migration, bar: str | None
+) -> None:
     if key not in _RULES and key not in _UNMAPPED:
         if key.endswith(("key", "token")):
             raise _Unusable("keys are never imported: use `thanos-voice login`")
@@ -153,6 +180,8 @@ def _place(key: str, text: str | None, settings: Settings, migration: Migration)
     is_worth_keeping = setting == "llm.model" or ours(settings) != ours(Settings())
     if value == convert(their_default) and ours(settings) != value and is_worth_keeping:
         raise _Unusable(f"it is only cc-hooks' default, so your {setting} stays")
+    if bar and value != ours(settings):
+        raise _Unusable(f"{bar}, so your {setting} stays")
     migration.carried.append(Carried(key, setting, value, ours(settings)))
     if setting == "voice.engines" and not set(_providers(text)) <= set(_ENGINES):
         raise _Unusable(f"names other than {', '.join(_ENGINES)} were left out")
@@ -173,7 +202,13 @@ def _advice(
             "Excerpts of your prompts and replies go to the LLM, with secrets removed. "
             "It needs its key: run `thanos-voice login openrouter`."
         )
-        if not _SWITCHES.get((config.get("openrouter.enabled") or "").lower()):
+        if settings.readiness.tier(settings.readiness.fallback) != "high":
+            advice.append(
+                f"The LLM writes lines only from a readiness of {settings.readiness.high_from}. "
+                "With no ring, run `thanos-voice config set readiness.fallback "
+                f"{min(max(GOOD_SCORE, settings.readiness.high_from), 100)}`."
+            )
+        if not _is_on(config, "openrouter.enabled"):
             advice.append(
                 "cc-hooks obeys contextual_stop even when openrouter.enabled is off, so this "
                 "import does too. To send nothing, run `thanos-voice config set llm.enabled false`."

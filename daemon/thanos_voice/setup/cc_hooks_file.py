@@ -8,6 +8,7 @@ from thanos_voice.base.errors import UserError
 from thanos_voice.base.plain import plain
 from thanos_voice.settings.load import read_user_file
 from thanos_voice.settings.parse import canonical
+from thanos_voice.words.redact import redact_name
 
 MAX_CHARACTERS = 64 << 10
 MAX_KEYS = 200
@@ -67,10 +68,13 @@ def _parse(text: str, path: Path) -> yaml.Node | None:
 
 def _entries(node: yaml.MappingNode) -> dict[str, yaml.Node]:
     """As in cc-hooks, the last of two equal keys wins."""
-    return {
-        canonical(plain(key.value[:60])) if isinstance(key, yaml.ScalarNode) else "?": value
-        for key, value in node.value
-    }
+    return {_name(key): value for key, value in node.value}
+
+
+def _name(key: yaml.Node) -> str:
+    """It is shown, and a missing space after its colon can make an API key part of it."""
+    is_text = isinstance(key, yaml.ScalarNode)
+    return canonical(plain(redact_name(key.value[:200])[:60])) if is_text else "?"
 
 
 def _text(node: yaml.Node) -> str | None:
