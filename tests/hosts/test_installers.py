@@ -10,6 +10,7 @@ from support.registering import install, uninstall, write
 from thanos_voice.base.errors import UserError
 from thanos_voice.hosts.installers import INSTALLERS
 from thanos_voice.hosts.installing import command
+from thanos_voice.setup.install import warn_of_similar_tools
 
 CLAUDE, OPENCODE, CODEX, GEMINI, COPILOT, CURSOR, PI, QWEN = INSTALLERS.values()
 IN_EVERY_CLAUDE = {
@@ -163,6 +164,13 @@ def test_notices_cc_hooks(content, enabled):
     write(CLAUDE.path, json.dumps(content))
     install(CLAUDE)
     assert CLAUDE.has_cc_hooks() == enabled
+
+
+@pytest.mark.parametrize(("script", "warnings"), [("peon-ping/peon.sh", 1), ("mine.sh", 0)])
+def test_warns_of_peon_ping(script, warnings):
+    write(CLAUDE.path, json.dumps(_stop_hook(f"/home/dev/.claude/hooks/{script}")))
+    install(CLAUDE)
+    assert len(list(warn_of_similar_tools(CLAUDE))) == warnings
 
 
 def test_gemini_reports_only_manual_compression():

@@ -72,7 +72,15 @@ def apply_changes(name: str, changes: Sequence[Change], dry_run: ShowDiff) -> li
     return [Finding(name, "warning", change.warning) for change in changes if change.warning]
 
 
-def warn_of_cc_hooks(host: BaseInstaller) -> Iterator[Finding]:
+def warn_of_similar_tools(host: BaseInstaller) -> Iterator[Finding]:
+    if host.has_peon_ping():
+        yield Finding(
+            host.name,
+            "warning",
+            "peon-ping's hooks are there too, so both will play.",
+            f"Remove them from {shown(host.path)}, but keep its folder of packs: "
+            "`thanos-voice voices` lists them.",
+        )
     if host.has_cc_hooks():
         yield Finding(
             host.name,
@@ -100,7 +108,7 @@ def _register(host: BaseInstaller, is_named: bool, dry_run: ShowDiff) -> Iterato
     done = "already set up" if not changes else "would be set up" if dry_run else "set up"
     yield Finding(host.name, "ok", f"{host.title} {done} in {shown(host.path)}")
     yield from warnings
-    yield from warn_of_cc_hooks(host)
+    yield from warn_of_similar_tools(host)
     if not dry_run:
         notes = [*host.notes(), host.after_change if changes else ""]
         yield from (Finding(host.name, "warning", note) for note in notes if note)

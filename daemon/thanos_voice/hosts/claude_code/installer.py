@@ -45,6 +45,12 @@ class Installer(CommandInstaller):
     profile_marks = ("settings.json", ".claude.json", ".credentials.json", "projects")
     _version_was_unknown = False  # When the events were last chosen.
 
+    def has_peon_ping(self) -> bool:
+        try:
+            return any("peon-ping/peon.sh" in entry.command for entry in self._read().entries())
+        except UserError:
+            return False
+
     def has_cc_hooks(self) -> bool:
         try:
             file = self._read()

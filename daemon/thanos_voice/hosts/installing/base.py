@@ -55,6 +55,10 @@ class BaseInstaller(ABC):
             and not mentions(folder / self.file, f"{self.signature}|cc-hooks")
         ]
 
+    def has_peon_ping(self) -> bool:
+        """Never raises."""
+        return False
+
     def has_cc_hooks(self) -> bool:
         """Whether cc-hooks announces this host's events. Never raises."""
         return False

@@ -12,7 +12,7 @@ from thanos_voice.ipc import client, wire
 from thanos_voice.ipc.reports import Status
 from thanos_voice.setup.environment import warn_of_protected_data
 from thanos_voice.setup.findings import Finding, contained, failure, shown
-from thanos_voice.setup.install import warn_of_cc_hooks, warn_of_other_profiles
+from thanos_voice.setup.install import warn_of_other_profiles, warn_of_similar_tools
 from thanos_voice.setup.service import service_manager
 from thanos_voice.setup.service.job import own_command
 from thanos_voice.setup.service.lifecycle import check_program, update_advice
@@ -100,7 +100,7 @@ def _check_host(host: BaseInstaller, any_has_hooks: bool) -> Iterator[Finding]:
         yield from [
             Finding(host.name, "warning", gap.problem, gap.fix) for gap in host.warnings()
         ] or [Finding(host.name, "ok", f"The hook in {shown(host.path)} delivers events")]
-        yield from warn_of_cc_hooks(host)
+        yield from warn_of_similar_tools(host)
     elif host.has_cc_hooks():
         switch = f"To switch, disable cc-hooks and run `thanos-voice install {host.name}`."
         yield Finding(host.name, "not_set_up", "Left to cc-hooks.", switch)
