@@ -290,3 +290,21 @@ def test_a_projects_local_voice_never_falls_back_to_the_cloud():
     )
     voice = private_voice(settings, Preferences(voice_entry="secret"), "low")
     assert (voice.engines, voice.chosen_for("piper")) == (("piper", "system"), "en_US-ryan-high")
+
+
+async def test_a_sound_that_means_a_request_tells_nothing_else_without_words():
+    shared = [entry("1100")]
+    install_pack({"session.start": shared, "task.error": shared, "input.required": shared})
+    settings = f'[announce]\nsession_start = true\ndetails = "never"\n{QUICK_VOICE}pack = "tones"'
+    async with staged(settings) as stage:
+        words = stage.daemon.phrasebook.pack.phrases
+        assert await text_for(stage, claude("SessionStart")) == f"[1100] {words.session_start}"
+        assert await text_for(stage, stop(FAILED)) == f"[1100] {words.failed}"
+        assert await text_for(stage, stop(QUESTION)) == "[1100]"
+
+
+def test_a_pack_that_only_a_shells_variable_finds_is_chosen_by_its_path(home):
+    folder = install_pack(place="profile/hooks/peon-ping/packs/tones")
+    variable = {"CLAUDE_CONFIG_DIR": str(home / "profile")}
+    refusal = run_cli("config", "set", "voice.pack", "tones", env=variable).stderr
+    assert f"config set voice.pack {folder}" in " ".join(refusal.split())

@@ -210,9 +210,8 @@ class Composer:
         if not template.sound:
             return [*lead, Piece(phrase)]
         file = self._phrasebook.pack_for(preferences).file_of(template)
-        # Alone, such a sound would pass for a finished turn, or for an agent that can go on.
-        is_vague = isinstance(template, Sound) and template.can_mean_done and kind != "done"
-        if is_vague or kind == "died":
+        # Alone, the sound for a death would pass for an agent that can go on.
+        if (isinstance(template, Sound) and template.is_ambiguous) or kind == "died":
             return [*lead, SoundPiece(file, template.label), Piece(phrase)]
         return [*lead, SoundPiece(file, template.label, stand_in=phrase)]
 

@@ -39,6 +39,14 @@ CATEGORIES: dict[Kind, str] = {
     "session_end": "session.end",
 }
 RATE_LIMIT = "resource.limit"
+# A sound that is listed for several stands, without words, only for the first.
+_MEANINGS = (
+    ("task.complete",),
+    ("input.required",),
+    ("task.error", RATE_LIMIT),
+    ("session.start",),
+    ("session.end",),
+)
 _SIGNATURES = {
     ".wav": (b"RIFF",),
     # A tag, or a frame of MPEG 1, 2 or 2.5, without or with a checksum.
@@ -92,16 +100,22 @@ def read_pack(folder: Path) -> SoundPack:
                 left_out.append(f"Cannot play {plain(path)[:300]}: {fault}.")
             else:
                 usable[path] = plain(entry.label or "")[:MAX_TEXT_CHARACTERS]
-    done = paths.get(CATEGORIES["done"], {})
-    sounds = {
-        category: tuple(Sound(text, path, (), root, path in done) for path, text in usable.items())
-        for category, usable in paths.items()
-        if usable
-    }
+    sounds = _sounds(paths, root)
     if not sounds:
         cause = left_out[0] if left_out else f"It needs a category such as {CATEGORIES['done']}."
         raise UserError(f"{root}/{MANIFEST} has no sound to use. {cause}", _MEND)
     return SoundPack(plain(manifest.display_name or "")[:128], sounds, [*dict.fromkeys(left_out)])
+
+
+def _sounds(paths: dict[str, dict[str, str]], root: str) -> dict[str, tuple[Sound, ...]]:
+    sounds: dict[str, tuple[Sound, ...]] = {}
+    taken: set[str] = set()
+    for alike in _MEANINGS:
+        for category in filter(paths.get, alike):
+            listed = paths[category].items()
+            sounds[category] = tuple(Sound(text, p, (), root, p in taken) for p, text in listed)
+        taken.update(*(paths.get(category, ()) for category in alike))
+    return sounds
 
 
 def read_sound(path: str, root: str) -> bytes:

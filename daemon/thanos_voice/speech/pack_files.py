@@ -18,6 +18,7 @@ from thanos_voice.speech import openpeon
 from thanos_voice.speech.sounds import SoundFile
 from thanos_voice.words.packs import Pack, Sound, Template, pack_from
 
+PEON_PING_PACKS = "hooks/peon-ping/packs"
 SHIPPED = Path(__file__).parents[1] / "packs"
 
 
@@ -44,8 +45,11 @@ def user_packs() -> Path:
 
 def sound_pack_folders() -> list[Path]:
     """Ours, the format's and peon-ping's. Never a project's, or a clone could choose what plays."""
-    claude = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
-    return [user_packs(), Path.home() / ".openpeon/packs", claude / "hooks/peon-ping/packs"]
+    return [
+        user_packs(),
+        Path.home() / ".openpeon/packs",
+        Path.home() / ".claude" / PEON_PING_PACKS,
+    ]
 
 
 def pack_paths() -> dict[str, Path]:
@@ -80,12 +84,20 @@ def load_pack(name: str, setting: str = "voice.pack") -> LoadedPack:
     known = pack_paths()
     path = known.get(name.strip().lower().removesuffix(".toml"))
     if path is None:
+        meant = _in_claudes_profile(name) or nearest_pack(name)
         raise UserError(
             f"There is no pack named {plain(name)[:60]}.",
-            f"Run `thanos-voice config set {shlex.join((plain(setting), nearest_pack(name)))}`. "
+            f"Run `thanos-voice config set {shlex.join((plain(setting), meant))}`. "
             f"There are {', '.join(known)}, and your own go in {user_packs()}.",
         )
     return _load_toml(path) if path.suffix.lower() == ".toml" else _load_sound_pack(path)
+
+
+def _in_claudes_profile(name: str) -> str | None:
+    """A service lacks this variable, so such a pack has to be chosen by its path."""
+    profile = os.environ.get("CLAUDE_CONFIG_DIR")
+    folder = profile and os.path.abspath(Path(profile, PEON_PING_PACKS, plain(name).lower()))
+    return folder if folder and os.path.isfile(Path(folder, openpeon.MANIFEST)) else None
 
 
 def _load_toml(path: Path) -> LoadedPack:

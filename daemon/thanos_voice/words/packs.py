@@ -43,7 +43,7 @@ class Sound(Template, frozen=True):
     """A line of a sound pack. Its `text` describes it, and is never spoken."""
 
     root: str = ""  # The pack's folder.
-    can_mean_done: bool = False  # The pack plays it for a finished turn, perhaps among others.
+    is_ambiguous: bool = False  # Alone, it stands for other news.
 
     @property
     def label(self) -> str:
