@@ -5,6 +5,7 @@ import shlex
 import shutil
 import signal
 import stat
+import subprocess
 import time
 from datetime import datetime
 
@@ -16,7 +17,7 @@ from support.payloads import FAILED, QUESTION, claude, prompt, recorded, stop
 from support.reaching import ALL_DAY
 from support.release import RELEASE
 from support.scene import Scene
-from support.stage import staged
+from support.stage import staged, until
 from thanos_voice.base import paths
 from thanos_voice.ipc import wire
 from thanos_voice.memory.agents import restore_agent, store_agent
@@ -233,12 +234,16 @@ async def test_a_request_from_quiet_hours_still_awaits_you_after_a_restart():
         ]
 
 
-async def test_a_remote_request_may_have_been_answered_after_a_restart():
+async def test_the_end_of_a_forwarding_process_is_noticed_after_a_restart():
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as forwarder:
+        async with staged() as stage:
+            await stage.ask(wire.Mute())
+            await stage.line_for(stop(QUESTION, "shop"), remote=True)
+            [request] = stage.daemon.board.open_requests()
+            stage.daemon.forwarders.note(request.event, forwarder.pid)
+        async with staged() as stage:
+            assert stage.daemon.board.open_requests()[0].is_known_unanswered
     async with staged() as stage:
-        await stage.ask(wire.Mute())
-        await stage.line_for(stop(QUESTION, "shop"), remote=True)
-        assert [w["possibly_answered"] for w in await stage.ask(wire.GetWaiting())] == [False]
-    async with staged() as stage:
-        assert [w["possibly_answered"] for w in await stage.ask(wire.GetWaiting())] == [True]
+        await until(lambda: stage.daemon.board.open_requests()[0].is_doubted)
         await stage.ask(wire.Unmute())
         assert (await stage.line_for())["text"] == "While I was silent. A question was asked."

@@ -110,6 +110,7 @@ class Daemon:
             recap=self.recap,
             feed=self.feed,
             summaries=self.summaries,
+            forwarders=self.forwarders.by_agent,
         )
         self.translator = Translator(self.synthesizer, self.writer)
         self.phrasebook = Phrasebook(settings, self.synthesizer, self.translator)

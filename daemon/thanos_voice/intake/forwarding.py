@@ -17,23 +17,23 @@ class Forwarders:
     def __init__(self, board: Board, observe: Callable[[Event], None]) -> None:
         self._board = board
         self._observe = observe
-        self._by_agent: dict[tuple[str, str], Process] = {}
+        self.by_agent: dict[tuple[str, str], Process] = {}
         self._noted = Wakeup()
 
     def note(self, event: Event, pid: int) -> None:
         with contextlib.suppress(OSError):
             started = entry.started if (entry := look_up(pid)) else 0
-            remember(self._by_agent, event.key, Process(pid, started), MAX_AGENTS)
+            remember(self.by_agent, event.key, Process(pid, started), MAX_AGENTS)
             self._noted.set()
 
     async def run(self) -> None:
         while True:
-            while not self._by_agent:
+            while not self.by_agent:
                 await self._noted.wait()
             await trio.sleep(LOOK_SECONDS)
-            for key, process in list(self._by_agent.items()):
+            for key, process in list(self.by_agent.items()):
                 with contextlib.suppress(OSError):
                     if not running(process):
-                        del self._by_agent[key]
+                        del self.by_agent[key]
                         if (agent := self._board.agents.get(key)) and agent.requests:
                             self._observe(agent.event(EventType.DISCONNECTED))

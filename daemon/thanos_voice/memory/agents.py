@@ -220,10 +220,8 @@ def _restore_news(stored: StoredNews, agent: Agent, now: float) -> News:
     if there := stored.elsewhere:
         preferences = _restore_preferences(there.preferences)
         event = replace(event, **asdict(there) | {"preferences": preferences})
-    # Which connection brought it is no longer known, so its end would go unnoticed.
-    is_doubted = stored.is_doubted or (event.remote and stored.kind in REQUESTS)
     return News(
-        stored.id, stored.kind, event, stored.since, stored.due, stored.exclusion, is_doubted
+        stored.id, stored.kind, event, stored.since, stored.due, stored.exclusion, stored.is_doubted
     ).no_later_than(now)
 
 

@@ -13,6 +13,7 @@ from thanos_voice.news import Kind, LineSource, Occasion
 
 Time = Annotated[float, Meta(ge=0, le=1e11)]
 Id = Annotated[int, Meta(ge=0, le=2**53)]
+Pid = Annotated[int, Meta(ge=1, lt=2**31)]
 StateName = Literal[
     "new", "working", "refused", "compacted", "stumbled", "stalled", "idle", "closed"
 ]
@@ -86,7 +87,7 @@ class StoredPlace(Stored, frozen=True, kw_only=True):
     tmux_pane: str = ""
     window: str = ""
     terminal: dict[str, str] = {}
-    process: tuple[Annotated[int, Meta(ge=1, lt=2**31)], int] | None = None  # Its id and start.
+    process: tuple[Pid, int] | None = None  # Its id and start.
     remote: bool = False
 
 
@@ -158,6 +159,7 @@ class BoardFile(Stored, frozen=True, kw_only=True):
     to_remind: list[Id] = []
     said_to_nobody: list[Id] = []
     awaiting_the_desk: list[Id] = []
+    forwarders: list[tuple[str, str, Pid, int]] = []  # An agent's key, and its ssh's id and start.
 
 
 class HistoryFile(Stored, frozen=True, kw_only=True):

@@ -11,7 +11,7 @@ from thanos_voice.base.saving import save_in_thread
 from thanos_voice.base.wakeup import Wakeup
 from thanos_voice.board.agent import Agent
 from thanos_voice.board.board import Board
-from thanos_voice.events import Event
+from thanos_voice.events import Event, Process
 from thanos_voice.ipc.reports import Notice
 from thanos_voice.memory.agents import restore_agent, store_agent, without_impossible_news
 from thanos_voice.memory.files import (
@@ -51,6 +51,7 @@ class Memory:
         recap: Recap,
         feed: Feed,
         summaries: Summaries,
+        forwarders: dict[tuple[str, str], Process],
     ) -> None:
         self._board = board
         self._agenda = agenda
@@ -58,6 +59,7 @@ class Memory:
         self._recap = recap
         self._feed = feed
         self._summaries = summaries
+        self._forwarders = forwarders
         self._files = Files()
         self._files_with_words = Files(SUMMARIES_FOLDER)
         self._may_hold_words = True
@@ -99,6 +101,8 @@ class Memory:
         self._board.reconfigure(self._board.settings, relabel)  # A project may be muted by now.
         true = [(a, n) for a in self._board.agents.values() for n in a.news() if not n.exclusion]
         board = contents.board
+        for host, session, pid, started in board.forwarders:
+            self._forwarders[host, session] = Process(pid, started)
         outstanding = Outstanding(
             frozenset(board.untold),
             frozenset(board.to_remind),
@@ -169,6 +173,7 @@ class Memory:
                 to_remind=sorted(outstanding.to_remind),
                 said_to_nobody=sorted(outstanding.said_to_nobody),
                 awaiting_the_desk=sorted(outstanding.awaiting_the_desk),
+                forwarders=[(*key, ssh.pid, ssh.started) for key, ssh in self._forwarders.items()],
             ),
             HistoryFile(records=[store_record(c, w if with_words else None) for c, w in records]),
             RecapFile(turns=[store_turn(turn, agent, with_words) for turn, agent in turns]),
