@@ -1,5 +1,7 @@
 """Each agent's name and standing, and its leaving the board."""
 
+from functools import partial
+
 import pytest
 from msgspec.structs import replace
 
@@ -31,10 +33,11 @@ def standings(scene):
         ({"window": "claude-code"}, {"branch": "claude-search"}, ["claude code", "search"]),
         ({"branch": "main", "window": "zsh"}, {"branch": "main", "window": "zsh"}, ["1", "2"]),
         (
-            {"repository": "/work/acme-api", "title": "Fix the Acme API login"},
-            {"repository": "/work/acme-api", "window": "acme-api"},
+            {"repository": "/work/acme-api", "title": "Fix the Acme API's login"},
+            {"repository": "/work/acme-api", "window": "AcmeAPI"},
             ["fix login", "1"],
         ),
+        ({"repository": "/work/shop", "worktree": "login-shop"}, {}, ["login", "1"]),
         ({"worktree": "9f3a71c204"}, {"worktree": "shop"}, ["1", "2"]),
     ],
 )
@@ -126,21 +129,27 @@ def test_a_secret_in_a_title_does_not_become_a_name():
     assert "hunter" not in names(scene)["a"] and "redacted" not in names(scene)["a"]
 
 
-@pytest.mark.parametrize("payload", [prompt("Go on"), stop(QUESTION)])
-def test_an_agent_that_is_unmuted_does_not_take_anothers_name(payload):
-    scene = Scene()
-    scene.send(payload | {"session_id": "a", "cwd": "/work/shop"})
-    scene.reload(muted=("/work",)).send(payload | {"session_id": "b", "cwd": "/other/shop"})
-    scene.reload().send(prompt() | {"session_id": "a", "cwd": "/work/shop"})
-    assert len(set(names(scene).values())) == 2
+@pytest.mark.parametrize("next_event", [prompt, partial(claude, "PreToolUse", agent_id="a1")])
+def test_an_agent_that_is_unmuted_does_not_take_anothers_name(next_event):
+    scene = Scene().send(prompt(session="a"), env={"THANOS_VOICE_MUTE": "1"})
+    scene.send(prompt(session="b"), next_event(session="a"))
+    assert names(scene) == {"a": "project 1", "b": "project 2"}
 
 
 def test_projects_that_are_given_one_name_keep_their_agents_apart():
     scene = Scene()
-    for project, session in ("pa", "pb", "qc", "qd"):
-        scene.send(prompt(project=project, session=session))
+    for number in range(80):
+        scene.send(prompt(project="pq"[number % 2], session=str(number)))
     scene.board.reconfigure(scene.board.settings, lambda event: replace(event, project="store"))
-    assert sorted(names(scene).values()) == ["store 1", "store 2", "store 3", "store 4"]
+    assert set(names(scene).values()) == {f"store {number}" for number in range(1, 81)}
+
+
+def test_an_agent_that_has_left_its_worktree_is_not_known_by_it():
+    scene = Scene()
+    arrive(scene, "a", folder="/trees/till", worktree="till")
+    arrive(scene, "a", folder="/shop")
+    arrive(scene, "b", folder="/shop")
+    assert names(scene) == {"a": "shop 1", "b": "shop 2"}
 
 
 def test_an_agent_that_moves_into_anothers_project_is_told_from_it():

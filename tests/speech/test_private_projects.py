@@ -101,6 +101,17 @@ async def test_a_name_that_was_given_while_the_daemon_was_stopped_holds_at_once(
         assert (waiter["name"], waiter["project"]) == ("client", "client")
 
 
+async def test_a_restart_keeps_a_name_that_only_a_link_leads_to(home):
+    (home / "mono/.git").mkdir(parents=True)
+    (home / "mono/api").mkdir()
+    (home / "m").symlink_to("mono")
+    names = '[projects]\nnames = { "~/mono" = "platform", "~/mono/api" = "billing" }'
+    async with staged(names) as stage:
+        await stage.line_for(stop(ASKS, cwd=str(home / "m/api")))
+    async with staged(names) as stage:
+        assert [waiter["name"] for waiter in await stage.ask(wire.GetWaiting())] == ["billing"]
+
+
 async def test_the_phone_is_not_told_the_name_of_a_muted_parent():
     async with staged() as stage:
         await stage.send(prompt(project="acme", session="s"))

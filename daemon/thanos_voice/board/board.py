@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from thanos_voice.base.bounded import remember
 from thanos_voice.board import reasons, requests, results, scripts, sessions, turns
 from thanos_voice.board.agent import MAX_TODOS, Agent, Turn
-from thanos_voice.board.names import mark_script, qualify
+from thanos_voice.board.names import mark_script, name_group, qualify, qualify_all
 from thanos_voice.board.overview import Overview, overview
 from thanos_voice.board.relabelling import relabel_agent
 from thanos_voice.board.states import State
@@ -93,19 +93,14 @@ class Board:
         self._expire(now)
         for agent, due in self._falling_inactive():
             agent.was_told_inactive = due <= now  # It may have been busy while nobody listened.
-        groups: dict[tuple[str, bool, bool], list[Agent]] = {}
-        for agent in sorted(self.live_agents(), key=lambda agent: agent.number):
-            groups.setdefault(_name_group(agent), []).append(agent)
-        for peers in groups.values():
-            while len(peers) > 1 and not all(peer.qualifier for peer in peers):
-                qualify(sorted(peers, key=lambda peer: not peer.qualifier))
+        qualify_all(self.live_agents())
 
     def apply(self, event: Event, now: float) -> list[Change]:
         if event.subagent and event.key not in self.agents:
             event = replace(event, session=self._root_session(event))
         known = self.agents.pop(event.key, None)
         agent = self.agents[event.key] = known or Agent(event.key, now, now, next(self._ids))
-        event, group = agent.with_its_voice(event), _name_group(agent)
+        event, group = agent.with_its_voice(event), name_group(agent)
         if not (event.subagent and agent.place.folder):
             agent.preferences = event.preferences
         agent.seen, agent.was_told_inactive = now, False
@@ -129,7 +124,7 @@ class Board:
             agent.since = now
         if agent.is_live and not was_live:
             self._name(agent, event, now)
-        elif not event.subagent and _name_group(agent) != group:
+        elif name_group(agent) != group:
             self._tell_apart(agent)
         if agent.last_exchange:
             self._keep_exchange(agent)
@@ -174,12 +169,9 @@ class Board:
         self.settings = settings
         self.has_ignored_sdk &= not (settings.sdk or settings.headless)
         changes: list[Change] = []
-        groups = {key: _name_group(agent) for key, agent in self.agents.items()}
         for agent in self.agents.values():
             changes += relabel_agent(agent, settings, relabel)
-        for agent in self.live_agents():
-            if _name_group(agent) != groups[agent.key]:
-                self._tell_apart(agent)
+        qualify_all(self.live_agents())
         return changes
 
     def with_agents_voice(self, event: Event) -> Event:
@@ -296,11 +288,6 @@ class Board:
         return [Retracted(n, reasons.SESSION_EXPIRED) for agent in expired for n in agent.news()]
 
 
-def _name_group(agent: Agent) -> tuple[str, bool, bool]:
-    """Agents that have the same need words to tell them apart."""
-    return agent.place.project, agent.is_excluded, agent.is_script
-
-
 def _is_still_waiting(agent: Agent) -> bool:
     """Its process is watched, so its end would have been noticed."""
     return bool(agent.requests) and agent.place.process is not None
@@ -314,8 +301,8 @@ def _locate(agent: Agent, event: Event) -> None:
         fields = {name: getattr(event, name) for name in Place.__struct_fields__}
         fields["title"] = event.title and redact(event.title).replace(REDACTED, " ")
         agent.place = replace(agent.place, **{name: v for name, v in fields.items() if v})
-        if event.folder:  # It may have left its branch for none.
-            agent.place = replace(agent.place, branch=event.branch)
+        if event.folder:  # It may have left its branch or its worktree for none.
+            agent.place = replace(agent.place, branch=event.branch, worktree=event.worktree)
 
 
 def _is_replaced_by(earlier: Agent, later: Agent) -> bool:

@@ -1,4 +1,4 @@
-"""What tells apart the agents of one project. Once an agent has it, it never changes."""
+"""What tells apart the agents of one project. An agent keeps it while no other has it."""
 
 import itertools
 import re
@@ -14,6 +14,28 @@ SCRIPT = "script"
 # Branch prefixes, and the words of a title that say nothing at its end.
 _PREFIXES = ("feature", "feat", "fix", "bugfix", "chore", "claude", "codex", "worktree")
 _SMALL_WORDS = ("a", "an", "the", "of", "to", "in", "on", "for", "and", "with")
+
+
+def name_group(agent: Agent) -> tuple[str, bool, bool]:
+    """Agents that have the same need words to tell them apart."""
+    return agent.place.project, agent.is_excluded, agent.is_script
+
+
+def qualify_all(live: Sequence[Agent]) -> None:
+    """For when any of them may have lost its words, or changed its project."""
+    groups: dict[tuple[str, bool, bool], list[Agent]] = {}
+    for agent in sorted(live, key=lambda agent: agent.number):
+        groups.setdefault(name_group(agent), []).append(agent)
+    for peers in groups.values():
+        holders: dict[str, Agent] = {}
+        for agent in peers:
+            if holders.setdefault(agent.qualifier, agent) is not agent:
+                agent.qualifier = ""
+        while len(peers) > 1 and not all(peer.qualifier for peer in peers):
+            qualify(sorted(peers, key=lambda peer: not peer.qualifier))
+    for (project, is_excluded, is_script), scripts in groups.items():
+        if is_script:
+            mark_script([*scripts, *groups.get((project, is_excluded, False), ())])
 
 
 def qualify(peers: Sequence[Agent]) -> None:
@@ -54,9 +76,9 @@ def _words(text: str) -> list[str]:
 
 def _sayable(text: str, place: Place) -> str:
     words, known = _words(text), _words(place.project)
-    # A project may have been renamed to keep its own name from being heard.
-    if (own := _words(place.repository.rpartition("/")[2])) and own != known:
-        words = f" {' '.join(words)} ".replace(f" {' '.join(own)} ", " ").split()
+    # A project may be renamed to keep its own name from being heard.
+    if own := _words(place.repository.rpartition("/")[2]):
+        words = re.sub(rf"\b{' ?'.join(own)}( s)?\b", "", " ".join(words)).split()
     if words[: len(known)] == known:
         del words[: len(known)]
     if len(words) > 1 and words[0] in _PREFIXES and " " not in text:

@@ -161,8 +161,8 @@ class Projects:
             is_project_muted=known.is_project_muted or found.is_muted or by_name.is_muted,
             voice_entry=LOCAL_VOICE if needs_voice else known.voice_entry,
         )
-        is_renamed = found.project != as_name(PurePosixPath(place.repository).name)
-        project = found.project if is_renamed else event.project
+        has_own_name = event.project == as_name(PurePosixPath(place.repository).name)
+        project = found.project if has_own_name else event.project
         return msgspec.structs.replace(event, project=project, preferences=preferences)
 
     def _find_labels(self, folder: str, place: Place, given_name: str, is_remote: bool) -> _Labels:

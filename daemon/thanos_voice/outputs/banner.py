@@ -108,7 +108,7 @@ class BannerOutput:
         """After a change of settings. A request's banner stays up, so it takes the new name."""
         for id_, posted in self._wanted.items():
             current = self._feed.current.get(id_, posted).post
-            if posted.news.kind in REQUESTS and current.project != posted.post.project:
+            if posted.news.kind in REQUESTS and current.name != posted.post.name:
                 post = replace(posted.post, name=current.name, project=current.project)
                 self._wanted[id_] = posted._replace(post=post)
                 self._changed.set()
