@@ -5,7 +5,7 @@ from typing import Literal, get_args
 import msgspec
 
 from thanos_voice.base.plain import shorten
-from thanos_voice.events import Answer, Event
+from thanos_voice.events import SCRIPT_HOST, Answer, Event
 
 KEPT_CHARACTERS = 2000
 
@@ -45,6 +45,12 @@ class News(msgspec.Struct, frozen=True):
     @property
     def is_known_unanswered(self) -> bool:
         return self.event.answer is not Answer.UNSEEN and not self.is_doubted
+
+    @property
+    def may_be_over(self) -> bool:
+        """Whether a late word of it should be in the past tense. A script's question stands."""
+        is_standing = self.kind == "question" and self.event.host == SCRIPT_HOST
+        return self.kind in REQUESTS and not (self.is_known_unanswered or is_standing)
 
     def no_later_than(self, now: float) -> "News":
         """For a clock that has been set back."""

@@ -472,6 +472,17 @@ def test_a_request_said_to_nobody_outlasts_a_return_in_quiet_hours():
     assert scene.quiet(None).hear() == ["question project"]
 
 
+def test_returns_during_one_call_record_the_held_catch_up_once():
+    scene = Scene()
+    scene.agenda.set_away(True, scene.now)
+    scene.send(stop()).hear()
+    scene.quiet(reasons.IN_CALL)
+    for is_away in (False, True, False):
+        scene.agenda.set_away(is_away, scene.now)
+    assert scene.fates == [("done", "spoken"), ("done", reasons.IN_CALL)]
+    assert scene.quiet(None).hear() == ["done project"]
+
+
 def test_what_was_said_before_your_absence_was_noticed_is_caught_up_on():
     scene = Scene()
     last_input = scene.now

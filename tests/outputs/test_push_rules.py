@@ -2,13 +2,14 @@
 
 import json
 
+import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from thanos_voice.board import reasons
 from thanos_voice.board.agent import Agent
-from thanos_voice.events import Answer, EventType, Place
+from thanos_voice.events import SCRIPT_HOST, Answer, EventType, Place
 from thanos_voice.news import News, Settled
 from thanos_voice.outputs.feed import posting
 from thanos_voice.outputs.push import messages
@@ -95,3 +96,10 @@ def test_what_was_said_to_an_empty_chair_was_not_heard_before_a_later_absence():
     assert messages.why_not(news, fates.get(1), away_again) is None
     fates.note(Settled(news, None, None), is_away=False)
     assert messages.why_not(news, fates.get(1), away_again) == messages.HEARD
+
+
+@pytest.mark.parametrize(("host", "words"), [(SCRIPT_HOST, "Has a"), ("gemini", "Asked a")])
+def test_a_question_with_no_reported_answer_is_past_unless_it_is_a_scripts(host, words):
+    agent = Agent((host, "s"), 0, 0)
+    posted = posting(agent, News(1, "question", agent.event(EventType.QUESTION_ASKED), 0, 0), "")
+    assert messages.message([posted], PushSettings())["message"].startswith(words)

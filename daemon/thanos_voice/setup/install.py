@@ -78,8 +78,7 @@ def warn_of_similar_tools(host: BaseInstaller) -> Iterator[Finding]:
             host.name,
             "warning",
             "peon-ping's hooks are there too, so both will play.",
-            f"Remove them from {shown(host.path)}, but keep its folder of packs: "
-            "`thanos-voice voices` lists them.",
+            f"Remove them from {shown(host.path)}, but keep its packs, which play here too.",
         )
     if host.has_cc_hooks():
         yield Finding(

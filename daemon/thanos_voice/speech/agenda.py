@@ -148,9 +148,10 @@ class Agenda:
         is_wanted = self.quiet is None or self.quiet in reasons.CAUGHT_UP_ON
         for item in self._true.values():
             if item.was_said_to_nobody and item not in self.backlog:
+                is_new = not item.missed
                 item.missed = item.was_said_to_nobody = is_wanted
                 item.awaits_the_desk |= item.kind in REQUESTS and not is_wanted
-                if self.quiet == reasons.IN_CALL:  # Its receipt brings up a banner.
+                if is_new and self.quiet == reasons.IN_CALL:  # Its receipt brings up a banner.
                     self._again(item, "catch-up", now)
         if self.quiet is None:
             self._catch_up(now, is_at_desk=is_back)

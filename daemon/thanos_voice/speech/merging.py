@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from thanos_voice.events import Preferences
-from thanos_voice.news import REQUESTS, News
+from thanos_voice.news import News
 from thanos_voice.speech.backlog import LASTING
 from thanos_voice.speech.names import Name, Names
 from thanos_voice.words.packs import Phrases
@@ -41,8 +41,7 @@ def merged(about: Sequence[News], names: Names, wording: Phrases, is_late: bool)
 
 def past_phrase(about: Sequence[News]) -> str | None:
     """The phrase for requests of one kind, if any of them may have been answered."""
-    doubtful = (news for news in about if news.kind in REQUESTS and not news.is_known_unanswered)
-    return next((f"{news.kind}_earlier" for news in doubtful), None)
+    return next((f"{news.kind}_earlier" for news in about if news.may_be_over), None)
 
 
 def _subjects(group: Sequence[News], names: Names, room: int) -> Iterator[Part]:

@@ -97,7 +97,7 @@ def _line(alike: Sequence[Posted], with_summary: bool) -> str:
     """It stays on the phone until all of them are answered, so it names each."""
     news = alike[0].news
     summary = "; ".join(dict.fromkeys(filter(None, (posted.post.summary for posted in alike))))
-    words = headline(news.kind, may_be_answered=not news.is_known_unanswered)
+    words = headline(news.kind, may_be_answered=news.may_be_over)
     return f"{words}: {summary}" if with_summary and summary else words
 
 
