@@ -114,11 +114,15 @@ async def finish_a_turn(
 
 async def _run_hook(socket: Path, name: str, **fields: str) -> None:
     payload = {"hook_event_name": name, "session_id": "demo", "cwd": "/demo", **fields}
-    await trio.run_process(
-        ["/bin/sh", "-c", hook_command("claude-code")],
-        stdin=json.dumps(payload).encode(),
-        stdout=subprocess.DEVNULL,
-        # The command names a copy in the home folder by way of `~`.
-        env={"THANOS_VOICE_SOCKET": str(socket), "HOME": str(Path.home())},
-        check=False,
-    )
+    # Not a pipe: the hook does not wait for a writer that is late.
+    with tempfile.TemporaryFile(dir=socket.parent) as stdin:
+        stdin.write(json.dumps(payload).encode())
+        stdin.seek(0)
+        await trio.run_process(
+            ["/bin/sh", "-c", hook_command("claude-code")],
+            stdin=stdin,
+            stdout=subprocess.DEVNULL,
+            # The command names a copy in the home folder by way of `~`.
+            env={"THANOS_VOICE_SOCKET": str(socket), "HOME": str(Path.home())},
+            check=False,
+        )

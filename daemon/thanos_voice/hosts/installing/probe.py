@@ -26,14 +26,18 @@ def probe(
         # Not TMPDIR, which can be too long for a socket's address.
         tempfile.TemporaryDirectory(prefix="thanos-voice-", dir="/tmp") as folder,
         socket.socket(socket.AF_UNIX) as listener,
+        # Not a pipe: the hook does not wait for a writer that is late.
+        tempfile.TemporaryFile(dir=folder) as stdin,
         contextlib.suppress(subprocess.TimeoutExpired),
     ):
+        stdin.write(payload)
+        stdin.seek(0)
         address = f"{folder}/probe.sock"
         listener.bind(address)
         listener.listen()
         result = subprocess.run(
             argv,
-            input=payload,
+            stdin=stdin,
             capture_output=True,
             cwd=folder,
             env={**os.environ, **(env or {}), "THANOS_VOICE_SOCKET": address},
