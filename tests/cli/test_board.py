@@ -56,6 +56,7 @@ def test_after_lunch_the_board_tells_what_was_missed():
         daemon.send(prompt(project="infra"))
         for reply, project in ((DONE, "website"), (FAILED, "billing"), (QUESTION, "shop")):
             daemon.send(stop(reply, project))
+            daemon.status()  # Or the next may overtake it, while its folder is looked up.
         agents = json.loads(run_cli("agents", "--json").stdout)
         assert [agent["state"] for agent in agents] == ["question", "failed", "done", "working"]
         _, *rows = run_cli("waiting").stdout.splitlines()
@@ -63,7 +64,8 @@ def test_after_lunch_the_board_tells_what_was_missed():
         assert rows[-1].endswith(f"/home/dev/website  {DONE}")
         assert daemon.status()["waiting"] == len(daemon.waiting()) == 1
         assert "4 running, 1 open request\n" in run_cli("status").stdout
-        assert run_cli("bar").stdout == "shop: question +2\n"
+        # The bar stays empty if the daemon is slow to answer.
+        assert eventually(lambda: run_cli("bar").stdout) == "shop: question +2\n"
 
         assert "shop" in run_cli("dismiss", "SH").stdout
         assert run_cli("dismiss").returncode == 2

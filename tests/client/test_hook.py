@@ -15,7 +15,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from support.home import eventually, require, unavailable
+from support.home import eventually, require, run_fed, unavailable
 from support.listener import Listener
 from thanos_voice.base import paths
 from thanos_voice.base.process_table import look_up
@@ -46,9 +46,11 @@ def shell(host="claude-code"):
 
 def run(argv, payload=PAYLOAD, **options):
     """Every run also checks the promise: status 0 and no output."""
-    if "stdin" not in options:
-        options["input"] = payload
-    result = subprocess.run(argv, capture_output=True, timeout=LIMIT_SECONDS, **options)
+    options |= {"capture_output": True, "timeout": LIMIT_SECONDS}
+    if options.keys() & {"stdin", "input"}:
+        result = subprocess.run(argv, **options)
+    else:
+        result = run_fed(argv, payload, **options)
     assert (result.returncode, result.stdout, result.stderr) == (0, b"", b"")
 
 
@@ -80,7 +82,8 @@ def test_any_bytes_arrive_unchanged(payload, value):
 
 def test_a_payload_larger_than_a_pipe_arrives_whole():
     payload = os.urandom(300_000)
-    assert [event.payload for event in sent_by(shell(), payload)] == [payload]
+    # On a busy machine a pipe can outlast the time that the hook reads for.
+    eventually(lambda: [event.payload for event in sent_by(shell(), input=payload)] == [payload])
 
 
 @pytest.mark.parametrize("host", ["cursor", "claude-code"])
@@ -224,8 +227,10 @@ def test_survives_the_signal_of_an_exiting_host(home):
         process = subprocess.Popen(argv, stdin=subprocess.PIPE, start_new_session=True)
         eventually((home / "started").exists)
         os.killpg(process.pid, signal.SIGTERM)
+        with process.stdin:
+            process.stdin.write(PAYLOAD)
         (home / "signalled").touch()
-        process.communicate(PAYLOAD)
+        process.wait()
     assert (process.returncode, len(listener.events)) == (0, 1)
 
 

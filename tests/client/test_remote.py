@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from support.daemon import Daemon
-from support.home import eventually, require, run_cli, unavailable
+from support.home import eventually, require, run_cli, run_fed, unavailable
 from support.listener import Listener
 from support.payloads import QUESTION
 from support.registering import write
@@ -167,5 +167,5 @@ def test_a_container_with_the_folder_mounted(uid, allowed, home, room):
         copy_hook_to(home)
         (home / ".thanos-voice/hook.py").chmod(0o644)
         argv = ["unshare", "--mount", "sh", "-c", enter, remote_command()]
-        subprocess.run(argv, input=stop("contained"), text=True, check=True)
+        run_fed(argv, stop("contained").encode(), check=True)
         assert [record["outcome"] for record in daemon.settled()] == ["spoken"]

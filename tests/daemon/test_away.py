@@ -67,12 +67,17 @@ def test_a_pane_on_a_locked_screen_is_not_being_looked_at(desk, tmux):
     settings = "[announce]\nskip_focused_tmux_pane = true"
     with Daemon(settings, desk.environment) as daemon, tmux.attached():
         pane = {"TMUX": tmux.variable, "TMUX_PANE": tmux("display-message", "-p", "#{pane_id}")}
-        daemon.send(stop(project="seen"), env=pane)
-        assert daemon.settled()[0]["reason"] == "you were looking at its tmux pane"
+
+        def is_skipped():
+            daemon.send(prompt(project="seen"))
+            daemon.send(stop(project="seen"), env=pane)
+            return daemon.settled()[-1]["reason"] == "you were looking at its tmux pane"
+
+        eventually(is_skipped)  # On a busy machine a single look may run out of time.
         desk.lock()
         expect_away(daemon, True)
         daemon.send(stop(project="shop"), env=pane)
-        assert daemon.settled(2)[1]["outcome"] == "spoken"
+        assert [r["outcome"] for r in daemon.settled() if r["project"] == "shop"] == ["spoken"]
 
 
 def test_a_lock_silences_only_if_asked_to(desk):

@@ -216,7 +216,7 @@ def test_a_deleted_socket_comes_back(whole_folder):
     with Daemon() as daemon:
         victim = paths.socket_path().parent if whole_folder else paths.socket_path()
         subprocess.run(["rm", "-r", victim], check=True)
-        eventually(paths.socket_path().exists)
+        eventually(lambda: run_cli("status").returncode == 0)  # The file is there a moment sooner.
         daemon.hook(stop())
         assert daemon.settled()
         assert "already running" in run_cli("daemon").stderr

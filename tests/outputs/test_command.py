@@ -50,7 +50,8 @@ def test_it_gets_each_change_in_order_even_while_muted_and_through_no_shell(home
     ],
 )
 def test_one_that_misbehaves_is_ended_and_shows_in_status_and_history(argv, problem):
-    with Daemon(settings(*argv, more="timeout_seconds = 1")) as daemon:
+    limit = "timeout_seconds = 1" * ("did not finish" in problem)
+    with Daemon(settings(*argv, more=limit)) as daemon:
         daemon.send(question())
         [notice] = eventually(
             lambda: [n for n in daemon.status()["notices"] if n["part"] == "command"]

@@ -140,6 +140,7 @@ def test_finished_work_is_merged_and_withdrawn_when_all_of_it_is_seen(ntfy, desk
         eventually(lambda: daemon.status()["is_away"])
         for project in ("shop", "site"):
             daemon.send(stop(project=project))
+            daemon.status()  # Or the next may overtake it, while its folder is looked up.
         merged = [("2 agents", "shop: The work is done\nsite: The work is done")]
         assert eventually(ntfy.sent) == merged
         daemon.send(prompt(project="shop"))
@@ -168,7 +169,8 @@ def test_a_restart_sends_nothing_twice_and_still_withdraws(ntfy, how):
     with Daemon(ntfy.settings()) as daemon:
         daemon.send(question())
         expect(daemon, "shop", "push", True)
-        eventually(lambda: '"push":null' in (paths.state_dir() / "history.json").read_text())
+        history = paths.state_dir() / "history.json"
+        eventually(lambda: history.exists() and '"push":null' in history.read_text())
         daemon.restart(how)
         assert delivery(daemon.history(), "shop", "push") is True
         daemon.send(stop(FAILED, "site"))

@@ -15,7 +15,7 @@ import pytest
 
 from support.daemon import Daemon
 from support.elevenlabs import ElevenLabs
-from support.home import eventually, require, run_cli, write_settings
+from support.home import eventually, require, run_cli, run_fed, write_settings
 from support.oura import Oura
 from support.payloads import claude, recorded, stop
 from support.release import RELEASE, llm_key_for, restore_home
@@ -61,8 +61,8 @@ def assert_has_shape(new, old, path="."):
 
 
 def run_hook(command, payload):
-    finished = subprocess.run(
-        ["/bin/sh", "-c", command], input=json.dumps(payload).encode(), capture_output=True
+    finished = run_fed(
+        ["/bin/sh", "-c", command], json.dumps(payload).encode(), capture_output=True
     )
     assert (finished.returncode, finished.stdout, finished.stderr) == (0, b"", b"")
 

@@ -3,12 +3,11 @@
 import json
 import os
 import shutil
-import subprocess
 import sys
 
 import pytest
 
-from support.home import require
+from support.home import require, run_fed
 from support.listener import Listener
 from support.registering import install
 from thanos_voice.hosts.installers import INSTALLERS
@@ -54,7 +53,7 @@ def test_every_shell_finds_the_home(home, monkeypatch, shell):
     line = command.hook_command("claude-code")
     assert str(home) not in line
     with Listener() as listener:
-        subprocess.run([shell, "-c", line], input=b"{}", check=True)
+        run_fed([shell, "-c", line], b"{}", check=True)
     assert listener.payloads == [{}]
 
 
@@ -95,5 +94,5 @@ def test_gemini_is_known_to_be_headless_without_proc(home, monkeypatch, argument
     gemini = home / "gemini.js"
     gemini.write_text(f"import subprocess; subprocess.run(['/bin/sh', '-c', {line!r}])")
     with Listener() as listener:
-        subprocess.run([sys.executable, gemini, *arguments], input=b"{}", check=True)
+        run_fed([sys.executable, gemini, *arguments], b"{}", check=True)
     assert [("THANOS_VOICE_HEADLESS" in event.env) for event in listener.events] == [headless]

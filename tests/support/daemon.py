@@ -9,7 +9,7 @@ import tempfile
 import msgspec
 
 from support import warm_cache
-from support.home import COMMAND, eventually, require_system_voice, write_settings
+from support.home import COMMAND, eventually, require_system_voice, run_fed, write_settings
 from thanos_voice.hosts.installing.command import hook_command
 from thanos_voice.ipc import wire
 from thanos_voice.ipc.client import DaemonAbsent, ask, tell
@@ -117,7 +117,7 @@ class Daemon:
         """Through the command that hosts run."""
         command = ["/bin/sh", "-c", hook_command(host)]
         environment = {**os.environ, **(env or {})}
-        subprocess.run(command, input=_as_bytes(payload), env=environment, check=True)
+        run_fed(command, _as_bytes(payload), env=environment, check=True)
 
     def _ask(self, request):
         return json.loads(msgspec.json.encode(ask(request, object, 60)))

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -74,6 +75,14 @@ def run_cli(*arguments, stdin="", env=None, timeout=120):
         env={**os.environ, **(env or {})},
         timeout=timeout,
     )
+
+
+def run_fed(argv, data, **options):
+    """The input is there from the start. A hook reads only briefly, and a pipe may fill late."""
+    with tempfile.TemporaryFile() as file:
+        file.write(data)
+        file.seek(0)
+        return subprocess.run(argv, stdin=file, **options)
 
 
 def eventually(check, seconds=60):

@@ -1,11 +1,13 @@
 """Stands in for launchctl, as a program: it runs the plist's job, and fails as launchd does."""
 
+import contextlib
 import json
 import os
 import plistlib
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 LAUNCHD_PATH = "/usr/bin:/bin:/usr/sbin:/sbin"
@@ -20,6 +22,7 @@ class Launchctl:
         folder.mkdir()
         self._file.write_text("{}")
         self.set(home=str(home), desktop=True, pid=0, unloading=0, disabled=False, calls=[])
+        self.set(ending=0)  # The process that was booted out last.
         program = folder / "launchctl"
         program.write_text(f'#!/bin/sh\nexec "{sys.executable}" -I "{__file__}" {self._file} "$@"')
         program.chmod(0o755)
@@ -43,9 +46,21 @@ def _end(pid, how):
         subprocess.run(["sh", "-c", f"kill -{int(how)} {pid}"], stderr=subprocess.DEVNULL)
 
 
+def _is_running(pid):
+    try:
+        os.kill(pid, 0)
+    except ProcessLookupError:
+        return False
+    with contextlib.suppress(OSError):  # In a container, nobody may collect it.
+        return ") Z " not in Path(f"/proc/{pid}/stat").read_text()
+    return True
+
+
 def _answer(state, arguments):
     domain = f"gui/{os.getuid()}"
     service = f"{domain}/local.thanos-voice"
+    if state["ending"] and not _is_running(state["ending"]):
+        state["ending"] = 0
     match arguments:
         case ["getenv", "HOME"]:
             return 0, state["home"]
@@ -54,9 +69,9 @@ def _answer(state, arguments):
         case ["print", target] if target == domain:
             return 0, f"{domain} = {{\n}}"
         case ["print", target] if target == service:
-            if not state["pid"]:
+            if not (pid := state["pid"] or state["ending"]):
                 return 113, 'Bad request.\nCould not find service "local.thanos-voice" in domain'
-            return 0, f"{service} = {{\n\tstate = running\n\tpid = {state['pid']}\n}}"
+            return 0, f"{service} = {{\n\tstate = running\n\tpid = {pid}\n}}"
         case ["print-disabled", target] if target == domain:
             return 0, f'\t"local.thanos-voice" => {"disabled" if state["disabled"] else "enabled"}'
         case ["enable", target] if target == service:
@@ -66,12 +81,14 @@ def _answer(state, arguments):
             if not state["pid"]:
                 return 3, "Boot-out failed: 3: No such process"
             _end(state["pid"], signal.SIGTERM)
-            state.update(pid=0, unloading=3)
+            state.update(pid=0, ending=state["pid"], unloading=3)
             return 0, ""
         case ["bootstrap", target, plist] if target == domain:
             if state["pid"] or state["unloading"] or state["disabled"]:
                 state["unloading"] = max(0, state["unloading"] - 1)
                 return 5, "Bootstrap failed: 5: Input/output error"
+            while state["ending"] and _is_running(state["ending"]):  # Never two at once.
+                time.sleep(0.02)
             job = plistlib.loads(Path(plist).read_bytes())
             errors = os.open(
                 job.get("StandardErrorPath", os.devnull),

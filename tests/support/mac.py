@@ -10,7 +10,7 @@ import time
 import venv
 from pathlib import Path
 
-from support.home import ROOT
+from support.home import ROOT, run_fed
 from support.tones import tone
 from thanos_voice.sound.wav import wav_bytes
 from thanos_voice_client import hook
@@ -106,4 +106,4 @@ class Mac:
     def hook(self, payload, *flags):
         """The hook, on sockets that start with macOS's 8 KiB of buffer."""
         argv = [sys.executable, "-IS", "-c", HOOK_WITH_A_SMALL_BUFFER, hook.__file__]
-        subprocess.run([*argv, "claude-code", *flags], input=json.dumps(payload), text=True)
+        run_fed([*argv, "claude-code", *flags], json.dumps(payload).encode())

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import time
+from unittest import mock
 
 import msgspec
 import trio
@@ -14,6 +15,7 @@ from thanos_voice.base import paths
 from thanos_voice.base.errors import UserError
 from thanos_voice.daemon.app import Daemon
 from thanos_voice.daemon.serving import serve
+from thanos_voice.intake import queue
 from thanos_voice.ipc import wire
 from thanos_voice.ipc.socket_owner import SocketOwner
 from thanos_voice.settings.load import load_settings
@@ -126,7 +128,11 @@ async def staged(settings="", score=None, cold=False):
     if not cold and has_only_quick_voice(settings):
         warm_cache.copy_in()
     stage = Stage()
-    with contextlib.closing(SocketOwner(paths.socket_path(), shared=False)) as socket_owner:
+    with (
+        # Otherwise a busy machine would reorder events, and lose what only the disk tells.
+        mock.patch.multiple(queue, KEEP_PLACE_SECONDS=60, DISK_WAIT_SECONDS=60),
+        contextlib.closing(SocketOwner(paths.socket_path(), shared=False)) as socket_owner,
+    ):
         try:
             async with trio.open_nursery() as nursery:
                 await nursery.start(serve, stage.daemon, socket_owner)

@@ -103,6 +103,7 @@ def test_logs_follows_the_daemon_to_the_file_that_it_was_given(home):
     log = home / "my own.log"
     with Daemon(None, arguments=["--log-file", log]):
         service("restart")
+    eventually(lambda: log.read_text().count("Listening on") == 2)  # It answers before it says so.
     with log.open("a") as file:
         file.write("the last line\n")
     assert service("logs") == log.read_text()

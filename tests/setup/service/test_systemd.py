@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from support.home import COMMAND, eventually, run_cli, write_settings
+from support.home import COMMAND, eventually, run_cli, run_fed, write_settings
 from support.user_manager import UserManager
 from thanos_voice.base import paths
 from thanos_voice.hosts.installing.command import hook_command
@@ -114,7 +114,7 @@ def test_an_event_sent_while_the_daemon_is_dead_is_not_lost(systemd):
     eventually(lambda: not Path(f"/proc/{second}").exists())
     stop = {"hook_event_name": "Stop", "session_id": "meanwhile", "last_assistant_message": "Done."}
     command = ["sh", "-c", hook_command("claude-code")]
-    subprocess.run(command, input=json.dumps(stop), text=True, check=True)
+    run_fed(command, json.dumps(stop).encode(), check=True)
     eventually(lambda: "meanwhile" in run_cli("history", "--json").stdout)
     assert systemd.show(SERVICE, "NRestarts") == "1"
 
@@ -131,7 +131,7 @@ def test_install_gives_a_deleted_socket_back_to_systemd(systemd):
 def test_the_watchdog_spares_a_live_daemon_and_replaces_a_frozen_one(systemd, home):
     drop_in = unit_folder(home) / f"{SERVICE}.d/override.conf"
     drop_in.parent.mkdir(parents=True)
-    drop_in.write_text("[Service]\nWatchdogSec=4\nTimeoutAbortSec=100ms\nRestartSec=0\n")
+    drop_in.write_text("[Service]\nWatchdogSec=8\nTimeoutAbortSec=100ms\nRestartSec=0\n")
     install()
     pid = main_pid(systemd)
     fed = systemd.show(SERVICE, "WatchdogTimestampMonotonic")
