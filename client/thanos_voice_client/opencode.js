@@ -295,6 +295,7 @@ export const ThanosVoice = async (context) => {
     const known = session(id)
     const mayBeOwnCommand = status.type === "busy" && !known.busy
     known.busy = status.type !== "idle"
+    if (mayBeOwnCommand) known.ownCommand = false
     // Even with no status, sending it finds the session's parent.
     const properties = mayBeOwnCommand ? {} : { status, waitMs: status.next - Date.now() }
     send("session.status", id, properties)

@@ -11,7 +11,7 @@ import trio
 
 from support.home import OUTER_ENVIRONMENT, ROOT, unavailable
 from support.payloads import FOLDER, recorded
-from support.stage import staged
+from support.stage import staged, until
 
 SEQUENCES = [
     ("claude-code", "SessionStart UserPromptSubmit PreToolUse PostToolUse Stop | Notification.idle_prompt SessionEnd", "done"),
@@ -78,21 +78,29 @@ async def test_opencode_sequences_through_the_real_plugin(name, kinds, home, mon
     assert all("login bug" in record["text"] for record in spoken if record["kind"] == "done")
 
 
+def opencode_event(kind, **properties):
+    return {"hook": "event", "data": {"type": kind, "properties": {"sessionID": "s", **properties}}}
+
+
+BUSY = opencode_event("session.status", status={"type": "busy"})
+IDLE = opencode_event("session.idle")
+NOTE = {"sessionID": "s", "synthetic": True, "text": "The following tool was executed by the user"}
+OWN_COMMAND = [BUSY, opencode_event("message.part.updated", part=NOTE), IDLE]
+
+
 @pytest.mark.parametrize("then_a_prompt", [False, True])
 async def test_the_users_own_command_in_opencode_is_no_turn(then_a_prompt, home, monkeypatch):
-    def event(kind, **properties):
-        data = {"type": kind, "properties": {"sessionID": "s", **properties}}
-        return {"hook": "event", "data": data}
-
-    note = {
-        "sessionID": "s",
-        "synthetic": True,
-        "text": "The following tool was executed by the user",
-    }
-    busy, idle = event("session.status", status={"type": "busy"}), event("session.idle")
     typed = {"input": {"sessionID": "s"}, "output": {"parts": [{"type": "text", "text": "Go"}]}}
-    turn = [{"hook": "chat.message", "data": typed}, busy, idle]
-    calls = [busy, event("message.part.updated", part=note), idle, *turn * then_a_prompt]
+    turn = [{"hook": "chat.message", "data": typed}, BUSY, IDLE]
+    calls = [*OWN_COMMAND, *turn * then_a_prompt]
     async with staged() as stage:
         await play_into_plugin(calls, home, monkeypatch)
         assert [record["kind"] for record in await stage.settled()] == ["done"] * then_a_prompt
+
+
+async def test_a_compaction_after_the_users_own_command_in_opencode_ends(home, monkeypatch):
+    calls = [*OWN_COMMAND, BUSY, BUSY, opencode_event("session.compacted"), IDLE]
+    async with staged() as stage:
+        await play_into_plugin(calls, home, monkeypatch)
+        await until(lambda: len(stage.daemon.history.records) == 2)
+        assert not any(agent.in_turn for agent in stage.daemon.board.agents.values())
