@@ -157,6 +157,8 @@ class Event(msgspec.Struct, frozen=True, kw_only=True):
     proves_no_wait: bool = False  # The host starts no call while a reply's question is unanswered.
     ended_subagents: tuple[str, ...] = ()  # As the result of a call tells.
     was_sent_back: bool = False  # Another hook has kept this turn from ending before.
+    was_queued: bool = False  # The prompt was typed during the turn before.
+    continues: str = ""  # The session that goes on as this one, with no end of its own.
     is_cut_off: bool = False  # No words followed the turn's last tool call, or they broke off.
     sends_each_text: bool = False  # So where the host has sent none, there was none.
     reply_may_follow: bool = False  # The host may report the turn's end ahead of its last text.

@@ -120,6 +120,8 @@ class Board:
             update.retract_aside(reasons.BACK_AT_WORK)
         if rule := (_RULES_FOR_SUBAGENTS if event.subagent else _RULES).get(event.type):
             rule(update)
+        if event.continues and (old := self.agents.get((event.host, event.continues))):
+            sessions.take_over(update, self._update(old, now))
         if agent.in_turn != was_in_turn:
             agent.since = now
         if agent.is_live and not was_live:

@@ -3,8 +3,9 @@
 from msgspec.structs import replace
 
 from thanos_voice.board import reasons
+from thanos_voice.board.requests import open_request
 from thanos_voice.board.states import State, Trigger
-from thanos_voice.board.update import Update
+from thanos_voice.board.update import IN_THE_REPLY, Update
 from thanos_voice.events import Answer, EventType
 from thanos_voice.news import Left, Revised
 
@@ -31,6 +32,27 @@ def ended(update: Update) -> None:
     if agent.is_live:
         update.changes.append(Left(update.event))
     agent.move(Trigger.CLOSE)
+
+
+def take_over(update: Update, of: Update) -> None:
+    """The agent goes on under another session's id, with its name, its turn and its question."""
+    agent, old = update.agent, of.agent
+    if old is agent or not old.is_live:
+        return
+    agent.qualifier, agent.number = old.qualifier, old.number
+    agent.is_named_by_title, agent.last_exchange = old.is_named_by_title, old.last_exchange
+    agent.prompt, agent.prompted_at, agent.cause = old.prompt, old.prompted_at, old.cause
+    question = old.requests.get(IN_THE_REPLY)
+    if old.in_turn:
+        agent.move(Trigger.WORK)
+    ended(of)
+    update.changes += of.changes
+    if question:
+        asked = question.event
+        update.event = replace(
+            update.event, prompt=asked.prompt, reply=asked.reply, answer=asked.answer
+        )
+        open_request(update, IN_THE_REPLY, "question")
 
 
 def died(update: Update) -> None:

@@ -24,6 +24,9 @@ class BaseTranscripts:
         """`wants_prompt` tells that the turn's prompt is unknown, and would be of use."""
         return False
 
+    def may_lag_behind(self, event: Event) -> bool:
+        return self.lag_seconds > 0
+
     def complete(self, event: Event) -> Event | None:
         """Runs in a thread, so it may block, and changes nothing. A late result is dropped.
 
@@ -38,6 +41,14 @@ class BaseTranscripts:
     def recall(self, event: Event) -> Event:
         """Sees each event last, completed or not, to keep and add what holds for a session."""
         return event
+
+    def may_end_unreported(self, event: Event) -> bool:
+        """Whether the turn that it belongs to may end with no hook."""
+        return False
+
+    def find_end(self, start: Event) -> Event | None:
+        """The end of such a turn, once the file has it. Runs in a thread."""
+        return None
 
 
 def transcripts_of(host: Host) -> BaseTranscripts:

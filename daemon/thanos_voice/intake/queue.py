@@ -23,6 +23,7 @@ from thanos_voice.hosts import HOSTS
 from thanos_voice.hosts.transcripts import BaseTranscripts, transcripts_of
 from thanos_voice.intake.copies import Copies
 from thanos_voice.intake.projects import Place, Projects, as_name, find_place, place_by_name
+from thanos_voice.intake.unreported import UnreportedEnds
 from thanos_voice.presence.window import window_name
 from thanos_voice.settings.schema import Settings
 
@@ -63,6 +64,7 @@ class Intake:
         self._places: dict[str, Place] = {}
         self._windows: dict[tuple[str, str], str] = {}
         self._transcripts = {name: transcripts_of(host) for name, host in HOSTS.items()}
+        self._unreported = UnreportedEnds(board, self._find_end, self.accept)
         self.reconfigure(settings)
 
     def reconfigure(self, settings: Settings) -> None:
@@ -83,7 +85,7 @@ class Intake:
             self._queue.append(_Queued(event))
             self._changed.set()
         else:
-            self._deliver(self.label(event))
+            self._pass_on(event)
 
     def _ending_ahead_of(self, event: Event) -> _Queued | None:
         """If this is a reply, the end of its turn that came first and is still here."""
@@ -101,6 +103,7 @@ class Intake:
 
     async def run(self) -> None:
         async with trio.open_nursery() as nursery:
+            nursery.start_soon(self._unreported.run)
             while True:
                 with trio.move_on_at(self._advance(nursery)):
                     await self._changed.wait()
@@ -139,7 +142,17 @@ class Intake:
     def _hand_over(self, queued: _Queued) -> None:
         self._queue.remove(queued)
         with _contained():
-            self._deliver(self.label(queued.event))
+            self._pass_on(queued.event)
+
+    def _pass_on(self, event: Event) -> None:
+        is_watched = event.transcript and self._transcripts[event.host].may_end_unreported(event)
+        self._unreported.note(event, may_end_unreported=bool(is_watched))
+        self._deliver(self.label(event))
+
+    async def _find_end(self, start: Event) -> Event | None:
+        with _contained():
+            return await self._from_disk(self._transcripts[start.host].find_end, start)
+        return None
 
     async def complete(self, event: Event) -> Event:
         return self.label(await self._with_disk(event))
@@ -156,7 +169,7 @@ class Intake:
         if not self._needs_transcript(event):
             return event
         transcripts = self._transcripts[event.host]
-        if transcripts.lag_seconds:
+        if transcripts.may_lag_behind(event):
             return await self._once_written(transcripts, event)
         found = await self._from_disk(transcripts.complete, event) or event
         agent = None if event.reply else self._board.agents.get(event.key)

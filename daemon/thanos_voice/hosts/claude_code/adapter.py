@@ -28,11 +28,25 @@ _SCHEDULED_SOURCES = ("loop_wakeup", "schedule_wakeup")
 _LOOP_HEADINGS = ("# Autonomous loop ", "# /loop tick")
 
 
+def _transcript(payload: Payload) -> Fields:
+    return {"transcript": payload["transcript_path"].path()}
+
+
+def _session_start(payload: Payload) -> Fields | None:
+    # The view of agents keeps a spare session ready, which counts only once it is given work.
+    if (payload["source"].name(), payload["agent_type"].name()) == ("startup", "claude"):
+        return None
+    fields = common.session_started(payload)
+    return (
+        fields | _transcript(payload) if fields and payload["source"].name() == "fork" else fields
+    )
+
+
 def _prompt(payload: Payload) -> Fields:
     is_loop = payload["prompt"].text().startswith(_LOOP_HEADINGS)
-    if is_loop or payload["source"].name() in _SCHEDULED_SOURCES:
-        return {"type": EventType.TICKED}
-    return common.prompted(payload)
+    is_tick = is_loop or payload["source"].name() in _SCHEDULED_SOURCES
+    fields = {"type": EventType.TICKED} if is_tick else common.prompted(payload)
+    return fields | _transcript(payload)
 
 
 def _tool_started(payload: Payload) -> Fields:
@@ -59,12 +73,12 @@ def _stop(payload: Payload) -> Fields:
         and (kind := _TASK_KINDS.get(task["type"].name()))
     )
     own = {"background": tasks, "schedule": common.schedule(payload["session_crons"].items())}
-    return common.stopped(payload) | own | {"transcript": payload["transcript_path"].path()}
+    return common.stopped(payload) | own | _transcript(payload)
 
 
 def _interrupt(payload: Payload) -> Fields:
     refused = payload["reason"].name() == "permission_denied"
-    return {"type": EventType.REFUSED if refused else EventType.INTERRUPTED}
+    return {"type": EventType.REFUSED if refused else EventType.INTERRUPTED} | _transcript(payload)
 
 
 def _subagent_start(payload: Payload) -> Fields | None:
@@ -79,7 +93,7 @@ def _subagent_stop(payload: Payload) -> Fields:
 
 
 EVENTS: dict[str, Reader] = {
-    "SessionStart": common.session_started,
+    "SessionStart": _session_start,
     "UserPromptSubmit": _prompt,
     "PreToolUse": _tool_started,
     "PermissionRequest": lambda payload: common.permission_asked(payload, _INSTANT_TOOLS),

@@ -1,12 +1,20 @@
-"""The prompt and the reply of a turn whose end came without them."""
+"""The prompt and the reply of a turn whose end came without them, and what follows a turn."""
 
 import re
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from thanos_voice.base.plain import plain_lines
-from thanos_voice.events import Event, EventType
+from thanos_voice.base.bounded import remember
+from thanos_voice.base.plain import plain_lines, shorten
+from thanos_voice.events import Event, EventType, prompt_mark
+from thanos_voice.hosts.claude_code.handover import (
+    NO_NEXT_TURN,
+    NextTurn,
+    session_before,
+    turn_after,
+)
+from thanos_voice.hosts.payload import MAX_PROMPT_CHARACTERS
 from thanos_voice.hosts.transcripts import BaseTranscripts, content_of, lines_backwards, parsed
 from thanos_voice.words.patterns import deferred
 
@@ -15,15 +23,71 @@ _MACHINE_WRITTEN = deferred(
 )
 _COMMAND_PART = deferred(r"<command-(?:name|args)>([^<]*)<")
 _STARTS_ANEW = re.compile(rb'"(?:type|role)": ?"(?:user|tool_use)"')
+_PROMPTS = (EventType.PROMPTED, EventType.RESUMED, EventType.TICKED)
+_ENDINGS = (EventType.FINISHED, EventType.INTERRUPTED, EventType.REFUSED)
+MAX_SESSIONS = 512
+
+
+class _Running(NamedTuple):
+    turn: str
+    queued_mark: int | None = None  # Of the last prompt that was typed during it.
 
 
 class Transcripts(BaseTranscripts):
-    def needs_disk(self, event: Event, wants_prompt: bool) -> bool:
-        return event.type is EventType.FINISHED and (wants_prompt or not event.reply)
+    """A queued prompt is reported when it is typed, and nothing reports the start of its turn."""
 
-    def complete(self, event: Event) -> Event:
+    lag_seconds = 3
+
+    def __init__(self) -> None:
+        self._running: dict[str, _Running] = {}
+
+    def needs_disk(self, event: Event, wants_prompt: bool) -> bool:
+        lacks_text = event.type is EventType.FINISHED and (wants_prompt or not event.reply)
+        return lacks_text or event.type is EventType.SESSION_STARTED or self.may_lag_behind(event)
+
+    def may_lag_behind(self, event: Event) -> bool:
+        return event.type in _ENDINGS and self._queued_mark(event) is not None
+
+    def complete(self, event: Event) -> Event | None:
+        if event.type is EventType.SESSION_STARTED:
+            return replace(event, continues=session_before(event.transcript, event.session))
+        if (mark := self._queued_mark(event)) is not None:
+            following = turn_after(event.transcript, event.turn, mark)
+            if following is None:
+                return None
+            if following is not NO_NEXT_TURN:
+                return _start_of(following, event)
+        return self.overdue(event)
+
+    def overdue(self, event: Event) -> Event:
+        if event.type is not EventType.FINISHED or (event.reply and self.may_lag_behind(event)):
+            return event
         turn = read_last_turn(event.transcript)
         return replace(event, prompt=turn.prompt, reply=event.reply or turn.reply)
+
+    def recall(self, event: Event) -> Event:
+        if event.turn and not event.subagent and event.type in (*_PROMPTS, EventType.WORKING):
+            remember(self._running, event.session, self._after(event), MAX_SESSIONS)
+        return event
+
+    def _after(self, prompt: Event) -> _Running:
+        known, mark = self._running.get(prompt.session, _Running("")), prompt_mark(prompt.prompt)
+        if known.turn == prompt.turn:
+            return _Running(prompt.turn, mark) if prompt.type is EventType.PROMPTED else known
+        # If it is an earlier one of those that were queued, the last is still to come.
+        is_earlier = prompt.was_queued and mark != known.queued_mark
+        return _Running(prompt.turn, known.queued_mark if is_earlier else None)
+
+    def _queued_mark(self, event: Event) -> int | None:
+        known = self._running.get(event.session)
+        return known.queued_mark if known and known.turn == event.turn else None
+
+
+def _start_of(turn: NextTurn, ending: Event) -> Event:
+    """After Esc it is the user's doing, and closes what the last turn had asked."""
+    type_ = EventType.WORKING if ending.type is EventType.FINISHED else EventType.PROMPTED
+    prompt = shorten(turn.prompt, MAX_PROMPT_CHARACTERS)
+    return replace(ending, type=type_, turn=turn.id, prompt=prompt, reply="", was_queued=True)
 
 
 class Turn(NamedTuple):
