@@ -2,7 +2,7 @@
 
 import zlib
 from enum import Enum, auto
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 
@@ -10,6 +10,7 @@ Tier = Literal["exhausted", "low", "high"]
 TIERS: tuple[Tier, ...] = ("exhausted", "low", "high")
 
 TaskKind = Literal["agent", "teammate", "monitor", "command"]
+NextTurnCause = Literal["queued prompt", "goal step"]
 StatedKind = Literal["done", "failed", "question", "stopped"]
 SCRIPT_HOST = "notify"  # In place of a host's name, for news from `thanos-voice notify`.
 Topic = Literal["code", "tests", "deletion", "deployment", "writing"]
@@ -26,6 +27,7 @@ class EventType(Enum):
     TICKED = auto()  # A prompt that the host says is from a schedule.
     PROMPTED_OR_RESUMED = auto()  # The host does not tell who wrote it.
     WORKING = auto()
+    WENT_ON = auto()  # A turn has begun by itself at the end of the last one, with no hook.
     REPLIED = auto()  # Text from a host that sends the reply apart from the turn's end.
     TOOL_STARTED = auto()
     TOOL_ENDED = auto()
@@ -157,7 +159,7 @@ class Event(msgspec.Struct, frozen=True, kw_only=True):
     proves_no_wait: bool = False  # The host starts no call while a reply's question is unanswered.
     ended_subagents: tuple[str, ...] = ()  # As the result of a call tells.
     was_sent_back: bool = False  # Another hook has kept this turn from ending before.
-    was_queued: bool = False  # The prompt was typed during the turn before.
+    followed_by: NextTurnCause | None = None  # What is likely to start the next turn at once.
     continues: str = ""  # The session that goes on as this one, with no end of its own.
     is_cut_off: bool = False  # No words followed the turn's last tool call, or they broke off.
     sends_each_text: bool = False  # So where the host has sent none, there was none.
@@ -191,3 +193,9 @@ class Event(msgspec.Struct, frozen=True, kw_only=True):
     def key(self) -> tuple[str, str]:
         """Which agent it is about."""
         return self.host, self.session
+
+    def then(self, type_: EventType, **fields: Any) -> "Event":
+        """A later event of the same agent and turn."""
+        kept = ("host", "session", "turn", "transcript", "headless", "on_sdk", "preferences")
+        same = {name: getattr(self, name) for name in (*kept, *Place.__struct_fields__)}
+        return Event(type=type_, **same | fields)

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from support.payloads import DONE, QUESTION, claude
+from support.payloads import DONE, FAILED, QUESTION, claude
 from support.stage import staged
 from thanos_voice.events import prompt_mark
 from thanos_voice.hosts.claude_code.handover import NO_NEXT_TURN, NextTurn, turn_after
@@ -45,21 +45,106 @@ def event(home, name, session, **fields):
     return claude(name, **fields) | own
 
 
+def turn_with_queued_prompt(home, reply, **fields):
+    prompts = (event(home, "UserPromptSubmit", "s", prompt=p, prompt_id="a") for p in ("1", "next"))
+    return *prompts, event(home, "Stop", "s", last_assistant_message=reply, prompt_id="a", **fields)
+
+
+async def states(stage):
+    return [agent["state"] for agent in await stage.ask(wire.GetAgents())]
+
+
+BEGUN = [queue("enqueue"), said("b", "next", "queued")]
+MONITOR = {"id": "m", "type": "monitor", "status": "running"}
+
+
 @pytest.mark.parametrize(
-    ("rows", "kinds"),
+    ("rows", "reply", "kinds"),
     [
-        ([queue("enqueue"), said("b", "next", "queued")], []),
-        ([queue("enqueue"), queue("popAll")], ["done"]),
-        ([queue("enqueue")], ["done"]),
+        (BEGUN, DONE, []),
+        (BEGUN, QUESTION, ["question"]),
+        (BEGUN, FAILED, ["failed"]),
+        ([queue("enqueue"), queue("popAll")], DONE, ["done"]),
+        ([queue("enqueue")], DONE, ["done"]),
     ],
 )
-async def test_a_turn_is_done_unless_the_next_is_seen_to_begin(home, rows, kinds):
-    write(home / "s.jsonl", said("a", "first"), *rows)
+async def test_a_turn_is_done_unless_the_next_is_seen_to_begin(home, rows, reply, kinds):
+    write(home / "s.jsonl", said("a", "1"), *rows)
     async with staged() as stage:
-        for text in ("first", "next"):
-            await stage.send(event(home, "UserPromptSubmit", "s", prompt=text, prompt_id="a"))
-        await stage.send(event(home, "Stop", "s", last_assistant_message=DONE, prompt_id="a"))
-        assert [record["kind"] for record in await stage.settled()] == kinds
+        await stage.send(*turn_with_queued_prompt(home, reply))
+        assert [record["kind"] for record in await stage.spoken()] == kinds
+
+
+async def test_a_monitor_of_the_turn_before_does_not_silence_a_queued_prompt(home):
+    write(home / "s.jsonl", said("a", "1"), *BEGUN)
+    async with staged() as stage:
+        await stage.send(
+            *turn_with_queued_prompt(home, DONE, background_tasks=[MONITOR]),
+            event(home, "Stop", "s", prompt_id="b", background_tasks=[MONITOR]),
+        )
+        assert len(await stage.spoken()) == 1
+        assert await states(stage) == ["done"]
+
+
+async def test_no_event_waits_for_a_queued_prompt_that_does_not_begin(home, monkeypatch):
+    monkeypatch.setattr("thanos_voice.board.results.NEXT_TURN_HOLD_SECONDS", 3600)
+    write(home / "s.jsonl", said("a", "1"), queue("enqueue"))
+    async with staged() as stage:
+        asks = event(home, "PermissionRequest", "s", prompt_id="a")
+        await stage.send(*turn_with_queued_prompt(home, DONE), asks)
+        assert [record["kind"] for record in await stage.spoken()] == ["permission"]
+
+
+async def test_nothing_is_held_back_without_a_transcript(home):
+    async with staged() as stage:
+        await stage.send(*turn_with_queued_prompt(home, DONE))
+        assert await states(stage) == ["done"]
+
+
+MOVED = {"type": "continued-in", "sessionId": "old", "continuedInSessionId": "new"}
+
+
+@pytest.mark.parametrize("task", ["shell", "subagent"])
+async def test_a_session_that_moves_still_waits_for_its_background_work(home, task):
+    write(home / "old.jsonl", said("a", "first"), MOVED)
+    tasks = [{"id": "t", "type": task, "status": "running", "command": "pytest"}]
+    async with staged() as stage:
+        await stage.send(
+            event(home, "UserPromptSubmit", "old"),
+            event(home, "Stop", "old", last_assistant_message=DONE, background_tasks=tasks),
+            event(home, "SessionStart", "new", source="fork"),
+        )
+        assert await states(stage) == ["working"]
+        await stage.send(event(home, "SessionEnd", "new"))
+        assert [record["kind"] for record in await stage.spoken()] == ["done"] * (task == "shell")
+
+
+@pytest.mark.parametrize(
+    ("session", "message", "expected"),
+    [
+        ("old", "mend it needs your input", ["working"]),
+        ("view", "mend it needs your input: approve Bash: touch x", ["working"]),
+        ("new", "Teammate setup needs your input", ["question"]),
+    ],
+)
+async def test_the_view_of_agents_is_no_agent(home, monkeypatch, session, message, expected):
+    monkeypatch.setattr("thanos_voice.board.requests.AUTOMATIC_APPROVAL_SECONDS", 0)
+    write(home / "old.jsonl", said("a", "first"), MOVED)
+    notice = {"notification_type": "agent_needs_input", "message": message}
+    async with staged() as stage:
+        await stage.send(
+            event(home, "UserPromptSubmit", "old"),
+            event(home, "SessionStart", "new", source="fork"),
+            event(home, "Notification.permission_prompt", session, **notice),
+        )
+        assert await states(stage) == expected
+
+
+async def test_a_pasted_prompt_is_shown_without_its_tags(home):
+    pasted = '<pasted_content id="2">\nmend it\n</pasted_content id="2">'
+    async with staged() as stage:
+        await stage.send(event(home, "UserPromptSubmit", "s", prompt=pasted))
+        assert (await stage.ask(wire.GetAgents()))[0]["summary"] == "You said: mend it"
 
 
 @pytest.mark.parametrize(
@@ -71,8 +156,7 @@ async def test_a_turn_is_done_unless_the_next_is_seen_to_begin(home, rows, kinds
     ],
 )
 async def test_a_session_that_moves_to_the_background_stays_one_agent(home, moves, asks, expected):
-    row = {"type": "continued-in", "sessionId": "old", "continuedInSessionId": "new"}
-    write(home / "old.jsonl", said("a", "first"), *[row] * moves)
+    write(home / "old.jsonl", said("a", "first"), *[MOVED] * moves)
     async with staged() as stage:
         await stage.send(
             event(home, "UserPromptSubmit", "old"),

@@ -77,7 +77,7 @@ def test_the_hook_marks_a_headless_gemini(agent):
     assert {event.env.get("THANOS_VOICE_HEADLESS") for event in listener.events} == {b"1"}
 
 
-# Codex runs no hook on an API error, and neither does a headless Gemini or Qwen.
+# A headless Codex, Gemini or Qwen ends with no word of its API error.
 @pytest.mark.parametrize("name", ["claude-code", "opencode", "opencode2", "copilot", "pi"])
 def test_an_api_error_is_a_failure(agent, room):
     install(agent)
@@ -86,7 +86,7 @@ def test_an_api_error_is_a_failure(agent, room):
         assert spoken(daemon.settled()) == ["failed"]
 
 
-@pytest.mark.parametrize("name", ["gemini", "qwen"])
+@pytest.mark.parametrize("name", ["codex", "gemini", "qwen"])
 def test_an_api_error_on_screen_is_a_failure(agent, room):
     install(agent)
     with Daemon() as daemon, agent.open() as terminal:

@@ -5,13 +5,12 @@ import json
 
 import pytest
 
+from real_hosts.model import REPLY
 from real_hosts.scripted import step, write_script
 from real_hosts.test_turns import install, spoken
 from support.daemon import Daemon
 from support.home import eventually, run_cli
 from support.payloads import DONE, QUESTION
-
-ESCAPE, DOWN = "\x1b", "\x1b[B"
 
 
 @contextlib.contextmanager
@@ -28,22 +27,34 @@ def board():
 
 @pytest.mark.parametrize("name", ["claude-code"])
 def test_a_queued_prompt_keeps_the_agent_at_work(agent, room, home):
-    write_script(home, {"mend it": [step(QUESTION, after="first"), step(DONE, after="second")]})
+    write_script(home, {"mend it": [step(REPLY, after="first"), step(DONE, after="second")]})
     with opened(agent) as (daemon, terminal):
         terminal.submit("mend it")
         terminal.wait_for("esc to interrupt")
         terminal.submit("take the usual database")
         eventually(lambda: board() == [("working", "You said: take the usual database")])
         (home / "first").touch()
-        terminal.wait_for(QUESTION[-20:])
+        assert daemon.settled()[0]["reason"] == "agent went back to work"
         (home / "second").touch()
-        assert [record["kind"] for record in daemon.settled()] == ["done"]
+        assert spoken(daemon.settled(2)) == ["done"]
+
+
+@pytest.mark.parametrize("name", ["claude-code"])
+def test_a_session_in_the_view_of_agents_asks_once(agent, room, home):
+    write_script(home, {"mend it": [step(QUESTION)]})
+    agent.interactive, agent.ready = ("agents",), "describe a task"
+    with opened(agent) as (daemon, terminal):
+        terminal.submit("mend it")
+        terminal.wait_for("1 awaiting input")
+        assert spoken(daemon.settled()) == ["question"]
+        assert [state for state, _ in board()] == ["question"]
 
 
 @pytest.mark.parametrize("name", ["codex"])
 def test_the_end_of_a_review_is_told(agent, room, home):
     review = {"findings": [], "overall_explanation": "The build is broken, as it was before."}
-    write_script(home, {"look at the totals": [step(json.dumps(review))]})
+    steps = [step("", ("exec_command", {"cmd": "ls"})), step(json.dumps(review))]
+    write_script(home, {"look at the totals": steps})
     with opened(agent) as (daemon, terminal):
         terminal.submit("/review look at the totals")
         assert spoken(daemon.settled()) == ["done"]
@@ -51,11 +62,17 @@ def test_the_end_of_a_review_is_told(agent, room, home):
 
 
 @pytest.mark.parametrize("name", ["codex"])
-def test_a_step_towards_a_goal_is_no_finished_turn(agent, room, home):
-    write_script(home, {"tidy the totals": [step(DONE), step(DONE, after="never")]})
+@pytest.mark.parametrize(
+    ("last", "kind"),
+    [
+        (step("", ("goals.update_goal", {"status": "complete"}), after="second"), "done"),
+        (step(refuses=True, after="second"), "failed"),
+    ],
+)
+def test_only_the_last_step_towards_a_goal_is_told(agent, room, home, last, kind):
+    write_script(home, {"tidy the totals": [step(DONE), last]})
     with opened(agent) as (daemon, terminal):
         terminal.submit("/goal tidy the totals")
-        terminal.wait_for(DONE[:20])
-        eventually(lambda: [state for state, _ in board()] == ["working"])
-        terminal.press(ESCAPE)
-        assert [record["reason"] for record in daemon.settled()] == ["interrupted"]
+        assert daemon.settled()[0]["reason"] == "agent went back to work"
+        (home / "second").touch()
+        assert spoken(daemon.settled(2)) == [kind]

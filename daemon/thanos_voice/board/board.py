@@ -61,6 +61,7 @@ _RULES: dict[EventType, Rule] = _RULES_FOR_SUBAGENTS | {
     EventType.DISCONNECTED: requests.disconnected,
     EventType.TICKED: turns.ticked,
     EventType.WORKING: turns.working,
+    EventType.WENT_ON: turns.went_on,
     EventType.REPLIED: turns.replied,
     EventType.STUMBLED: turns.stumbled,
     EventType.STALLED: turns.stalled,

@@ -16,6 +16,7 @@ BACKGROUND_HOLD_SECONDS = 120
 SENT_BACK_HOLD_SECONDS = 15
 WAKING_HOLD_SECONDS = 5
 UNNAMED_SUBAGENT_HOLD_SECONDS = 3
+NEXT_TURN_HOLD_SECONDS = 3  # It begins only once every hook for this one's end has returned.
 
 _NO_NEWS = {State.REFUSED: reasons.REFUSED, State.COMPACTED: reasons.COMPACTION}
 
@@ -59,7 +60,7 @@ def finished(update: Update) -> None:
     elif kind == "question":
         open_request(update, IN_THE_REPLY, kind, _least_delay(update))
     else:
-        update.raise_result(kind, max(delay, _least_delay(update)))
+        update.raise_result(kind, max(delay, _least_delay(update), _next_turn_delay(event, kind)))
 
 
 def errored(update: Update) -> None:
@@ -165,6 +166,12 @@ def _delay(update: Update, kind: Kind) -> float:
 def _least_delay(update: Update) -> float:
     """Time for the end of a call to show that it was only a subagent that ended."""
     return UNNAMED_SUBAGENT_HOLD_SECONDS if update.agent.has_unnamed_subagents else 0
+
+
+def _next_turn_delay(event: Event, kind: Kind) -> float:
+    """A goal's next step takes up a failure. A queued prompt was typed before there was one."""
+    is_held = event.followed_by == "goal step" or (event.followed_by and kind != "failed")
+    return NEXT_TURN_HOLD_SECONDS if is_held else 0
 
 
 def _tasks(update: Update) -> tuple[Task, ...]:

@@ -6,10 +6,15 @@ from thanos_voice.board import reasons
 from thanos_voice.board.requests import open_request
 from thanos_voice.board.states import State, Trigger
 from thanos_voice.board.update import IN_THE_REPLY, Update
-from thanos_voice.events import Answer, EventType
+from thanos_voice.events import Answer, Event, EventType
 from thanos_voice.news import Left, Revised
 
 HANDOVER_SECONDS = 10  # For the main agent to take up a subagent's result by itself.
+_TAKEN_OVER = (
+    *("qualifier", "number", "is_named_by_title"),
+    *("state", "prompt", "prompted_at", "cause", "last_exchange"),
+    *("background", "has_background_work", "schedule", "awaits_subagents"),
+)
 
 
 def started(update: Update) -> None:
@@ -21,8 +26,8 @@ def started(update: Update) -> None:
 def ended(update: Update) -> None:
     agent = update.agent
     update.retract_requests(reasons.SESSION_ENDED)
-    if agent.result and agent.result.due > update.now:  # No command is left to wait for.
-        agent.result = replace(agent.result, due=update.now)
+    if held := update.held_result:  # No command is left to wait for.
+        agent.result = replace(held, due=update.now)
         update.changes.append(Revised(agent.result))
     is_reported = update.event.type is EventType.SESSION_ENDED
     if update.settings.session_end and is_reported and agent.is_live:
@@ -35,24 +40,27 @@ def ended(update: Update) -> None:
 
 
 def take_over(update: Update, of: Update) -> None:
-    """The agent goes on under another session's id, with its name, its turn and its question."""
+    """The agent goes on under another session's id, with its work and what it has yet to tell."""
     agent, old = update.agent, of.agent
     if old is agent or not old.is_live:
         return
-    agent.qualifier, agent.number = old.qualifier, old.number
-    agent.is_named_by_title, agent.last_exchange = old.is_named_by_title, old.last_exchange
-    agent.prompt, agent.prompted_at, agent.cause = old.prompt, old.prompted_at, old.cause
-    question = old.requests.get(IN_THE_REPLY)
-    if old.in_turn:
-        agent.move(Trigger.WORK)
+    for name in _TAKEN_OVER:
+        setattr(agent, name, getattr(old, name))
+    agent.subagents, agent.open_todos = dict(old.subagents), dict(old.open_todos)
+    held, question = of.held_result, old.requests.get(IN_THE_REPLY)
+    of.retract_held_result(reasons.SUPERSEDED)
     ended(of)
     update.changes += of.changes
+    if held:
+        _take_words(update, agent.last_exchange or held.event)
+        update.raise_result(held.kind, held.due - update.now)
     if question:
-        asked = question.event
-        update.event = replace(
-            update.event, prompt=asked.prompt, reply=asked.reply, answer=asked.answer
-        )
+        _take_words(update, question.event)
         open_request(update, IN_THE_REPLY, "question")
+
+
+def _take_words(update: Update, of: Event) -> None:
+    update.event = replace(update.event, prompt=of.prompt, reply=of.reply, answer=of.answer)
 
 
 def died(update: Update) -> None:
@@ -68,8 +76,8 @@ def subagent_started(update: Update) -> None:
         return
     agent.saw_subagent(update.event.subagent, True, update.now)
     agent.may_wake_subagent = False
-    if agent.result and agent.result.due > update.now and agent.result.kind != "failed":
-        agent.awaits_subagents = agent.result.event.background is None
+    if (held := update.held_result) and held.kind != "failed":
+        agent.awaits_subagents = held.event.background is None
         update.retract_result(reasons.BACKGROUND_AGENTS)
 
 

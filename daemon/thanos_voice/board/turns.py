@@ -69,6 +69,13 @@ def working(update: Update) -> None:
         update.back_at_work()
 
 
+def went_on(update: Update) -> None:
+    """What was not held back is worth hearing, and stands until the new turn shows work."""
+    update.retract_held_result(reasons.BACK_AT_WORK)
+    update.agent.cause = Cause.USER
+    update.agent.move(Trigger.WORK)
+
+
 def replied(update: Update) -> None:
     agent, ending = update.agent, update.agent.turn.ending
     is_rest_of_turn = not agent.in_turn and ending and ending.turn == update.event.turn
@@ -111,8 +118,8 @@ def stalled(update: Update) -> None:
 
 def _machine_prompted(update: Update, cause: Cause) -> None:
     agent = update.agent
-    if cause is Cause.BACKGROUND and agent.result and agent.result.due > update.now:
-        update.retract_result(reasons.BACK_AT_WORK)
+    if cause is Cause.BACKGROUND:
+        update.retract_held_result(reasons.BACK_AT_WORK)
     if not (agent.in_turn and agent.cause is Cause.USER):  # It may join a turn that is under way.
         agent.cause = cause
     agent.move(Trigger.WORK)

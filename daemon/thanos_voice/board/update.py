@@ -38,6 +38,11 @@ class Update(Struct):
     def call(self) -> Call:
         return Call(self.event.subagent, self.event.call)
 
+    @property
+    def held_result(self) -> News | None:
+        result = self.agent.result
+        return result if result and result.due > self.now else None
+
     def ignore(self, kind: Kind, reason: str) -> None:
         self.changes.append(Ignored(self.event, kind, reason))
 
@@ -70,6 +75,10 @@ class Update(Struct):
     def retract_result(self, reason: str) -> None:
         self._retract(self.agent.result, reason)
         self.agent.result = None
+
+    def retract_held_result(self, reason: str) -> None:
+        if self.held_result:
+            self.retract_result(reason)
 
     def retract_aside(self, reason: str) -> None:
         self._retract(self.agent.aside, reason)

@@ -19,13 +19,11 @@ class BaseTranscripts:
     """What a host adds to events that name a transcript on this machine. By default, nothing."""
 
     lag_seconds: float = 0  # How long to wait, if `complete` can tell that the file is behind.
+    has_unreported_ends = False  # Whether a turn may end with no hook.
 
     def needs_disk(self, event: Event, wants_prompt: bool) -> bool:
         """`wants_prompt` tells that the turn's prompt is unknown, and would be of use."""
         return False
-
-    def may_lag_behind(self, event: Event) -> bool:
-        return self.lag_seconds > 0
 
     def complete(self, event: Event) -> Event | None:
         """Runs in a thread, so it may block, and changes nothing. A late result is dropped.
@@ -42,12 +40,8 @@ class BaseTranscripts:
         """Sees each event last, completed or not, to keep and add what holds for a session."""
         return event
 
-    def may_end_unreported(self, event: Event) -> bool:
-        """Whether the turn that it belongs to may end with no hook."""
-        return False
-
-    def find_end(self, start: Event) -> Event | None:
-        """The end of such a turn, once the file has it. Runs in a thread."""
+    def unreported_after(self, last: Event) -> Event | None:
+        """The start that was likely to follow it, or else its turn's end. Runs in a thread."""
         return None
 
 

@@ -23,7 +23,7 @@ from thanos_voice.hosts import HOSTS
 from thanos_voice.hosts.transcripts import BaseTranscripts, transcripts_of
 from thanos_voice.intake.copies import Copies
 from thanos_voice.intake.projects import Place, Projects, as_name, find_place, place_by_name
-from thanos_voice.intake.unreported import UnreportedEnds
+from thanos_voice.intake.unreported import UnreportedTurns
 from thanos_voice.presence.window import window_name
 from thanos_voice.settings.schema import Settings
 
@@ -64,7 +64,7 @@ class Intake:
         self._places: dict[str, Place] = {}
         self._windows: dict[tuple[str, str], str] = {}
         self._transcripts = {name: transcripts_of(host) for name, host in HOSTS.items()}
-        self._unreported = UnreportedEnds(board, self._find_end, self.accept)
+        self._unreported = UnreportedTurns(board, self._find_unreported, self._pass_on_contained)
         self.reconfigure(settings)
 
     def reconfigure(self, settings: Settings) -> None:
@@ -141,17 +141,23 @@ class Intake:
 
     def _hand_over(self, queued: _Queued) -> None:
         self._queue.remove(queued)
+        self._pass_on_contained(queued.event)
+
+    def _pass_on_contained(self, event: Event) -> None:
         with _contained():
-            self._pass_on(queued.event)
+            self._pass_on(event)
 
     def _pass_on(self, event: Event) -> None:
-        is_watched = event.transcript and self._transcripts[event.host].may_end_unreported(event)
-        self._unreported.note(event, may_end_unreported=bool(is_watched))
         self._deliver(self.label(event))
+        if event.transcript:
+            may_end_unreported = self._transcripts[event.host].has_unreported_ends
+            self._unreported.note(event, may_end_unreported=may_end_unreported)
 
-    async def _find_end(self, start: Event) -> Event | None:
+    async def _find_unreported(self, last: Event) -> Event | None:
         with _contained():
-            return await self._from_disk(self._transcripts[start.host].find_end, start)
+            found = await self._from_disk(self._transcripts[last.host].unreported_after, last)
+            # A hook that waits here may be newer than what was found.
+            return None if any(queued.event.key == last.key for queued in self._queue) else found
         return None
 
     async def complete(self, event: Event) -> Event:
@@ -169,7 +175,7 @@ class Intake:
         if not self._needs_transcript(event):
             return event
         transcripts = self._transcripts[event.host]
-        if transcripts.may_lag_behind(event):
+        if transcripts.lag_seconds:
             return await self._once_written(transcripts, event)
         found = await self._from_disk(transcripts.complete, event) or event
         agent = None if event.reply else self._board.agents.get(event.key)

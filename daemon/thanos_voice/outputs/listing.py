@@ -11,9 +11,11 @@ from thanos_voice.board.overview import Overview, standing_of
 from thanos_voice.ipc.reports import AgentReport, Unattended
 from thanos_voice.news import KEPT_CHARACTERS, REQUESTS
 from thanos_voice.outputs.feed import Feed, agent_report
+from thanos_voice.words.patterns import deferred
 from thanos_voice.words.redact import redact, redact_turn
 
 MAX_TASK_CHARACTERS = 100
+_PASTE_TAG = deferred(r"</?pasted_content[^<>]{0,40}>")  # Claude Code's.
 
 
 def unattended(board: Board, now: float) -> list[Overview]:
@@ -60,7 +62,7 @@ async def _work(agent: Agent) -> str:
 
 def _task(prompt: str, earlier_reply: str) -> str:
     """The earlier reply may have asked for the secret that the prompt gives."""
-    ends = (shorten(text, KEPT_CHARACTERS) for text in (prompt, earlier_reply))
+    ends = (shorten(text, KEPT_CHARACTERS) for text in (_PASTE_TAG.sub(" ", prompt), earlier_reply))
     safe = redact(redact_turn(*ends)[0])
     words = plain(safe.partition("```")[0])
     return words and textwrap.shorten(f"You said: {words}", MAX_TASK_CHARACTERS, placeholder="…")

@@ -22,6 +22,8 @@ NO_NEXT_TURN = NextTurn("", "")
 
 def turn_after(path: str, turn: str, queued_mark: int) -> NextTurn | None:
     """What became of a prompt that was typed during `turn`. None if the file does not tell yet."""
+    if not os.path.isfile(path):
+        return NO_NEXT_TURN
     is_after_turn = True
     for line in lines_backwards(path):
         match (b'"promptId"' in line or b'"queue-operation"' in line) and parsed(line):

@@ -23,7 +23,7 @@ _MACHINE_WRITTEN = deferred(
 )
 _COMMAND_PART = deferred(r"<command-(?:name|args)>([^<]*)<")
 _STARTS_ANEW = re.compile(rb'"(?:type|role)": ?"(?:user|tool_use)"')
-_PROMPTS = (EventType.PROMPTED, EventType.RESUMED, EventType.TICKED)
+_STARTS = (EventType.PROMPTED, EventType.RESUMED, EventType.TICKED, EventType.WENT_ON)
 _ENDINGS = (EventType.FINISHED, EventType.INTERRUPTED, EventType.REFUSED)
 MAX_SESSIONS = 512
 
@@ -36,58 +36,56 @@ class _Running(NamedTuple):
 class Transcripts(BaseTranscripts):
     """A queued prompt is reported when it is typed, and nothing reports the start of its turn."""
 
-    lag_seconds = 3
-
     def __init__(self) -> None:
         self._running: dict[str, _Running] = {}
 
     def needs_disk(self, event: Event, wants_prompt: bool) -> bool:
         lacks_text = event.type is EventType.FINISHED and (wants_prompt or not event.reply)
-        return lacks_text or event.type is EventType.SESSION_STARTED or self.may_lag_behind(event)
+        may_go_on = event.type in _ENDINGS and self._queued_mark(event) is not None
+        return lacks_text or may_go_on or event.type is EventType.SESSION_STARTED
 
-    def may_lag_behind(self, event: Event) -> bool:
-        return event.type in _ENDINGS and self._queued_mark(event) is not None
-
-    def complete(self, event: Event) -> Event | None:
+    def complete(self, event: Event) -> Event:
         if event.type is EventType.SESSION_STARTED:
             return replace(event, continues=session_before(event.transcript, event.session))
-        if (mark := self._queued_mark(event)) is not None:
-            following = turn_after(event.transcript, event.turn, mark)
-            if following is None:
-                return None
-            if following is not NO_NEXT_TURN:
-                return _start_of(following, event)
-        return self.overdue(event)
-
-    def overdue(self, event: Event) -> Event:
-        if event.type is not EventType.FINISHED or (event.reply and self.may_lag_behind(event)):
+        if self._next_turn(event) is not NO_NEXT_TURN:
+            event = replace(event, followed_by="queued prompt")
+        # The file may end with the next turn by now.
+        if event.type is not EventType.FINISHED or (event.reply and event.followed_by):
             return event
         turn = read_last_turn(event.transcript)
         return replace(event, prompt=turn.prompt, reply=event.reply or turn.reply)
 
+    def unreported_after(self, last: Event) -> Event | None:
+        turn = self._next_turn(last)
+        if turn is None or turn is NO_NEXT_TURN:
+            return None
+        prompt = shorten(turn.prompt, MAX_PROMPT_CHARACTERS)
+        return last.then(EventType.WENT_ON, turn=turn.id, prompt=prompt)
+
     def recall(self, event: Event) -> Event:
-        if event.turn and not event.subagent and event.type in (*_PROMPTS, EventType.WORKING):
-            remember(self._running, event.session, self._after(event), MAX_SESSIONS)
+        known = self._running.get(event.session, _Running(""))
+        if event.turn and not event.subagent and event.type in _STARTS:
+            remember(self._running, event.session, _after(known, event), MAX_SESSIONS)
+        elif event.type in _ENDINGS and event.turn == known.turn and not event.followed_by:
+            self._running.pop(event.session, None)
         return event
 
-    def _after(self, prompt: Event) -> _Running:
-        known, mark = self._running.get(prompt.session, _Running("")), prompt_mark(prompt.prompt)
-        if known.turn == prompt.turn:
-            return _Running(prompt.turn, mark) if prompt.type is EventType.PROMPTED else known
-        # If it is an earlier one of those that were queued, the last is still to come.
-        is_earlier = prompt.was_queued and mark != known.queued_mark
-        return _Running(prompt.turn, known.queued_mark if is_earlier else None)
+    def _next_turn(self, ending: Event) -> NextTurn | None:
+        mark = self._queued_mark(ending)
+        return NO_NEXT_TURN if mark is None else turn_after(ending.transcript, ending.turn, mark)
 
     def _queued_mark(self, event: Event) -> int | None:
         known = self._running.get(event.session)
         return known.queued_mark if known and known.turn == event.turn else None
 
 
-def _start_of(turn: NextTurn, ending: Event) -> Event:
-    """After Esc it is the user's doing, and closes what the last turn had asked."""
-    type_ = EventType.WORKING if ending.type is EventType.FINISHED else EventType.PROMPTED
-    prompt = shorten(turn.prompt, MAX_PROMPT_CHARACTERS)
-    return replace(ending, type=type_, turn=turn.id, prompt=prompt, reply="", was_queued=True)
+def _after(known: _Running, start: Event) -> _Running:
+    mark = prompt_mark(start.prompt)
+    if known.turn == start.turn:
+        return _Running(start.turn, mark) if start.type is EventType.PROMPTED else known
+    # If it is an earlier one of those that were queued, the last is still to come.
+    is_earlier = start.type is EventType.WENT_ON and mark != known.queued_mark
+    return _Running(start.turn, known.queued_mark if is_earlier else None)
 
 
 class Turn(NamedTuple):
