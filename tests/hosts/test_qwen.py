@@ -38,8 +38,10 @@ def test_neither_going_idle_nor_writing_memories_takes_back_a_result(ending, kin
     assert (scene.kinds(), scene.fates) == ([kind], [(kind, "spoken")])
 
 
-def test_a_failure_that_is_reported_after_going_idle_is_heard():
-    assert after(qwen("Notification.idle_prompt"), qwen("StopFailure")).kinds() == ["failed"]
+@pytest.mark.parametrize("idle_turn", ["", "a"])
+def test_a_failure_that_is_reported_after_going_idle_is_heard(idle_turn):
+    idle = qwen("Notification.idle_prompt", prompt_id=idle_turn)
+    assert after(idle, qwen("StopFailure", prompt_id="a")).kinds() == ["failed"]
 
 
 def test_a_tool_result_is_no_prompt():

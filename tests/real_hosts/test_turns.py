@@ -92,7 +92,7 @@ def test_an_api_error_on_screen_is_a_failure(agent, room):
     with Daemon() as daemon, agent.open() as terminal:
         terminal.wait_for(agent.ready)
         terminal.submit(model.FAIL)
-        assert spoken(daemon.settled()) == ["failed"]
+        assert eventually(lambda: spoken(daemon.settled())) == ["failed"]  # Qwen may idle first.
 
 
 @each_host

@@ -102,6 +102,7 @@ def went_idle(update: Update) -> None:
     if update.agent.in_turn:
         asks = any(not call.subagent for call in update.agent.requests)
         _cut_short(update, reasons.REFUSED if asks else reasons.INTERRUPTED, of="")
+        update.agent.was_cut_short = False  # It is a guess, and an error's hook may be on its way.
 
 
 def stumbled(update: Update) -> None:
