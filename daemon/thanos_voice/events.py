@@ -110,6 +110,9 @@ class Preferences(msgspec.Struct, frozen=True):
     is_project_muted: bool = False  # Apart from `muted`, since a reload may lift it.
 
 
+PROJECT_PREFERENCES = ("pack_entry", "voice_entry", "is_project_muted")  # The rest are variables.
+
+
 class Process(msgspec.Struct, frozen=True):
     pid: int
     started: int = 0  # In the system's own units. It tells the process from a later one.
@@ -168,6 +171,7 @@ class Event(msgspec.Struct, frozen=True, kw_only=True):
     has_reviewer: bool = False  # A model answers this session's requests, not the user.
     started_command: Task | None = None  # The call has left it running in the background.
     ended_command: str = ""  # The id of such a one.
+    is_for_unstarted_session: bool = False  # Which therefore cannot report the request itself.
     hides_asker: bool = False  # The request may be any subagent's.
     may_be_housekeeping: bool = False  # Between turns, this call is the host's own affair.
     hides_own_prompts: bool = False  # The host reports a turn's start only if the user typed it.

@@ -122,7 +122,7 @@ async def test_a_session_that_moves_still_waits_for_its_background_work(home, ta
 @pytest.mark.parametrize(
     ("session", "message", "expected"),
     [
-        ("old", "mend it needs your input", ["working"]),
+        ("old", "mend it needs your input: Which one?", ["working"]),
         ("view", "mend it needs your input: approve Bash: touch x", ["working"]),
         ("new", "Teammate setup needs your input", ["question"]),
     ],
@@ -138,6 +138,30 @@ async def test_the_view_of_agents_is_no_agent(home, monkeypatch, session, messag
             event(home, "Notification.permission_prompt", session, **notice),
         )
         assert await states(stage) == expected
+
+
+async def test_the_view_asks_for_a_session_until_that_has_started(home):
+    message = "mend it needs your input: approve 1 new project MCP server (x) — attach to respond"
+    notice = {"notification_type": "agent_needs_input", "message": message}
+    async with staged() as stage:
+        await stage.send(event(home, "Notification.permission_prompt", "view", **notice))
+        assert [record["kind"] for record in await stage.spoken()] == ["question"]
+        await stage.send(event(home, "UserPromptSubmit", "new"))
+        agents = await stage.ask(wire.GetAgents())
+    assert [(agent["name"], agent["state"]) for agent in agents] == [("project", "working")]
+
+
+@pytest.mark.parametrize(("before", "after", "kinds"), [("1", "", []), ("", "1", ["done"])])
+async def test_a_session_that_moves_keeps_its_variables(home, before, after, kinds):
+    write(home / "old.jsonl", said("a", "first"), MOVED)
+    async with staged() as stage:
+        await stage.send(event(home, "UserPromptSubmit", "old"), env={"THANOS_VOICE_MUTE": before})
+        await stage.send(
+            event(home, "SessionStart", "new", source="fork"),
+            event(home, "Stop", "new", last_assistant_message=DONE),
+            env={"THANOS_VOICE_MUTE": after},
+        )
+        assert [record["kind"] for record in await stage.spoken()] == kinds
 
 
 async def test_a_pasted_prompt_is_shown_without_its_tags(home):

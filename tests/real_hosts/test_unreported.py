@@ -76,3 +76,11 @@ def test_only_the_last_step_towards_a_goal_is_told(agent, room, home, last, kind
         assert daemon.settled()[0]["reason"] == "agent went back to work"
         (home / "second").touch()
         assert spoken(daemon.settled(2)) == [kind]
+
+
+@pytest.mark.parametrize("name", ["codex"])
+def test_an_error_in_the_first_step_towards_a_goal_is_told(agent, room, home):
+    write_script(home, {"tidy the totals": [step(refuses=True)]})
+    with opened(agent) as (daemon, terminal):
+        terminal.submit("/goal tidy the totals")
+        assert spoken(daemon.settled()) == ["failed"]

@@ -11,6 +11,7 @@ from thanos_voice.base.bounded import remember
 from thanos_voice.board.states import IN_TURN, State, Trigger, after
 from thanos_voice.events import (
     LOCAL_VOICE,
+    PROJECT_PREFERENCES,
     SCRIPT_HOST,
     Event,
     EventType,
@@ -75,6 +76,7 @@ class Agent(Struct):
     state: State = State.NEW
     preferences: Preferences = field(default_factory=Preferences)
     is_excluded: bool = False  # Muted or headless.
+    has_moved: bool = False  # To a process that lacks the variables which it was started with.
 
     prompt: str = ""
     prompted_at: float | None = None
@@ -151,6 +153,12 @@ class Agent(Struct):
         return replace(
             event, given_name=given_name, preferences=self.preferences, headless=self.is_excluded
         )
+
+    def with_its_variables(self, event: Event) -> Event:
+        if not self.has_moved:
+            return event
+        of_project = {name: getattr(event.preferences, name) for name in PROJECT_PREFERENCES}
+        return replace(event, preferences=replace(self.preferences, **of_project))
 
     def with_its_voice(self, event: Event) -> Event:
         """A subagent's news from another project still has this agent's name in it."""

@@ -101,7 +101,10 @@ class Board:
             event = replace(event, session=self._root_session(event))
         known = self.agents.pop(event.key, None)
         agent = self.agents[event.key] = known or Agent(event.key, now, now, next(self._ids))
-        event, group = agent.with_its_voice(event), name_group(agent)
+        old = self.agents.get((event.host, event.continues)) if event.continues else None
+        if old:
+            agent.preferences, agent.has_moved = old.preferences, True
+        event, group = agent.with_its_voice(agent.with_its_variables(event)), name_group(agent)
         if not (event.subagent and agent.place.folder):
             agent.preferences = event.preferences
         agent.seen, agent.was_told_inactive = now, False
@@ -121,11 +124,12 @@ class Board:
             update.retract_aside(reasons.BACK_AT_WORK)
         if rule := (_RULES_FOR_SUBAGENTS if event.subagent else _RULES).get(event.type):
             rule(update)
-        if event.continues and (old := self.agents.get((event.host, event.continues))):
+        if old:
             sessions.take_over(update, self._update(old, now))
         if agent.in_turn != was_in_turn:
             agent.since = now
         if agent.is_live and not was_live:
+            update.changes += self._end_stand_ins(agent, now)
             self._name(agent, event, now)
         elif name_group(agent) != group:
             self._tell_apart(agent)
@@ -235,6 +239,16 @@ class Board:
         """A subagent's own subagent may name only its parent."""
         roots = (a.key for a in self.agents.values() if event.session in a.subagents)
         return next((session for host, session in roots if host == event.host), event.session)
+
+    def _end_stand_ins(self, agent: Agent, now: float) -> list[Change]:
+        """Of those that asked on behalf of a session which had yet to start."""
+        changes: list[Change] = []
+        for other in self._of_project(agent):
+            asks = any(news.event.is_for_unstarted_session for news in other.requests.values())
+            if asks and other is not agent and other.key[0] == agent.key[0]:
+                sessions.ended(update := self._update(other, now))
+                changes += update.changes
+        return changes
 
     def _name(self, agent: Agent, event: Event, now: float) -> None:
         if event.type is EventType.CLEARED:

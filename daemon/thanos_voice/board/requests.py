@@ -34,11 +34,7 @@ def still_asking(update: Update) -> None:
 
 
 def still_questioning(update: Update) -> None:
-    """Claude Code's view of agents tells of their requests under the id of the session it left."""
-    if update.agent.is_live:
-        _notice(update, "question")
-    else:
-        update.ignore("question", reasons.REPEAT)
+    _notice(update, "question")
 
 
 def seen_open(update: Update) -> None:

@@ -32,7 +32,7 @@ def ended(update: Update) -> None:
     is_reported = update.event.type is EventType.SESSION_ENDED
     if update.settings.session_end and is_reported and agent.is_live:
         update.raise_aside("session_end")
-    agent.prompt = ""
+    agent.prompt, agent.has_moved = "", False
     agent.last_exchange = None
     if agent.is_live:
         update.changes.append(Left(update.event))

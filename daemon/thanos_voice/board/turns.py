@@ -70,8 +70,10 @@ def working(update: Update) -> None:
 
 
 def went_on(update: Update) -> None:
-    """What was not held back is worth hearing, and stands until the new turn shows work."""
-    update.retract_held_result(reasons.BACK_AT_WORK)
+    """A queued prompt was typed before the failure, which stands until that turn shows work."""
+    result = update.agent.result
+    if not (result and (result.kind, result.event.followed_by) == ("failed", "queued prompt")):
+        update.retract_result(reasons.BACK_AT_WORK)
     update.agent.cause = Cause.USER
     update.agent.move(Trigger.WORK)
 

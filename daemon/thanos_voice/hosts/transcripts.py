@@ -19,7 +19,7 @@ class BaseTranscripts:
     """What a host adds to events that name a transcript on this machine. By default, nothing."""
 
     lag_seconds: float = 0  # How long to wait, if `complete` can tell that the file is behind.
-    has_unreported_ends = False  # Whether a turn may end with no hook.
+    is_always_watched = False  # A turn may start or end with no hook, at any time.
 
     def needs_disk(self, event: Event, wants_prompt: bool) -> bool:
         """`wants_prompt` tells that the turn's prompt is unknown, and would be of use."""
@@ -40,8 +40,11 @@ class BaseTranscripts:
         """Sees each event last, completed or not, to keep and add what holds for a session."""
         return event
 
-    def unreported_after(self, last: Event) -> Event | None:
-        """The start that was likely to follow it, or else its turn's end. Runs in a thread."""
+    def unreported_after(self, last: Event, start: int) -> Event | None:
+        """A turn's start or end since its agent's last event. Runs in a thread.
+
+        The bytes before `start` have been looked at before.
+        """
         return None
 
 
@@ -50,17 +53,23 @@ def transcripts_of(host: Host) -> BaseTranscripts:
     return host.load("transcript").Transcripts() if is_there else BaseTranscripts()
 
 
+def size_of(path: str) -> int:
+    with contextlib.suppress(OSError, ValueError):
+        return os.path.getsize(path)
+    return 0
+
+
 def first_line(path: str, limit: int) -> bytes:
     with contextlib.suppress(OSError, ValueError), _regular_file(path) as descriptor:
         return os.pread(descriptor, limit, 0).partition(b"\n")[0]
     return b""
 
 
-def lines_backwards(path: str) -> Iterator[bytes]:
+def lines_backwards(path: str, start: int = 0) -> Iterator[bytes]:
     """The whole lines in the file's tail, if it can be read."""
     with contextlib.suppress(OSError, ValueError), _regular_file(path) as descriptor:
         position = os.fstat(descriptor).st_size
-        floor = max(0, position - MAX_TAIL_BYTES)
+        floor = max(start, position - MAX_TAIL_BYTES)
         unfinished = b""
         while position > floor:
             size = min(CHUNK_BYTES, position - floor)

@@ -23,7 +23,7 @@ from thanos_voice.hosts import HOSTS
 from thanos_voice.hosts.transcripts import BaseTranscripts, transcripts_of
 from thanos_voice.intake.copies import Copies
 from thanos_voice.intake.projects import Place, Projects, as_name, find_place, place_by_name
-from thanos_voice.intake.unreported import UnreportedTurns
+from thanos_voice.intake.unreported import Look, UnreportedTurns, Watch
 from thanos_voice.presence.window import window_name
 from thanos_voice.settings.schema import Settings
 
@@ -64,7 +64,9 @@ class Intake:
         self._places: dict[str, Place] = {}
         self._windows: dict[tuple[str, str], str] = {}
         self._transcripts = {name: transcripts_of(host) for name, host in HOSTS.items()}
-        self._unreported = UnreportedTurns(board, self._find_unreported, self._pass_on_contained)
+        self._unreported = UnreportedTurns(
+            board, self._look_for_unreported, self._pass_on_contained
+        )
         self.reconfigure(settings)
 
     def reconfigure(self, settings: Settings) -> None:
@@ -150,14 +152,14 @@ class Intake:
     def _pass_on(self, event: Event) -> None:
         self._deliver(self.label(event))
         if event.transcript:
-            may_end_unreported = self._transcripts[event.host].has_unreported_ends
-            self._unreported.note(event, may_end_unreported=may_end_unreported)
+            self._unreported.note(event, self._transcripts[event.host])
 
-    async def _find_unreported(self, last: Event) -> Event | None:
+    async def _look_for_unreported(self, watch: Watch) -> Look | None:
         with _contained():
-            found = await self._from_disk(self._transcripts[last.host].unreported_after, last)
+            look = await self._from_disk(Watch.look, watch)
             # A hook that waits here may be newer than what was found.
-            return None if any(queued.event.key == last.key for queued in self._queue) else found
+            is_behind = any(queued.event.key == watch.last.key for queued in self._queue)
+            return None if is_behind else look
         return None
 
     async def complete(self, event: Event) -> Event:

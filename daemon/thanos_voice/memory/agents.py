@@ -47,6 +47,7 @@ def store_agent(agent: Agent, summaries: Mapping[int, str] | None) -> StoredAgen
         qualifier="" if agent.is_named_by_title else agent.qualifier,
         preferences=_store_preferences(agent.preferences),
         is_excluded=agent.is_excluded,
+        has_moved=agent.has_moved,
         prompted_at=agent.prompted_at,
         cause=cast(CauseName, agent.cause.name.lower()) if agent.cause else None,
         has_error=bool(agent.turn.error),
@@ -102,6 +103,7 @@ def restore_agent(stored: StoredAgent, now: float) -> Agent:
         is_named_by_title=bool(private.name),
         preferences=_restore_preferences(stored.preferences),
         is_excluded=stored.is_excluded,
+        has_moved=stored.has_moved,
         prompted_at=stored.prompted_at,
         cause=Cause[stored.cause.upper()] if stored.cause else None,
         turn=Turn(

@@ -102,6 +102,7 @@ class StoredAgent(Stored, frozen=True, kw_only=True):
     qualifier: str = ""
     preferences: StoredPreferences | None = None
     is_excluded: bool = False
+    has_moved: bool = False
     prompted_at: Time | None = None
     cause: CauseName | None = None
     has_error: bool = False

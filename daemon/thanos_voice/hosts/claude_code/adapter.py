@@ -23,7 +23,9 @@ _TASK_KINDS: dict[str, TaskKind] = {
     "shell": "command",
 }
 _MCP_CALL = "mcp__"
-_OF_ANOTHER_SESSION = " needs your input: "  # From the view of agents. Its own hooks tell of it.
+# The view of agents tells of their requests too, under an id of its own.
+_OF_ANOTHER_SESSION = " needs your input: "
+_OF_UNSTARTED_SESSION = "attach to respond"
 _SCHEDULED_SOURCES = ("loop_wakeup", "schedule_wakeup")
 # A /loop with no prompt of its own is listed as a placeholder, and fires as one of these.
 _LOOP_HEADINGS = ("# Autonomous loop ", "# /loop tick")
@@ -56,9 +58,10 @@ def _tool_started(payload: Payload) -> Fields:
 
 
 def _notification(payload: Payload) -> Fields | None:
-    name = payload["notification_type"].name()
-    if name == "agent_needs_input" and _OF_ANOTHER_SESSION in payload["message"].text():
-        return None
+    name, message = payload["notification_type"].name(), payload["message"].text()
+    if name == "agent_needs_input" and _OF_ANOTHER_SESSION in message:
+        fields = {"type": EventType.STILL_QUESTIONING, "is_for_unstarted_session": True}
+        return fields if message.endswith(_OF_UNSTARTED_SESSION) else None
     call = _MCP_CALL if name.startswith("elicitation") else ""
     return {"type": _NOTIFICATIONS[name], "call": call} if name in _NOTIFICATIONS else None
 

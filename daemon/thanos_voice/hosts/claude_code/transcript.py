@@ -55,7 +55,7 @@ class Transcripts(BaseTranscripts):
         turn = read_last_turn(event.transcript)
         return replace(event, prompt=turn.prompt, reply=event.reply or turn.reply)
 
-    def unreported_after(self, last: Event) -> Event | None:
+    def unreported_after(self, last: Event, start: int) -> Event | None:
         turn = self._next_turn(last)
         if turn is None or turn is NO_NEXT_TURN:
             return None

@@ -4,15 +4,14 @@ from msgspec.structs import replace
 
 from thanos_voice.base.bounded import remember
 from thanos_voice.events import Event, EventType
-from thanos_voice.hosts.codex.turns import end_of_turn, is_goal_active, next_goal_step
+from thanos_voice.hosts.codex.turns import MAX_FIRST_LINE_BYTES, is_goal_active, start_or_end_after
 from thanos_voice.hosts.transcripts import BaseTranscripts, first_line, lines_backwards, parsed
 
-MAX_FIRST_LINE_BYTES = 1 << 20  # It holds the whole system prompt.
 MAX_SESSIONS = 512
 
 
 class Transcripts(BaseTranscripts):
-    has_unreported_ends = True
+    is_always_watched = True
 
     def __init__(self) -> None:
         self._headless: dict[str, bool] = {}
@@ -37,11 +36,8 @@ class Transcripts(BaseTranscripts):
             remember(self._headless, event.transcript, is_headless, MAX_SESSIONS)
         return replace(event, headless=is_headless)
 
-    def unreported_after(self, last: Event) -> Event | None:
-        if last.followed_by:
-            return next_goal_step(last)
-        # A review works under its session's id, in a file of its own.
-        return end_of_turn(last, last.session not in last.transcript and is_review(last.transcript))
+    def unreported_after(self, last: Event, start: int) -> Event | None:
+        return start_or_end_after(last, start)
 
 
 def has_reviewer(event: Event) -> bool:
@@ -64,12 +60,5 @@ def has_reviewer(event: Event) -> bool:
 def started_headless(path: str) -> bool:
     match parsed(first_line(path, MAX_FIRST_LINE_BYTES)):
         case {"type": "session_meta", "payload": {"source": "exec"} | {"originator": "codex_exec"}}:
-            return True
-    return False
-
-
-def is_review(path: str) -> bool:
-    match parsed(first_line(path, MAX_FIRST_LINE_BYTES)):
-        case {"payload": {"source": {"subagent": "review"}}}:
             return True
     return False

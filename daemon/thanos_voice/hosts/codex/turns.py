@@ -1,16 +1,17 @@
 """Codex runs no hook when a goal's step begins, when a review ends, or on an API error."""
 
-import itertools
+import time
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from thanos_voice.events import Event, EventType
 from thanos_voice.hosts.common import RATE_LIMITED, error_detail
-from thanos_voice.hosts.transcripts import lines_backwards, parsed
+from thanos_voice.hosts.transcripts import first_line, lines_backwards, parsed
 
-MAX_ROWS_AFTER_END = 8
+MAX_FIRST_LINE_BYTES = 1 << 20  # It holds the whole system prompt.
+RECENT_SECONDS = 60  # An older turn may be from before the session was resumed.
 
-_START, _END = b'"task_started"', b'"task_complete"'
+_START, _END, _ABORT = b'"task_started"', b'"task_complete"', b'"turn_aborted"'
 _GOAL_SET, _GOAL_IN_OUTPUT = b'"thread_goal_updated"', rb'"{\"goal\":'
 
 
@@ -28,30 +29,55 @@ def is_goal_active(ending: Event) -> bool:
     return False
 
 
-def next_goal_step(ending: Event) -> Event | None:
-    for row in _rows(lines_backwards(ending.transcript), _START):
-        match row:
-            case {"type": "task_started", "turn_id": str(turn)}:
-                is_next = turn != ending.turn and _is_goal_step(row)
-                return ending.then(EventType.WENT_ON, turn=turn) if is_next else None
+def start_or_end_after(last: Event, start: int) -> Event | None:
+    """A compaction or the user's own command may have followed its turn, as turns of their own."""
+    is_latest = True
+    for row in _rows(lines_backwards(last.transcript, start), _START, _END, _ABORT):
+        if not isinstance(turn := row.get("turn_id"), str):
+            continue
+        if turn == last.turn:
+            return None if last.type is EventType.ERRORED else _end_in(row, last)
+        if is_latest and _is_recent(row):
+            if _is_goal_step(row):
+                return last.then(EventType.WENT_ON, turn=turn)
+            if error := _error_in(row, last):
+                return error
+        is_latest = False
     return None
 
 
-def end_of_turn(last: Event, is_review: bool) -> Event | None:
-    """Unless a hook tells of it."""
-    for row in _rows(itertools.islice(lines_backwards(last.transcript), MAX_ROWS_AFTER_END), _END):
-        match row:
-            case {"type": "task_complete", "turn_id": last.turn, "error": dict(error)}:
-                is_limit = error.get("codex_error_info") == "usage_limit_exceeded"
-                detail = RATE_LIMITED if is_limit else error_detail(str(error))
-                return last.then(EventType.ERRORED, detail=detail)
-            case {"type": "task_complete", "turn_id": last.turn} if is_review:
-                reply = _review_in_words(row.get("last_agent_message"))
-                return last.then(EventType.FINISHED, reply=reply, is_cut_off=not reply)
+def _end_in(row: dict[str, Any], last: Event) -> Event | None:
+    is_news = row.get("type") == "task_complete" and last.type is not EventType.FINISHED
+    if (error := _error_in(row, last)) or not (is_news and _is_review(last)):
+        return error
+    reply = _review_in_words(row.get("last_agent_message"))
+    return last.then(EventType.FINISHED, reply=reply, is_cut_off=not reply)
+
+
+def _error_in(row: dict[str, Any], last: Event) -> Event | None:
+    match row:
+        case {"type": "task_complete", "turn_id": turn, "error": dict(error)}:
+            is_limit = error.get("codex_error_info") == "usage_limit_exceeded"
+            detail = RATE_LIMITED if is_limit else error_detail(str(error))
+            return last.then(EventType.ERRORED, turn=turn, detail=detail)
     return None
 
 
-def _rows(lines: Iterable[bytes], *marks: bytes) -> Iterator[Any]:
+def _is_recent(row: dict[str, Any]) -> bool:
+    at = row.get("completed_at") or row.get("started_at")
+    return isinstance(at, int) and at > time.time() - RECENT_SECONDS
+
+
+def _is_review(event: Event) -> bool:
+    """It works under its session's id, in a file of its own."""
+    is_apart = event.session not in event.transcript
+    match is_apart and parsed(first_line(event.transcript, MAX_FIRST_LINE_BYTES)):
+        case {"payload": {"source": {"subagent": "review"}}}:
+            return True
+    return False
+
+
+def _rows(lines: Iterable[bytes], *marks: bytes) -> Iterator[dict[str, Any]]:
     """Most lines have none of the marks, which spares parsing them."""
     for line in lines:
         match any(mark in line for mark in marks) and parsed(line):
@@ -61,7 +87,7 @@ def _rows(lines: Iterable[bytes], *marks: bytes) -> Iterator[Any]:
 
 def _is_goal_step(start: Any) -> bool:
     match start:
-        case {"turn_attribution": {"turn_trigger": "goal"}}:
+        case {"type": "task_started", "turn_attribution": {"turn_trigger": "goal"}}:
             return True
     return False
 
