@@ -4,10 +4,8 @@ Most events need neither and pass straight through. The rest wait for a bounded 
 events always keep their order; a slow lookup holds up no other agent.
 """
 
-import contextlib
-import logging
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 import trio
@@ -15,15 +13,15 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from thanos_voice.base.bounded import remember
-from thanos_voice.base.errors import log_bug
 from thanos_voice.base.wakeup import Wakeup
 from thanos_voice.board.board import Board
 from thanos_voice.events import Event, EventType
 from thanos_voice.hosts import HOSTS
 from thanos_voice.hosts.transcripts import BaseTranscripts, transcripts_of
+from thanos_voice.intake.containment import contained
 from thanos_voice.intake.copies import Copies
 from thanos_voice.intake.projects import Place, Projects, as_name, find_place, place_by_name
-from thanos_voice.intake.unreported import Look, UnreportedTurns, Watch
+from thanos_voice.intake.unreported import UnreportedTurns
 from thanos_voice.presence.window import window_name
 from thanos_voice.settings.schema import Settings
 
@@ -39,8 +37,6 @@ BRANCH_SECONDS = 1  # The end of a tool call looks for a new branch at most this
 
 # These are never spoken at once, so they can wait while we see whether a name has changed.
 _BEGINNINGS = (EventType.SESSION_STARTED, EventType.CLEARED, EventType.PROMPTED)
-
-log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
@@ -64,9 +60,7 @@ class Intake:
         self._places: dict[str, Place] = {}
         self._windows: dict[tuple[str, str], str] = {}
         self._transcripts = {name: transcripts_of(host) for name, host in HOSTS.items()}
-        self._unreported = UnreportedTurns(
-            board, self._look_for_unreported, self._pass_on_contained
-        )
+        self._unreported = UnreportedTurns(board, self._has_waiting_event, self._pass_on)
         self.reconfigure(settings)
 
     def reconfigure(self, settings: Settings) -> None:
@@ -136,31 +130,23 @@ class Intake:
         if self._lacks_reply(queued.event):  # A transcript may mix the model's thoughts into it.
             with trio.move_on_after(LATE_REPLY_SECONDS):
                 await queued.replied.wait()
-        with _contained():
+        with contained():
             queued.event = await self._with_disk(queued.event)
         queued.is_complete = True
         self._changed.set()
 
     def _hand_over(self, queued: _Queued) -> None:
         self._queue.remove(queued)
-        self._pass_on_contained(queued.event)
-
-    def _pass_on_contained(self, event: Event) -> None:
-        with _contained():
-            self._pass_on(event)
+        with contained():
+            self._pass_on(queued.event)
 
     def _pass_on(self, event: Event) -> None:
         self._deliver(self.label(event))
         if event.transcript:
             self._unreported.note(event, self._transcripts[event.host])
 
-    async def _look_for_unreported(self, watch: Watch) -> Look | None:
-        with _contained():
-            look = await self._from_disk(Watch.look, watch)
-            # A hook that waits here may be newer than what was found.
-            is_behind = any(queued.event.key == watch.last.key for queued in self._queue)
-            return None if is_behind else look
-        return None
+    def _has_waiting_event(self, agent: tuple[str, str]) -> bool:
+        return any(queued.event.key == agent for queued in self._queue)
 
     async def complete(self, event: Event) -> Event:
         return self.label(await self._with_disk(event))
@@ -252,11 +238,3 @@ class Intake:
                 read, subject, abandon_on_cancel=True, limiter=self._threads
             )
         return None
-
-
-@contextlib.contextmanager
-def _contained() -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:  # noqa: BLE001 (one bad event must not cost the others)
-        log_bug(log, "an event", error)

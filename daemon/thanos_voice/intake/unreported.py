@@ -1,7 +1,8 @@
 """Noticing that a turn has begun or ended where its host runs no hook."""
 
 import math
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
+from itertools import zip_longest
 from typing import NamedTuple
 
 import trio
@@ -13,48 +14,60 @@ from thanos_voice.board.board import Board
 from thanos_voice.board.results import NEXT_TURN_HOLD_SECONDS
 from thanos_voice.events import Event, EventType
 from thanos_voice.hosts.transcripts import BaseTranscripts, size_of
+from thanos_voice.intake.containment import contained
 
-# Between looks: while a result is held for the next turn, during a turn, and otherwise.
+# Between looks: while a result is held for the next turn, while active, and otherwise.
 HELD_LOOK_SECONDS = 0.1
-WORKING_LOOK_SECONDS = 2
+ACTIVE_LOOK_SECONDS = 2
 IDLE_LOOK_SECONDS = 10
+ACTIVE_SECONDS = 30  # After an event between turns, since another hook may keep the agent at work.
 REREAD_BYTES = 16 << 10  # A row may have been half written at the last look.
+DISK_WAIT_SECONDS = 2
 MAX_AGENTS = 64
 
 _MAY_COME_LATE = (EventType.TOOL_STARTED, EventType.TOOL_ENDED)
 
 
-class Look(NamedTuple):
+class _Look(NamedTuple):
     size: int
     found: Event | None
 
 
-class Watch(Struct):
+class _Watch(Struct):
     transcripts: BaseTranscripts
     last: Event
-    held_until: float
+    since: float
     size: int  # Of the file, at the last look.
     look_at: float = 0
 
-    def look(self) -> Look:
+    @property
+    def age(self) -> float:
+        return trio.current_time() - self.since
+
+    @property
+    def is_held(self) -> bool:
+        return bool(self.last.followed_by) and self.age < NEXT_TURN_HOLD_SECONDS
+
+    def look(self) -> _Look:
         """Blocks."""
         size = size_of(self.last.transcript)
         start = max(0, min(size, self.size) - REREAD_BYTES)
-        return Look(size, self.transcripts.unreported_after(self.last, start))
+        return _Look(size, self.transcripts.unreported_after(self.last, start))
 
 
 class UnreportedTurns:
     def __init__(
         self,
         board: Board,
-        look: Callable[[Watch], Awaitable[Look | None]],
+        has_waiting_event: Callable[[tuple[str, str]], bool],
         pass_on: Callable[[Event], None],
     ) -> None:
         self._board = board
-        self._look = look
+        self._has_waiting_event = has_waiting_event
         self._pass_on = pass_on
-        self._watches: dict[tuple[str, str], Watch] = {}
+        self._watches: dict[tuple[str, str], _Watch] = {}
         self._noted = Wakeup()
+        self._thread = trio.CapacityLimiter(1)  # A disk that hangs takes no more.
 
     def note(self, event: Event, transcripts: BaseTranscripts) -> None:
         """Call once the board has the event."""
@@ -64,8 +77,7 @@ class UnreportedTurns:
         if known and event.type in _MAY_COME_LATE and not self._is_in_turn(event):
             return
         size = known.size if known and known.last.transcript == event.transcript else 0
-        held_until = trio.current_time() + NEXT_TURN_HOLD_SECONDS * bool(event.followed_by)
-        watch = Watch(transcripts, event, held_until, size)
+        watch = _Watch(transcripts, event, trio.current_time(), size)
         self._plan_look(watch)
         remember(self._watches, event.key, watch, MAX_AGENTS)
         self._noted.set()
@@ -75,35 +87,47 @@ class UnreportedTurns:
             soonest = min((watch.look_at for watch in self._watches.values()), default=math.inf)
             with trio.move_on_at(soonest):
                 await self._noted.wait()
-            for watch in list(self._watches.values()):
-                if watch.look_at <= trio.current_time():
-                    await self._check(watch)
+            now = trio.current_time()
+            if due := [watch for watch in self._watches.values() if watch.look_at <= now]:
+                for watch, look in zip_longest(due, await self._look_at(due)):
+                    self._take(watch, look)
 
-    async def _check(self, watch: Watch) -> None:
-        look = await self._look(watch) if self._is_wanted(watch) else None
-        if self._watches.get(watch.last.key) is not watch:
+    async def _look_at(self, watches: list[_Watch]) -> list[_Look]:
+        with trio.move_on_after(DISK_WAIT_SECONDS), contained():
+            return await trio.to_thread.run_sync(
+                lambda: [watch.look() for watch in watches],
+                abandon_on_cancel=True,
+                limiter=self._thread,
+            )
+        return []
+
+    def _take(self, watch: _Watch, look: _Look | None) -> None:
+        key = watch.last.key
+        if self._watches.get(key) is not watch:
             return
         self._plan_look(watch)
         if not self._is_wanted(watch):
-            del self._watches[watch.last.key]
-        elif look:
+            del self._watches[key]
+        elif look and not self._has_waiting_event(key):  # That one may be newer than the look.
             watch.size = look.size
             if look.found:
-                self._pass_on(look.found)
+                with contained():
+                    self._pass_on(look.found)
 
-    def _is_wanted(self, watch: Watch) -> bool:
+    def _is_wanted(self, watch: _Watch) -> bool:
         agent = self._board.agents.get(watch.last.key)
         if not (agent and agent.is_live):
             return False
         has_just_ended = not agent.in_turn and agent.ended_turn == watch.last.turn
-        is_held = has_just_ended and trio.current_time() < watch.held_until
-        return is_held or watch.transcripts.is_always_watched
+        return (has_just_ended and watch.is_held) or watch.transcripts.is_always_watched
 
     def _is_in_turn(self, event: Event) -> bool:
         agent = self._board.agents.get(event.key)
         return bool(agent and agent.in_turn)
 
-    def _plan_look(self, watch: Watch) -> None:
-        now = trio.current_time()
-        usual = WORKING_LOOK_SECONDS if self._is_in_turn(watch.last) else IDLE_LOOK_SECONDS
-        watch.look_at = now + (HELD_LOOK_SECONDS if now < watch.held_until else usual)
+    def _plan_look(self, watch: _Watch) -> None:
+        is_active = self._is_in_turn(watch.last) or watch.age < ACTIVE_SECONDS
+        usual = ACTIVE_LOOK_SECONDS if is_active else IDLE_LOOK_SECONDS
+        step = HELD_LOOK_SECONDS if watch.is_held else usual
+        # At the same moments for all, since waking costs more than looking.
+        watch.look_at = round(trio.current_time() / step + 1) * step
