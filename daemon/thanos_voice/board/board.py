@@ -129,7 +129,7 @@ class Board:
         if agent.in_turn != was_in_turn:
             agent.since = now
         if agent.is_live and not was_live:
-            update.changes += self._end_stand_ins(agent, now)
+            update.changes += self._end_views_asking_for(agent, now)
             self._name(agent, event, now)
         elif name_group(agent) != group:
             self._tell_apart(agent)
@@ -240,8 +240,8 @@ class Board:
         roots = (a.key for a in self.agents.values() if event.session in a.subagents)
         return next((session for host, session in roots if host == event.host), event.session)
 
-    def _end_stand_ins(self, agent: Agent, now: float) -> list[Change]:
-        """Of those that asked on behalf of a session which had yet to start."""
+    def _end_views_asking_for(self, agent: Agent, now: float) -> list[Change]:
+        """A host's view of its agents asks on behalf of a session that has yet to start."""
         changes: list[Change] = []
         for other in self._of_project(agent):
             asks = any(news.event.is_for_unstarted_session for news in other.requests.values())

@@ -61,7 +61,7 @@ def _notification(payload: Payload) -> Fields | None:
     name, message = payload["notification_type"].name(), payload["message"].text()
     if name == "agent_needs_input" and _OF_ANOTHER_SESSION in message:
         fields = {"type": EventType.STILL_QUESTIONING, "is_for_unstarted_session": True}
-        return fields if message.endswith(_OF_UNSTARTED_SESSION) else None
+        return fields if _OF_UNSTARTED_SESSION in message else None
     call = _MCP_CALL if name.startswith("elicitation") else ""
     return {"type": _NOTIFICATIONS[name], "call": call} if name in _NOTIFICATIONS else None
 
