@@ -103,8 +103,8 @@ def went_idle(update: Update) -> None:
     """Subagents in the background go on, and so do their requests."""
     if update.agent.in_turn:
         asks = any(not call.subagent for call in update.agent.requests)
-        _cut_short(update, reasons.REFUSED if asks else reasons.INTERRUPTED, of="")
-        update.agent.was_cut_short = False  # It is a guess, and an error's hook may be on its way.
+        # An error's hook may still be on its way.
+        _cut_short(update, reasons.REFUSED if asks else reasons.INTERRUPTED, of="", is_guess=True)
 
 
 def stumbled(update: Update) -> None:
@@ -128,7 +128,7 @@ def _machine_prompted(update: Update, cause: Cause) -> None:
     agent.move(Trigger.WORK)
 
 
-def _cut_short(update: Update, reason: str, of: str | None = None) -> None:
+def _cut_short(update: Update, reason: str, of: str | None = None, is_guess: bool = False) -> None:
     update.retract_requests(reason, of=of)
     # OpenCode may go idle just before it reports the Esc that ended the turn.
     has_just_ended = update.now - update.agent.ended_at < LATE_HOOK_SECONDS
@@ -136,5 +136,5 @@ def _cut_short(update: Update, reason: str, of: str | None = None) -> None:
         update.retract_result(reason)
     update.agent.subagents.clear()
     end_turn(update, Ending(update.event.turn, text_mark("")), "done")
-    update.agent.was_cut_short = True
+    update.agent.was_cut_short = not is_guess
     update.ignore("done", reason)

@@ -36,13 +36,12 @@ def _transcript(payload: Payload) -> Fields:
 
 
 def _session_start(payload: Payload) -> Fields | None:
+    source = payload["source"].name()
     # The view of agents keeps a spare session ready, which counts only once it is given work.
-    if (payload["source"].name(), payload["agent_type"].name()) == ("startup", "claude"):
+    if source == "startup" and payload["agent_type"].name() == "claude":
         return None
     fields = common.session_started(payload)
-    return (
-        fields | _transcript(payload) if fields and payload["source"].name() == "fork" else fields
-    )
+    return fields | _transcript(payload) if fields and source == "fork" else fields
 
 
 def _prompt(payload: Payload) -> Fields:

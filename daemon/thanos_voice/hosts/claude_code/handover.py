@@ -3,6 +3,7 @@
 import contextlib
 import heapq
 import os
+from itertools import islice
 from typing import NamedTuple
 
 from thanos_voice.events import prompt_mark
@@ -44,7 +45,7 @@ def session_before(path: str, session: str) -> str:
     with contextlib.suppress(OSError, ValueError), os.scandir(os.path.dirname(path)) as entries:
         files = [(e.stat().st_mtime, e.path) for e in entries if e.name.endswith(".jsonl")]
         for _, file in heapq.nlargest(MAX_SESSIONS_COMPARED, files):
-            for _, line in zip(range(MAX_ROWS_AFTER_HANDOVER), lines_backwards(file), strict=False):
+            for line in islice(lines_backwards(file), MAX_ROWS_AFTER_HANDOVER):
                 match b'"continued-in"' in line and parsed(line):
                     case {"sessionId": str(old), "continuedInSessionId": new} if new == session:
                         return old

@@ -23,10 +23,10 @@ class Transcripts(BaseTranscripts):
     def complete(self, event: Event) -> Event:
         if event.type is EventType.FINISHED and not event.subagent and is_goal_active(event):
             event = replace(event, followed_by="goal step")
-        if event.transcript in self._headless and event.type is not EventType.PERMISSION_ASKED:
-            return event
         if event.type is EventType.PERMISSION_ASKED:
             event = replace(event, has_reviewer=has_reviewer(event))
+        elif event.transcript in self._headless:
+            return event
         return replace(event, headless=started_headless(event.transcript))
 
     def recall(self, event: Event) -> Event:
