@@ -2,6 +2,8 @@
 
 import json
 import math
+import shutil
+import statistics
 import time
 
 import pytest
@@ -169,3 +171,19 @@ def test_a_setting_that_names_nothing_is_refused(table, words):
     with pytest.raises(UserError) as caught:
         check_usable(parse_settings(f"[kokoro]\n{table}"), Settings())
     assert words in str(caught.value)
+
+
+async def test_a_replaced_voice_is_recorded_again_after_a_reload(home):
+    real, voice = kokoro_folder(), home / "titan.bin"
+    for name in ("onnx", "tokenizer.json"):
+        (home / name).symlink_to(real / name)
+    settings = f'[kokoro]\nfolder = "{home}"\nvoice = "titan"\n'
+    wanted, medians = phrases(["Rest now."], "kokoro"), []
+    async with running(settings) as synthesizer:
+        for name in ("am_onyx", "af_bella"):
+            shutil.copy(real / "voices" / f"{name}.bin", voice)
+            synthesizer.reconfigure(parse_settings(settings), Keys())
+            [clip] = await warm(synthesizer, wanted)
+            synthesizer.engine_named("kokoro").expect(wanted[0].voice, load=False)
+            medians.append(statistics.median(pitches(Splicer(RATE).add(clip))))
+    assert medians[0] < 110 < medians[1]

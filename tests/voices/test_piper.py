@@ -1,3 +1,4 @@
+import json
 import os
 import signal
 import subprocess
@@ -12,6 +13,8 @@ from support.room import RATE, recognise
 from support.synthesizer import cached_files, phrases, running, streamed, until, warm, workers
 from thanos_voice.base.worker import Worker
 from thanos_voice.events import TIERS
+from thanos_voice.settings.keys import Keys
+from thanos_voice.settings.parse import parse_settings
 from thanos_voice.sound.splice import Splicer
 from thanos_voice.voices.models.session import copies_folder
 from thanos_voice.voices.voice import Voice, VoiceError
@@ -177,3 +180,23 @@ async def test_a_damaged_model_is_named(home):
     async with running('[piper]\nfolder = "~"') as synthesizer:
         with pytest.raises(VoiceError, match=f"cannot load {home}/en_US-john-medium.onnx"):
             await streamed(synthesizer, "Done.", PIPER)
+
+
+async def test_a_replaced_voice_is_recorded_again_after_a_reload(home):
+    model = home / "titan.onnx"
+    model.symlink_to(piper_folder() / "en_US-john-medium.onnx")
+    config = json.loads((piper_folder() / "en_US-john-medium.onnx.json").read_bytes())
+    (home / "titan.onnx.json").write_text(json.dumps(config))
+    settings = f'[piper]\nfolder = "{home}"\nvoice = "titan"\n'
+    wanted = phrases([TEMPLATE], "piper")
+    async with running(settings) as synthesizer:
+        [before] = await warm(synthesizer, wanted)
+        synthesizer.expect_fresh(PIPER)  # The worker stays, with the old voice.
+        synthesizer.reconfigure(parse_settings(settings), Keys())
+        assert await warm(synthesizer, wanted) == [before]
+
+        config["audio"]["sample_rate"] *= 2
+        (home / "titan.onnx.json").write_text(json.dumps(config))
+        synthesizer.reconfigure(parse_settings(settings), Keys())
+        [after] = await warm(synthesizer, wanted)
+    assert after.rate == pytest.approx(before.rate * 2, rel=0.01)

@@ -19,6 +19,7 @@ from thanos_voice.settings.schema import Settings
 from thanos_voice.voices.engine import Engine
 from thanos_voice.voices.faults import EngineError
 from thanos_voice.voices.models import hub
+from thanos_voice.voices.models.stamps import Stamp, stamp
 from thanos_voice.voices.voice import Voice
 
 EXPECTED_SECONDS = 60  # A working agent's voice is expected more often than this.
@@ -46,11 +47,25 @@ class ModelEngine(Engine, Generic[Request, Result]):
         """None unless all the files that the voice needs are on this machine."""
 
     @abc.abstractmethod
+    def _own_files(self, voice: Voice) -> list[Path]:
+        """Those that it reads for the voice from the user's folder, if there is one."""
+
+    @abc.abstractmethod
     def _download_of(self, name: str) -> hub.Download:
         """What the voice of that name lacks. Raises EngineError if it will not be downloaded."""
 
     @abc.abstractmethod
     def _request(self, model: Path, text: str, voice: Voice) -> Request: ...
+
+    def _forget_voices(self) -> None:
+        super()._forget_voices()
+        self._stamps: dict[str | None, list[Stamp]] = {}  # By the voice's name.
+
+    def _with_files(self, style: object, voice: Voice) -> object:
+        """The user may replace a file of their own. Until a reload, the keys must not change."""
+        if (name := self.voice_name(voice)) not in self._stamps:
+            self._stamps[name] = [stamp(file) for file in self._own_files(voice)]
+        return (style, self._stamps[name]) if self._stamps[name] else style
 
     def _missing(self, voice: Voice) -> EngineError | None:
         if (name := self.voice_name(voice)) and not self._model(voice):

@@ -15,6 +15,7 @@ from typing import Any
 
 from thanos_voice.base import system
 from thanos_voice.base.paths import cache_dir
+from thanos_voice.voices.models.stamps import stamp
 
 MAX_THREADS = 4
 MAX_COPIES = 4
@@ -91,8 +92,7 @@ def _key(path: str) -> str:
     import numpy
     import onnxruntime
 
-    file = os.stat(path)
-    model = (os.path.realpath(path), file.st_size, file.st_mtime_ns)
+    model = stamp(path)
     machine = (system.processor(), numpy.show_config("dicts").get("SIMD Extensions"))
     return hashlib.sha256(ascii((model, onnxruntime.__version__, machine)).encode()).hexdigest()
 

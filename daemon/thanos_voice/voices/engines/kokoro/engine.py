@@ -54,7 +54,7 @@ class Kokoro(ModelEngine[Request, Recording]):
         return (name or Settings().kokoro.voice) if is_english(voice.language) else None
 
     def _styles(self, voice: Voice) -> list[object]:
-        return [self.settings.kokoro.model]
+        return [self._with_files(self.settings.kokoro.model, voice)]
 
     def voice_names(self) -> list[str]:
         return files.VOICES
@@ -111,6 +111,9 @@ class Kokoro(ModelEngine[Request, Recording]):
     def _model(self, voice: Voice) -> Path | None:
         paths = self._paths(voice)
         return paths[0] if all(paths) else None
+
+    def _own_files(self, voice: Voice) -> list[Path]:
+        return list(filter(None, self._paths(voice))) if self.settings.kokoro.folder else []
 
     def _download_of(self, name: str) -> hub.Download:
         lacking = files.lacking(self.settings.kokoro, name)

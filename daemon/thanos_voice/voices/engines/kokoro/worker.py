@@ -17,6 +17,7 @@ from thanos_voice.voices.faults import LASTING_SECONDS, EngineError
 from thanos_voice.voices.models.espeak import short_data_path
 from thanos_voice.voices.models.polish import polish_with_numpy
 from thanos_voice.voices.models.session import open_session
+from thanos_voice.voices.models.stamps import Stamp, stamp
 
 RATE = 24_000
 # A voice is a table with one row, a style, for each length of text.
@@ -56,7 +57,7 @@ class Model:
         """`voice` is a path. The name of a British voice starts with b."""
         import numpy
 
-        styles = _styles(voice)
+        styles = _styles(voice, stamp(voice))
         accent = "en" if Path(voice).name.startswith("b") else "en-us"
         phonemes = " ".join(map("".join, self._espeak.phonemize(accent, text)))
         parts = [numpy.zeros(1)]
@@ -93,7 +94,7 @@ def _reading(path: str) -> Iterator[None]:
 
 
 @functools.lru_cache(LOADED_VOICES)
-def _styles(path: str) -> Any:
+def _styles(path: str, _: Stamp) -> Any:
     import numpy
 
     with _reading(path):
@@ -101,11 +102,14 @@ def _styles(path: str) -> Any:
         return values.reshape(VOICE_ROWS, 1, STYLE_VALUES)
 
 
-_load = functools.lru_cache(1)(Model)
+@functools.lru_cache(1)
+def _load(path: str, tokenizer: str, cache: bool, *_: Stamp) -> Model:
+    return Model(path, tokenizer, cache=cache)
 
 
 def handle(request: Request, send: Send[Recording]) -> None:
-    model = _load(request.model, request.tokenizer, cache=request.cache)
+    files = request.model, request.tokenizer
+    model = _load(*files, request.cache, *map(stamp, files))
     began = time.monotonic()
     clip = polish_with_numpy(model.speak(request.text, request.voice))
     send(Recording(clip or Clip(b"", RATE), time.monotonic() - began))

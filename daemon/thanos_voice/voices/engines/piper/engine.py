@@ -40,6 +40,9 @@ class Piper(ModelEngine[Request, Clip]):
             return chosen
         return models.model_name(self.settings.piper, voice.language)
 
+    def _styles(self, voice: Voice) -> list[object]:
+        return [self._with_files(self.settings.voice.character, voice)]
+
     def voice_names(self) -> list[str]:
         return models.published()
 
@@ -74,6 +77,10 @@ class Piper(ModelEngine[Request, Clip]):
     def _model(self, voice: Voice) -> Path | None:
         name = self.voice_name(voice)
         return models.find_model(self.settings.piper, name) if name else None
+
+    def _own_files(self, voice: Voice) -> list[Path]:
+        model = self._model(voice) if self.settings.piper.folder else None
+        return [model, Path(f"{model}.json")] if model else []
 
     def _download_of(self, name: str) -> hub.Download:
         if folder := own_folder(self.settings.piper.folder):

@@ -11,6 +11,7 @@ from thanos_voice.voices.faults import LASTING_SECONDS, EngineError
 from thanos_voice.voices.models.espeak import short_data_path
 from thanos_voice.voices.models.polish import polish_with_numpy
 from thanos_voice.voices.models.session import open_session
+from thanos_voice.voices.models.stamps import Stamp, stamp
 
 LOADED_MODELS = 2
 
@@ -109,7 +110,7 @@ def _as_one_sentence(sentences: list[list[str]]) -> tuple[list[str], str]:
 
 
 @functools.lru_cache(LOADED_MODELS)
-def _load(path: str, cache: bool) -> Model:
+def _load(path: str, cache: bool, *_: Stamp) -> Model:
     try:
         return Model(path, cache=cache)
     except ImportError as error:
@@ -121,6 +122,8 @@ def _load(path: str, cache: bool) -> Model:
 
 
 def handle(request: Request, send: Send[Clip]) -> None:
-    model = _load(request.model, request.cache)
+    model = _load(
+        request.model, request.cache, stamp(request.model), stamp(f"{request.model}.json")
+    )
     clip = polish_with_numpy(Clip(model.speak(request.text, request.character), model.rate))
     send(clip or Clip(b"", model.rate))
