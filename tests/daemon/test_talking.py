@@ -1,5 +1,7 @@
 """Names, details, `again`, `skip` and `read`, from the socket to the last clip."""
 
+from collections import deque
+
 import pytest
 import trio
 
@@ -13,6 +15,7 @@ from thanos_voice.base.errors import UserError
 from thanos_voice.events import EventType
 from thanos_voice.ipc import wire
 from thanos_voice.speech.names import name_of
+from thanos_voice.speech.reading import Reading
 
 PARAGRAPHS = [f"Part {n} is {'long and ' * 14}over." for n in range(3)]
 LONG_REPLY = "\n\n".join(PARAGRAPHS)
@@ -162,6 +165,24 @@ async def test_skip_a_mute_or_a_prompt_ends_a_reading():
             await until(lambda cuts=cuts: stage.ear.cut == cuts)
             await stage.ask(wire.Unmute())
             assert await stage.ask(wire.Skip()) is False
+
+
+@pytest.mark.parametrize(
+    ("ending", "problem"), [(wire.Skip(), "skipped before its end"), (wire.Mute(), "short: muted")]
+)
+async def test_a_reading_that_ends_before_it_is_known_to_sound_is_no_success(ending, problem):
+    async def end_it():
+        await until(lambda: stage.ear.is_playing)
+        await stage.ask(ending)
+
+    async with staged() as stage, trio.open_nursery() as nursery:
+        await stage.line_for(stop(LONG_REPLY, "shop"))
+        [agent] = stage.daemon.board.agents.values()
+        reading = Reading(agent, deque(PARAGRAPHS), "en", agent.prompted_at, may_be_silent=True)
+        stage.ear.hold()
+        nursery.start_soon(end_it)
+        with pytest.raises(UserError, match=problem):
+            await stage.daemon.speaker.read(reading)
 
 
 async def test_a_reading_and_a_qualifier_reach_a_cloud_voice_only_with_consent():

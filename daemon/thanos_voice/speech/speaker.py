@@ -146,8 +146,9 @@ class Speaker:
         self._changed.set()
         with trio.move_on_after(SAY_LIMIT_SECONDS):
             await reading.has_begun.wait()
-        if reading.may_be_silent and (quiet := self._agenda.quiet):
-            raise UserError(f"It was cut short: {quiet}.")
+        has_ended_early = reading is not self._reading and reading.passages
+        if reading.may_be_silent and has_ended_early and reading.failure == self._agenda.quiet:
+            raise self._cut_short()
         self._raise_for(reading.failure)
 
     def skip(self) -> bool:
@@ -182,11 +183,14 @@ class Speaker:
                 if self._saying_now is scope:
                     self._saying_now = None
         if scope.cancelled_caught:
-            quiet = self._agenda.quiet
-            raise UserError(
-                f"It was cut short: {quiet}." if quiet else "It was skipped before its end."
-            )
+            raise self._cut_short()
         self._raise_for(failure)
+
+    def _cut_short(self) -> UserError:
+        quiet = self._agenda.quiet
+        return UserError(
+            f"It was cut short: {quiet}." if quiet else "It was skipped before its end."
+        )
 
     def _raise_for(self, failure: str | None) -> None:
         if failure and (quiet := self._agenda.quiet):
