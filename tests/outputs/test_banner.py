@@ -1,14 +1,16 @@
 import json
+import time
 
 import pytest
 
 from support.daemon import Daemon
 from support.desk import Desk, Dunst
 from support.home import eventually, run_cli
-from support.payloads import FAILED, QUESTION, prompt, stop
+from support.payloads import FAILED, QUESTION, claude, prompt, stop
 from support.reaching import ALL_DAY, delivery, expect, permission, question
 from support.registering import write
 from support.stage import staged, until
+from thanos_voice.board.requests import LATE_HOOK_SECONDS
 from thanos_voice.outputs.banner import MAX_BANNERS, banner_key
 
 ALWAYS = '[banner]\nwhen = "always"\n'
@@ -44,14 +46,30 @@ def test_only_what_could_not_be_spoken_gets_one_and_in_a_call_it_has_no_summary(
             expect_banners(dunst)
 
 
-def test_a_request_has_one_when_a_mute_ends_during_a_call(dunst, room):
-    with Daemon(env=dunst.environment) as daemon, room.call():
-        eventually(lambda: daemon.status()["quiet"] == "in a call")
-        run_cli("mute")
-        daemon.send(question())
-        expect(daemon, "shop", "banner", "muted")
-        run_cli("unmute")
-        expect_banners(dunst, ("shop", "Has a question"))
+def test_unheard_news_has_one_when_a_mute_ends_during_a_call(dunst, room):
+    with Daemon(env=dunst.environment) as daemon:
+        daemon.send(stop(project="heard"))
+        expect(daemon, "heard", "banner", "it was spoken")
+        with room.call():
+            eventually(lambda: daemon.status()["quiet"] == "in a call")
+            run_cli("mute")
+            daemon.send(question())
+            daemon.send(stop(FAILED, "site"))
+            expect(daemon, "site", "banner", "muted")
+            run_cli("unmute")
+            expect_banners(dunst, ("shop", "Has a question"), ("site", "The work has failed"))
+
+
+def test_a_request_that_may_have_been_answered_goes_into_the_past_tense(dunst):
+    def headlines():
+        return [banner.body.partition(":")[0] for banner in dunst.showing()]
+
+    with Daemon(ALWAYS, dunst.environment) as daemon:
+        daemon.send(permission())
+        eventually(lambda: headlines() == ["Needs your permission"])
+        time.sleep(LATE_HOOK_SECONDS)  # Or the next call would pass for an earlier one.
+        daemon.send(claude("PreToolUse", "shop", tool_name="Read", tool_use_id="next"))
+        eventually(lambda: headlines() == ["Asked for permission, and may still be waiting"])
 
 
 def test_a_return_into_a_call_brings_one_for_what_was_said_meanwhile(room):

@@ -261,6 +261,7 @@ class Daemon:
             self.history.read(change, now)
             self.agenda.read(change, now)
             self.feed.read(change, now)
+            self.other_outputs.read(change)
             self.recap.read(change, now)
         self.agenda.tick(now)
         self.speaker.notice_change()

@@ -10,7 +10,7 @@ import trio
 from thanos_voice.base.errors import UserError, log_bug
 from thanos_voice.base.spending import Ledger
 from thanos_voice.ipc.reports import Notice, Record
-from thanos_voice.news import REQUESTS, Receipt, Settled
+from thanos_voice.news import REQUESTS, Change, Receipt, Revised, Settled
 from thanos_voice.outputs.banner import BannerOutput
 from thanos_voice.outputs.command import CommandOutput
 from thanos_voice.outputs.feed import Feed
@@ -55,7 +55,12 @@ class OtherOutputs:
 
     def rename(self) -> None:
         self._feed.rename()
-        self._banner.rename()
+        self._banner.refresh()
+
+    def read(self, change: Change) -> None:
+        """Call once the feed has read it. The feed tells its listeners of no revision."""
+        if isinstance(change, Revised):
+            self._banner.refresh()
 
     def notices(self) -> Iterator[Notice]:
         for output in self._all:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import trio
 from msgspec import Struct
-from msgspec.structs import replace
 
 from thanos_voice.base.errors import UserError
 from thanos_voice.base.wakeup import Wakeup
@@ -73,7 +72,7 @@ class BannerOutput:
     def set_situation(self, situation: Situation) -> None:
         was_banned, self._situation = self._ban(), situation
         if was_banned and not self._ban():
-            self._want_open_requests()
+            self._want_after(was_banned)
         for id_, posted in list(self._wanted.items()):
             if reason := self._ban():
                 self._drop(id_, reason)
@@ -99,18 +98,15 @@ class BannerOutput:
         if reason := self._ban():
             self._report(id_, "banner", reason)
         elif self._when == "always" or (fate and fate.was_prevented):
-            self._wanted[id_] = posted.without_summary() if self._is_screen_public() else posted
-            self._changed.set()
+            self._want(posted)
         elif fate:
             self._report(id_, "banner", fate.reason or WAS_SPOKEN)
 
-    def rename(self) -> None:
-        """After a change of settings. A request's banner stays up, so it takes the new name."""
+    def refresh(self) -> None:
+        """A request's banner stays up, so it takes a new name, or a doubt that it is still open."""
         for id_, posted in self._wanted.items():
-            current = self._feed.current.get(id_, posted).post
-            if posted.news.kind in REQUESTS and current.name != posted.post.name:
-                post = replace(posted.post, name=current.name, project=current.project)
-                self._wanted[id_] = posted._replace(post=post)
+            if posted.news.kind in REQUESTS and (current := self._feed.current.get(id_)):
+                self._wanted[id_] = current if posted.post.summary else current.without_summary()
                 self._changed.set()
 
     def notice_new_server(self, lost: list[str]) -> None:
@@ -125,13 +121,22 @@ class BannerOutput:
                 pass
             await trio.sleep(PAUSE_SECONDS)
 
-    def _want_open_requests(self) -> None:
+    def _want_after(self, ban: str) -> None:
+        """The open requests, and the results that only a mute kept from the screen."""
         for id_, posted in self._feed.current.items():
             fate = self._fates.get(id_)
             # While speech is still silent, it will not try them.
             stays_unheard = self._situation.quiet and not (fate and fate.is_known)
-            if posted.news.kind in REQUESTS and (stays_unheard or self._when == "always"):
-                self._wanted[id_] = posted
+            if posted.news.kind in REQUESTS:
+                if stays_unheard or self._when == "always":
+                    self._want(posted)
+            elif stays_unheard and fate and fate.reason == ban == reasons.MUTED:
+                self._want(posted)
+
+    def _want(self, posted: Posted) -> None:
+        is_public = self._is_screen_public()
+        self._wanted[posted.news.id] = posted.without_summary() if is_public else posted
+        self._changed.set()
 
     def _ban(self) -> str | None:
         if self._when == "never":
