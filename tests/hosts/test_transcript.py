@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from thanos_voice.hosts.claude_code.transcript import Turn, read_last_turn
-from thanos_voice.hosts.codex.transcript import started_headless
+from thanos_voice.hosts.codex.turns import is_headless
 from thanos_voice.hosts.transcripts import MAX_TAIL_BYTES
 
 CAPTURED = (Path(__file__).parent / "claude-code.jsonl").read_bytes().splitlines(keepends=True)
@@ -120,7 +120,7 @@ def test_what_is_not_a_file_gives_nothing(home):
         "a" * 9999,
     ):
         assert read_last_turn(str(path)) == Turn()
-        assert not started_headless(str(path))
+        assert not is_headless(str(path))
 
 
 STEPS = st.lists(st.sampled_from([*NOISE, says("Checking") + TOOL_CALL + TOOL_RESULT]), max_size=8)
@@ -154,6 +154,23 @@ def test_noise_alone_is_no_turn(read, rows):
         ("event_msg", {"source": "exec"}, False),
     ],
 )
-def test_started_headless(home, kind, payload, expected):
+def test_a_rollouts_first_line_tells_a_headless_run(home, kind, payload, expected):
     (home / "rollout.jsonl").write_text(json.dumps({"type": kind, "payload": payload}) + "\n{}\n")
-    assert started_headless(str(home / "rollout.jsonl")) is expected
+    assert is_headless(str(home / "rollout.jsonl")) is expected
+
+
+@pytest.mark.parametrize(
+    ("source", "triggers", "expected"),
+    [
+        ("exec", ["exec", "user"], False),
+        ("exec", ["exec", "user", "goal", None], False),
+        ("cli", ["user", "exec"], True),
+        ("exec", [None, ["user"]], True),
+    ],
+)
+def test_the_latest_turn_outranks_that_line(home, source, triggers, expected):
+    starts = ({"type": "task_started", "turn_attribution": {"turn_trigger": t}} for t in triggers)
+    rows = [{"type": "session_meta", "payload": {"source": source}}]
+    rows += ({"type": "event_msg", "payload": start} for start in starts)
+    (home / "rollout.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    assert is_headless(str(home / "rollout.jsonl")) is expected

@@ -57,12 +57,18 @@ async def test_a_slow_lookup_keeps_its_agents_order_and_holds_up_no_other(monkey
     assert delivered == ["b1", "b2", "a1", "a2"]
 
 
-async def test_codex_exec_is_known_once_its_file_exists_and_then_without_it(home):
+async def test_codex_exec_is_known_once_its_file_exists_and_until_the_next_prompt(home):
     intake = Intake(Settings(), Board(Settings().announce), print)
     rollout = home / "rollout.jsonl"
-    event = Event(host="codex", session="1", type=EventType.PROMPTED, transcript=str(rollout))
-    assert not (await intake.complete(event)).headless
+
+    async def is_headless(type_):
+        event = Event(host="codex", session="1", type=type_, transcript=str(rollout))
+        return (await intake.complete(event)).headless
+
+    assert not await is_headless(EventType.PROMPTED)
     rollout.write_text('{"type": "session_meta", "payload": {"source": "exec"}}\n')
-    assert (await intake.complete(event)).headless
+    assert await is_headless(EventType.TOOL_STARTED)
     rollout.unlink()
-    assert (await intake.complete(event)).headless
+    assert await is_headless(EventType.PERMISSION_ASKED)
+    assert not await is_headless(EventType.PROMPTED)
+    assert not await is_headless(EventType.PERMISSION_ASKED)

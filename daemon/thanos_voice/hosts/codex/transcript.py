@@ -4,10 +4,14 @@ from msgspec.structs import replace
 
 from thanos_voice.base.bounded import remember
 from thanos_voice.events import Event, EventType
-from thanos_voice.hosts.codex.turns import MAX_FIRST_LINE_BYTES, is_goal_active, start_or_end_after
-from thanos_voice.hosts.transcripts import BaseTranscripts, first_line, lines_backwards, parsed
+from thanos_voice.hosts.codex.turns import is_goal_active, is_headless, start_or_end_after
+from thanos_voice.hosts.transcripts import BaseTranscripts, lines_backwards, parsed
 
 MAX_SESSIONS = 512
+
+# Any turn may be another program's. Once the model has answered, its start is in the file.
+_BEGINNINGS = (EventType.SESSION_STARTED, EventType.PROMPTED)
+_ONCE_WRITTEN = (EventType.TOOL_STARTED, EventType.TOOL_ENDED, EventType.FINISHED)
 
 
 class Transcripts(BaseTranscripts):
@@ -18,26 +22,31 @@ class Transcripts(BaseTranscripts):
 
     def needs_disk(self, event: Event, wants_prompt: bool) -> bool:
         is_decided_there = event.type in (EventType.PERMISSION_ASKED, EventType.FINISHED)
-        return is_decided_there or event.transcript not in self._headless
+        return is_decided_there or not self._is_known(event)
 
     def complete(self, event: Event) -> Event:
         if event.type is EventType.FINISHED and not event.subagent and is_goal_active(event):
             event = replace(event, followed_by="goal step")
         if event.type is EventType.PERMISSION_ASKED:
             event = replace(event, has_reviewer=has_reviewer(event))
-        elif event.transcript in self._headless:
+        if self._is_known(event):
             return event
-        return replace(event, headless=started_headless(event.transcript))
+        return replace(event, headless=is_headless(event.transcript))
 
     def recall(self, event: Event) -> Event:
-        is_headless = event.headless or self._headless.get(event.transcript, False)
-        # The file may not exist yet when a session starts, so ask again until a turn ends.
-        if is_headless or event.type is EventType.FINISHED:
-            remember(self._headless, event.transcript, is_headless, MAX_SESSIONS)
-        return replace(event, headless=is_headless)
+        if self._is_known(event):
+            return replace(event, headless=self._headless[event.transcript])
+        if event.type in _ONCE_WRITTEN:
+            remember(self._headless, event.transcript, event.headless, MAX_SESSIONS)
+        else:
+            self._headless.pop(event.transcript, None)
+        return event
 
     def unreported_after(self, last: Event, start: int) -> Event | None:
         return start_or_end_after(last, start)
+
+    def _is_known(self, event: Event) -> bool:
+        return event.type not in _BEGINNINGS and event.transcript in self._headless
 
 
 def has_reviewer(event: Event) -> bool:
@@ -54,11 +63,4 @@ def has_reviewer(event: Event) -> bool:
                     and turn.get("approvals_reviewer") in ("auto_review", "guardian_subagent")
                     and (policy == "on-request" or is_granular)
                 )
-    return False
-
-
-def started_headless(path: str) -> bool:
-    match parsed(first_line(path, MAX_FIRST_LINE_BYTES)):
-        case {"type": "session_meta", "payload": {"source": "exec"} | {"originator": "codex_exec"}}:
-            return True
     return False

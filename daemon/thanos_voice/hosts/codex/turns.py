@@ -1,4 +1,4 @@
-"""Codex runs no hook when a goal's step begins, when a review ends, or on an API error."""
+"""What no hook of Codex tells of a turn: who began it, the end of a review, or an API error."""
 
 import time
 from collections.abc import Iterable, Iterator
@@ -20,13 +20,22 @@ def is_goal_active(ending: Event) -> bool:
     for row in _rows(lines_backwards(ending.transcript), _START, _GOAL_SET, _GOAL_IN_OUTPUT):
         match row:
             case {"type": "task_started"}:
-                return _is_goal_step(row)
+                return _trigger(row) == "goal"
             case {"type": "function_call_output", "output": str(output)}:  # The model's doing.
                 row = parsed(output.encode(errors="replace"))
         match row:
             case {"goal": {"status": status}}:
                 return bool(status == "active")
     return False
+
+
+def is_headless(path: str) -> bool:
+    """Its latest turn tells, since `codex` and `codex exec` can resume each other's sessions."""
+    for row in _rows(lines_backwards(path), _START):
+        if (trigger := _trigger(row)) in ("exec", "user"):
+            return trigger == "exec"
+    origin = _origin(path)
+    return origin.get("source") == "exec" or origin.get("originator") == "codex_exec"
 
 
 def start_or_end_after(last: Event, start: int) -> Event | None:
@@ -38,7 +47,7 @@ def start_or_end_after(last: Event, start: int) -> Event | None:
         if turn == last.turn:
             return None if last.type is EventType.ERRORED else _end_in(row, last)
         if is_latest and _is_recent(row):
-            if _is_goal_step(row):
+            if _trigger(row) == "goal":
                 return last.then(EventType.WENT_ON, turn=turn)
             if error := _error_in(row, last):
                 return error
@@ -71,10 +80,14 @@ def _is_recent(row: dict[str, Any]) -> bool:
 def _is_review(event: Event) -> bool:
     """It works under its session's id, in a file of its own."""
     is_apart = event.session not in event.transcript
-    match is_apart and parsed(first_line(event.transcript, MAX_FIRST_LINE_BYTES)):
-        case {"payload": {"source": {"subagent": "review"}}}:
-            return True
-    return False
+    return is_apart and _origin(event.transcript).get("source") == {"subagent": "review"}
+
+
+def _origin(path: str) -> dict[str, Any]:
+    match parsed(first_line(path, MAX_FIRST_LINE_BYTES)):
+        case {"type": "session_meta", "payload": dict(origin)}:
+            return origin
+    return {}
 
 
 def _rows(lines: Iterable[bytes], *marks: bytes) -> Iterator[dict[str, Any]]:
@@ -85,11 +98,11 @@ def _rows(lines: Iterable[bytes], *marks: bytes) -> Iterator[dict[str, Any]]:
                 yield row
 
 
-def _is_goal_step(start: Any) -> bool:
+def _trigger(start: Any) -> str:
     match start:
-        case {"type": "task_started", "turn_attribution": {"turn_trigger": "goal"}}:
-            return True
-    return False
+        case {"type": "task_started", "turn_attribution": {"turn_trigger": str(trigger)}}:
+            return trigger
+    return ""
 
 
 def _review_in_words(message: Any) -> str:
