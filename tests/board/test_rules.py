@@ -316,6 +316,18 @@ def test_headless_runs_speak_only_on_request(env):
     assert Scene(headless=True).send(stop(), env=env).kinds() == ["done"]
 
 
+@pytest.mark.parametrize(
+    ("attended", "language", "kinds"), [("1", "de", []), ("0", None, ["done"])]
+)
+def test_a_background_sessions_variables_can_only_switch_the_llm_off(attended, language, kinds):
+    env = {"CLAUDE_CODE_ENTRYPOINT": "cli", "CLAUDE_CODE_SESSION_ATTENDED": attended}
+    env |= {"THANOS_VOICE_MUTE": "1", "CC_TTS_LANGUAGE": "de", "CC_OPENROUTER_CONTEXTUAL_STOP": "0"}
+    scene = Scene().send(stop(), env=env)
+    [agent] = scene.board.agents.values()
+    assert scene.kinds() == kinds
+    assert (agent.preferences.language, agent.preferences.llm) == (language, False)
+
+
 def test_short_turns_can_be_skipped_but_not_their_failures():
     scene = Scene(min_turn_seconds=10)
     assert scene.send(prompt()).wait(9).send(stop()).kinds() == []

@@ -1,7 +1,7 @@
 import re
 from collections.abc import Mapping
 
-from thanos_voice.events import Answer, EventType, Task, TaskKind
+from thanos_voice.events import Answer, EventType, Preferences, Task, TaskKind
 from thanos_voice.hosts import common
 from thanos_voice.hosts.common import Fields, Reader, just
 from thanos_voice.hosts.payload import MAX_PATH_CHARACTERS, Payload
@@ -128,7 +128,7 @@ def read(payload: Payload, env: Mapping[str, str]) -> Fields | None:
         fields["answer"] = Answer.UNSEEN  # Versions this old report no refusal either.
     # `cwd` follows the agent's `cd`; the project stays where the session began.
     fields["folder"] = env.get("CLAUDE_PROJECT_DIR", "")[:MAX_PATH_CHARACTERS] or fields["folder"]
-    return fields | _mode(env) | {"preferences": preferences(env)}
+    return fields | _mode(env) | {"preferences": _preferences(env)}
 
 
 def names_its_transcript(payload: Payload) -> bool:
@@ -141,3 +141,12 @@ def _mode(env: Mapping[str, str]) -> Fields:
     entry = env.get("CLAUDE_CODE_ENTRYPOINT", "")
     is_headless = entry.startswith("sdk-") and env.get("CLAUDE_CODE_SESSION_ATTENDED") != "1"
     return {"headless": is_headless, "on_sdk": is_headless and entry != "sdk-cli"}
+
+
+def _preferences(env: Mapping[str, str]) -> Preferences:
+    """All background sessions have the variables of whichever terminal started the first."""
+    asked = preferences(env)
+    mode = env.get("CLAUDE_CODE_ENTRYPOINT"), env.get("CLAUDE_CODE_SESSION_ATTENDED")
+    if mode != ("cli", "0"):
+        return asked
+    return Preferences(llm=False if asked.llm is False else None)  # That costs the others no news.
