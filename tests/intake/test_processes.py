@@ -112,6 +112,29 @@ def test_who_leaves_and_who_is_said_to_have_died(world):
     assert (died, daemon.waiting()) == (["one", "two", "wrapped"], [])
 
 
+def test_a_session_that_is_resumed_in_another_process(world):
+    def agents():
+        return {(agent["session"], agent["state"]) for agent in daemon._ask(wire.GetAgents())}
+
+    daemon, start = world
+    busy, idle, killed, *others = (start() for _ in range(6))
+    busy.send(prompt(project="busy"), asks("busy", "make"))
+    idle.send(prompt(project="idle"), stop(project="idle"))
+    killed.send(prompt(project="killed"), asks("killed", "make"))
+    time.sleep(SETTLE_SECONDS)
+    killed.end()
+    for host, name in zip(others, ("killed", "busy", "idle"), strict=True):
+        host.send(claude("SessionStart", name, source="resume"))
+    others[1].send(prompt(project="busy"))
+    others[2].send(prompt(project="idle"))
+    rest = {("in-busy", "permission"), ("in-idle", "working"), ("in-killed", "failed")}
+    eventually(lambda: agents() == rest | {("in-busy+2", "working")})
+    others[1].send(claude("SessionEnd", "busy"))
+    eventually(lambda: agents() == rest)
+    busy.send(stop(project="busy"))
+    eventually(lambda: ("in-busy", "done") in agents())
+
+
 def test_a_shell_permission_is_open_until_its_command_runs(world):
     daemon, start = world
     hosts = {name: start() for name in ("open", "approved", "unclear")}

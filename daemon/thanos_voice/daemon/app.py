@@ -25,6 +25,7 @@ from thanos_voice.hosts.adapters import translate
 from thanos_voice.intake.forwarding import Forwarders
 from thanos_voice.intake.processes import ProcessWatcher, ancestry, runs_in_terminal
 from thanos_voice.intake.queue import Intake
+from thanos_voice.intake.resuming import Resumptions
 from thanos_voice.ipc import wire
 from thanos_voice.ipc.reports import Notice, OutputName, ReadinessReport
 from thanos_voice.ipc.socket_owner import SocketOwner
@@ -87,6 +88,7 @@ class Daemon:
         self.visits = Visits()
         self.intake = Intake(settings, self.board, self.observe)
         self.processes = ProcessWatcher(self.board, self.observe, now)
+        self._resumptions = Resumptions(self.board, self.observe)
         self.forwarders = Forwarders(self.board, self.observe)
         self.history = History(self.board.agents)
         self.agenda = Agenda(settings.announce, self._note_receipt)
@@ -175,7 +177,7 @@ class Daemon:
         ancestors = ancestry(request.ancestors)
         if event := self.translate(request, runs_in_terminal(ancestors)):
             self.away.learn(event.terminal)
-            return self.processes.identify(event, ancestors)
+            return self.processes.identify(self._resumptions.follow(event, ancestors), ancestors)
         return None
 
     def step(self) -> None:

@@ -28,11 +28,17 @@ class Host(NamedTuple):
     may_share_server: bool = False  # Whose variables its hooks get, in place of the session's.
     runs_claude_hooks: bool = False  # As well as its own.
     headless_arguments: str = ""  # A pattern for those that follow its program in a headless run.
+    server_arguments: str = ""  # The same for those without which a process has only one session.
     uses_plugin: bool = False  # Otherwise it runs a shell command, which the rest describes.
     lead_in: str = IF_SOCKET  # Comes before the hook. It starts with `[ -S `.
     earlier_lead_in: str = ""  # That of release 1.0.0, if it was another.
     absolute_paths: bool = False  # With `~` instead, one settings file serves two homes.
     in_eval: bool = False  # For Cursor, which appends the payload as a here-document.
+
+    @property
+    def program(self) -> str:
+        """A pattern for the start of its command, which may be an interpreter and its options."""
+        return rf"(?:\S+ (?:-\S+ )*)?\S*{self.name}\S*"
 
     def load(self, part: str) -> ModuleType:
         return importlib.import_module(f"{self.package}.{part}")

@@ -23,12 +23,10 @@ class HeadlessRuns:
         host = HOSTS.get(event.host)
         if not (host and host.headless_arguments):
             return event
-        # The host's program, which may follow an interpreter and its options.
-        program = rf"(?:\S+ (?:-\S+ )*)?\S*{host.name}\S*"
         for entry in ancestors:
             command = command_of(entry.pid)[:MAX_COMMAND_CHARACTERS]
-            if re.match(program, command):
-                is_headless = bool(re.match(program + host.headless_arguments, command))
+            if re.match(host.program, command):
+                is_headless = bool(re.match(host.program + host.headless_arguments, command))
                 remember(self._known, event.key, is_headless, MAX_SESSIONS)
                 break
         return replace(event, headless=self._known.get(event.key, False))

@@ -16,5 +16,9 @@ _ASK_PS = (
 _IS_HEADLESS = f"if [ -e /proc/self ]; then {_ASK_PROC}; else {_ASK_PS}; fi"
 
 HOST = Host(
-    "gemini", __name__, lead_in=_LEAD_IN % _IS_HEADLESS, earlier_lead_in=_LEAD_IN % _ASK_PROC
+    "gemini",
+    __name__,
+    server_arguments=r".* --(?:experimental-)?acp\b",
+    lead_in=_LEAD_IN % _IS_HEADLESS,
+    earlier_lead_in=_LEAD_IN % _ASK_PROC,
 )

@@ -14,5 +14,6 @@ HOST = Host(
     __name__,
     worktrees=".qwen/worktrees",
     headless_arguments=f"(?:{OPTIONS} (?:-p|--prompt)[ =]|{_BARE_PROMPT})",
+    server_arguments=r".* (?:--(?:experimental-)?acp|serve)\b",
     lead_in=_LEAD_IN,
 )
