@@ -469,8 +469,9 @@ function setup(context) {
         return send(type, id, { requestID: data.requestID, reply: data.reply })
       case "form.created": {
         const { title, fields, metadata } = data.form
-        const question = metadata?.kind === "question" ? fields[0].description : title
-        return send("question.asked", id, { id: data.form.id, questions: [{ question }] })
+        const asked = metadata?.kind === "question" ? fields[0] : { description: title }
+        const first = { question: asked.description, header: asked.title, options: asked.options }
+        return send("question.asked", id, { id: data.form.id, questions: [first] })
       }
       case "form.replied":
         return send("question.replied", id, { requestID: data.id })

@@ -267,3 +267,8 @@ def test_open_todos_are_those_of_the_turn(play):
 def test_a_turn_is_done_only_if_whole_words_follow_its_last_call(play, ending, kind):
     call = [hook(f"tool.execute.{moment}", "main") for moment in ("before", "after")]
     assert kinds(play([prompt(), busy(), reply(), *call, *ending, idle()])) == [kind]
+
+
+def test_a_question_of_version_2_keeps_its_header_and_options(play):
+    event = raised(play(recorded("v2.question"), version=2))[0].event
+    assert (event.header, event.options) == ("Database", ("Postgres", "SQLite"))

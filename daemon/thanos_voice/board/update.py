@@ -51,7 +51,9 @@ class Update(Struct):
         excluded = exclusion(self.event, self.settings)
         event = self.event
         if event.detail and kind in (*REQUESTS, "tool"):  # Such an event does not carry the prompt.
-            event = replace(event, detail=redact_after(self.agent.prompt, event.detail))
+            texts = event.detail, event.header, *event.options
+            detail, header, *options = (redact_after(self.agent.prompt, text) for text in texts)
+            event = replace(event, detail=detail, header=header, options=tuple(options))
         news = News(next(self.ids), kind, event, self.now, self.now + delay, excluded)
         self.changes.append(Raised(news))
         return news.trimmed()

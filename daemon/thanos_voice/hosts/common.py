@@ -136,9 +136,14 @@ def _as_question(payload: Payload) -> Fields | None:
     tool = payload["tool_name"].name()
     if tool not in _QUESTION_TOOLS + _PLAN_TOOLS:
         return None
-    detail = PLAN_READY if tool in _PLAN_TOOLS else _question(payload["tool_input"])
-    fields = {"type": EventType.QUESTION_ASKED, "answer": Answer.IMPLIED, "detail": detail}
-    return tool_call(payload) | fields
+    words = {"detail": PLAN_READY} if tool in _PLAN_TOOLS else first_question(payload["tool_input"])
+    return tool_call(payload) | words | {"type": EventType.QUESTION_ASKED, "answer": Answer.IMPLIED}
+
+
+def first_question(arguments: Payload) -> Fields:
+    first = arguments["questions"].first()
+    options = tuple(option["label"].name() for option in first["options"].items())
+    return {"detail": _question(arguments), "header": first["header"].name(), "options": options}
 
 
 def _question(arguments: Payload) -> str:

@@ -1,6 +1,7 @@
 """The options or the plan that a question means, from the list beside it."""
 
 import re
+from collections.abc import Iterator
 
 from thanos_voice.words import grammar
 from thanos_voice.words.clauses import CUT_MARK
@@ -90,13 +91,16 @@ def question_with_options(found: list[Sentence], place: int, line: str, limit: i
     names = [item_name(option) for option in options]
     if all(name.lower() in grammar.VERBS for name in names):
         return ""  # "Keep or drop?" does not say what.
+    openings = (line[:-1], "Which one") if is_question(line) else ("Which one",)
+    choices = (f"{opening}: {listed}" for listed in alternatives(names) for opening in openings)
+    return next((choice for choice in choices if count_words(choice) <= limit), "")
+
+
+def alternatives(names: list[str]) -> Iterator[str]:
+    """The ways to ask for one of them, the fullest first."""
     for *others, last in (names, [*names[:2], "another"])[: len(names) - 1]:
-        listed = f"{', '.join(others)}{',' * (len(others) > 1)} or {last}?"
-        is_clear = all([*others, last]) and len({*others, last}) > len(others)
-        for opening in (line[:-1], "Which one") if is_question(line) else ("Which one",):
-            if is_clear and count_words(choice := f"{opening}: {listed}") <= limit:
-                return choice
-    return ""
+        if all([*others, last]) and len({*others, last}) > len(others):
+            yield f"{', '.join(others)}{',' * (len(others) > 1)} or {last}?"
 
 
 def _follows_word_of_options(found: list[Sentence], first: Sentence) -> bool:

@@ -74,8 +74,8 @@ def _permission_asked(properties: Payload) -> Fields:
 
 
 def _question_asked(properties: Payload) -> Fields:
-    question = properties["questions"].first()["question"].text()
-    return {"type": EventType.QUESTION_ASKED, "call": properties["id"].name(), "detail": question}
+    fields = {"type": EventType.QUESTION_ASKED, "call": properties["id"].name()}
+    return fields | common.first_question(properties)
 
 
 def _replied(properties: Payload, refused: bool = False) -> Fields:

@@ -1,0 +1,63 @@
+"""A question tool's header and options, for a question that says too little without them."""
+
+from collections.abc import Iterator
+
+from thanos_voice.events import Event
+from thanos_voice.words import grammar
+from thanos_voice.words.language import looks_english
+from thanos_voice.words.length import MAX_WORDS, count_words
+from thanos_voice.words.letter_case import capitalised, in_lower_case
+from thanos_voice.words.lists import item_name
+from thanos_voice.words.options import alternatives
+from thanos_voice.words.outline import outline
+from thanos_voice.words.patterns import cue
+from thanos_voice.words.redact import redact_turn
+from thanos_voice.words.sentences import sentences
+from thanos_voice.words.statements import is_question
+
+MIN_SUBJECTS = 2
+
+_ASKS_FOR_A_CHOICE = cue(r"\A(?:what|which|where|who|how)\b")
+_YES_OR_NO = cue(r"\A(?:yes|no)(?:\W*\Z|[,:] | [—–-] )")
+
+
+def with_tools_options(line: str, event: Event) -> str:
+    """`line` is the excerpt of the question itself, and may be empty."""
+    if is_question(line):
+        is_clear = len(grammar.subjects(line)) >= MIN_SUBJECTS
+        if is_clear or not _ASKS_FOR_A_CHOICE.match(sentences(line)[-1]):
+            return line
+    if not looks_english(event.detail):
+        return line
+    header, *names = _names(event)
+    choices = (
+        opening + (capitalised(listed) if opening.endswith(". ") else listed)
+        for listed in _listings(event.options, names)
+        for opening in _openings(line, capitalised(header))
+    )
+    return next((choice for choice in choices if count_words(choice) <= MAX_WORDS), line)
+
+
+def _names(event: Event) -> list[str]:
+    """Of the header and each option. The question may show them to be secrets."""
+    labels = (_YES_OR_NO.sub("", label) for label in (event.header, *event.options))
+    warning = f"{event.header}: {event.detail}"
+    items = (outline(redact_turn(warning, f"- {label}")[1]) for label in labels)
+    return [in_lower_case(item_name(item[0])) if len(item) == 1 else "" for item in items]
+
+
+def _listings(options: tuple[str, ...], names: list[str]) -> Iterator[str]:
+    if not any(map(_YES_OR_NO.match, options)):
+        yield from alternatives(names)
+    elif options[0].lower().startswith("yes") and grammar.subjects(names[0]):
+        yield f"{names[0]}?"  # "Yes, rebuild the index" is what was asked.
+
+
+def _openings(line: str, header: str) -> Iterator[str]:
+    if is_question(line):
+        yield f"{line[:-1]}: "
+        if grammar.subjects(line):
+            return  # A header such as "Action" would tell less than the question does.
+    elif line:
+        yield f"{line} "
+    yield f"{header or 'Which one'}: "

@@ -1,0 +1,89 @@
+"""A question tool's line, from its payload to the summary."""
+
+import json
+
+import pytest
+
+from support.payloads import claude, opencode, prompt
+from support.scene import Scene
+from thanos_voice.hosts.adapters import translate
+from thanos_voice.outputs.summaries import summarise
+
+STORES = ["Postgres (Recommended)", "SQLite"]
+STEPS = [
+    "Rebuild the index",
+    "Restore last night's backup",
+    "Leave it until Monday",
+    "Ask the team",
+]
+TOO_LONG = (
+    "Just so that I have this right before I touch anything, you want every one of the old "
+    "invoices moved into cold storage except those that are still disputed or unpaid?"
+)
+
+
+def asking(question, header, labels):
+    options = [{"label": label, "description": "Unsaid"} for label in labels]
+    return {"questions": [{"question": question, "header": header, "options": options}]}
+
+
+def line(question, header, labels, typed="Go on"):
+    arguments = asking(question, header, labels)
+    payload = claude("PreToolUse", tool_name="AskUserQuestion", tool_input=arguments)
+    [request] = Scene().send(prompt(typed), payload).board.open_requests()
+    return summarise(request.event, "question")
+
+
+@pytest.mark.parametrize(
+    ("question", "header", "labels", "expected"),
+    [
+        ("Which do you prefer?", "Store", STORES, "Store: Postgres or SQLite?"),
+        ("Which do you prefer?", "", STORES, "Which one: Postgres or SQLite?"),
+        (
+            "What would you like to do?",
+            "Action",
+            ["Option A: Retry", "Option B: Skip it", "Give up"],
+            "What would you like to do: retry, skip it, or give up?",
+        ),
+        (
+            "How should I proceed?",
+            "Index",
+            STEPS,
+            "Index: rebuild the index, restore last night's backup, or another?",
+        ),
+        (TOO_LONG, "Invoices", ["Yes, archive them", "No"], "Invoices: archive them?"),
+    ],
+)
+def test_options_give_a_question_its_subject(question, header, labels, expected):
+    assert line(question, header, labels) == expected
+
+
+@pytest.mark.parametrize(
+    ("question", "labels"),
+    [
+        ("Which database should hold the invoices?", STORES),
+        ("Does this look right?", ["Looks good", "Change it"]),
+        ("What should I do with this todo before I go on?", STEPS),
+        ("What should I do?", ["Keep it, and restart", "Keep it, and wait"]),
+        ("What should I do?", ["Only one"]),
+        ("What should I do?", ["No", "Yes, delete the cache"]),
+        ("¿Qué prefieres que haga ahora?", ["Seguir", "Parar"]),
+    ],
+)
+def test_a_question_stays_as_it_is_if_they_would_add_nothing_true(question, labels):
+    assert line(question, "Action", labels) == question
+
+
+@pytest.mark.parametrize(
+    ("typed", "question"),
+    [("Go on", "Which password?"), ("The password is tulip99, and log in", "Which do you prefer?")],
+)
+def test_an_option_that_is_a_secret_is_not_said(typed, question):
+    assert "tulip" not in line(question, "Choice", ["tulip99", "The other"], typed)
+    assert "tulip" in line("Which do you prefer?", "Choice", ["tulip99", "The other"])
+
+
+def test_opencodes_question_has_them_too():
+    payload = opencode("question.asked", id="q", **asking("Which one?", "Store", STORES))
+    event = translate("opencode", {}, json.dumps(payload).encode(), remote=False)
+    assert summarise(event, "question") == "Store: Postgres or SQLite?"
