@@ -77,3 +77,17 @@ def test_request_detail(description, detail):
 )
 def test_an_offer_hides_no_step(question, line):
     assert excerpt(question, "question") == line
+
+
+@pytest.mark.parametrize(
+    ("description", "detail"),
+    [
+        ("Post the review to the pull request", "to post the review to the pull request"),
+        ("Force-pushing the branch", "to force-push the branch"),
+        ("Auto-fix the lint errors", "to auto-fix the lint errors"),
+        ("Post-merge checks", ""),
+        ("Re-entrant lock test", ""),
+    ],
+)
+def test_a_verb_may_have_a_prefix(description, detail):
+    assert request_detail(description) == detail

@@ -15,21 +15,25 @@ MAX_DESCRIPTION_CHARACTERS = 300
 MAX_PURPOSE_WORDS = MAX_WORDS - count_words("About to")
 
 _VERBS = frozenset(
-    """add amend analyse analyze append apply archive audit back benchmark build bump change check
-    clean clear clone close commit compare compile configure confirm connect convert copy count
-    create debug delete deploy disable discard display download drop edit enable execute explore
-    export extract fetch find fix force force-push format generate get identify import initialise
-    initialize inspect install kill launch lint list load locate look make measure merge migrate
-    modify move open overwrite parse print prune publish pull push query read rebase rebuild
-    refactor refresh regenerate reinstall release reload remove rename replace rerun re-run reset
-    resolve restart restore retry revert review roll rotate run save scan search seed send set show
-    stage start stash stop switch sync tag test type-check typecheck undo uninstall update upgrade
-    upload use validate verify view wait watch wipe write""".split()
+    """activate add amend analyse analyze append apply archive audit back benchmark build bump
+    capture change check cherry-pick clean clear clone close comment commit compare compile compute
+    configure confirm connect continue convert copy count create debug delete deploy disable discard
+    display download drop dump edit enable ensure execute explore export extract fast-forward fetch
+    finalise finalize find fix force format generate get identify import initialise initialize
+    inspect install kill launch lint list load locate look make mark measure merge migrate modify
+    monitor move open overwrite parse pop post preview print probe prune publish pull push query
+    read rebase rebuild recheck recreate refactor refresh regenerate reinstall release reload remove
+    rename render reopen replace reply rerun reset resolve restart restore retest retry revert
+    review roll rotate run save scan search see seed send set show spawn squash squash-merge stage
+    start stash stop summarise summarize switch sync tag test trace try type-check typecheck undo
+    uninstall unstage update upgrade upload use validate verify view wait watch wipe
+    write""".split()
 )
 _SHELL = deferred(
     r"[|;$<>{}=\\*]|&&|(?:\A|[\s`])--?[A-Za-z]|\b(?:sudo|rm|curl|wget|chmod|chown|ssh) \S*[/.@\d]"
     r"|\A(?:make|find|kill|test|open|install|export|set|read|watch) (?:\S+\Z|[./~])"
 )
+_PREFIX = deferred(r"(?:auto|force|re)-(?=[a-z]+\Z)")
 _BRACKETS = deferred(r" \(([^()]*)\)")
 
 
@@ -64,6 +68,9 @@ def _whole_or_marked(sentence: str) -> str:
 
 
 def _plain_verb(word: str) -> str:
+    if prefix := _PREFIX.match(word):
+        verb = _plain_verb(word[prefix.end() :])
+        return verb and prefix[0] + verb
     stem = word.removesuffix("ing")
     forms = (word, word.removesuffix("s"), word.removesuffix("es"), stem, f"{stem}e", stem[:-1])
     return next((form for form in forms[: 6 if stem != word else 3] if form in _VERBS), "")
