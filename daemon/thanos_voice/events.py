@@ -148,7 +148,8 @@ class Event(msgspec.Struct, frozen=True, kw_only=True):
     prompt: str = ""
     reply: str = ""
     detail: str = ""  # A question, an error, or what a tool call is for. Never a command.
-    header: str = ""  # A question tool's word or two for what it asks about.
+    header: str = ""  # A question tool's word or two for what it asks about, or a plan's title.
+    is_about_plan: bool = False
     options: tuple[str, ...] = ()  # The labels of the answers that it offers.
     tool: str = ""
     call: str = ""  # The same for a request and for the tool call or answer that settles it.

@@ -1,7 +1,9 @@
 """Real hosts that pause, run work side by side, or ask in an unusual way."""
 
 import json
+import re
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -13,6 +15,7 @@ from support.daemon import Daemon
 from support.home import eventually, run_cli
 from support.listener import Listener
 from support.payloads import FAILED
+from support.registering import write
 from support.scene import Scene
 from thanos_voice.board import reasons
 
@@ -184,3 +187,25 @@ def test_an_api_error_after_a_tool_call_is_no_victory(agent, room, home):
         terminal.submit("fix the export")
         # The error may reach the chat file a moment after the hook.
         assert spoken(daemon.settled()) in (["failed"], ["stopped"])
+
+
+@claude_code
+def test_a_plan_of_claude_code_is_asked_about_by_its_title(agent, room, home):
+    def plan_file():
+        log = home / "model.log"
+        return log.exists() and re.search(rf"{home}/[\w./]+/plans/[\w-]+\.md", log.read_text())
+
+    install(agent)
+    agent.interactive = ("--permission-mode", "plan")
+    write_script(home, {"plan it": [step("", ("ExitPlanMode", {}), after="written")]})
+    with Daemon() as daemon, agent.open() as terminal:
+        terminal.wait_for("plan mode")
+        terminal.submit("plan it")
+        write(Path(eventually(plan_file)[0]), "# Plan: Move invoices to Postgres\n\n1. Copy them\n")
+        (home / "written").touch()
+        terminal.wait_for("Would you like to proceed?")
+        assert spoken(daemon.settled()) == ["question"]
+        [request] = daemon.waiting()
+        assert request["detail"] == "A plan awaits your approval: Move invoices to Postgres."
+        terminal.press("\r")
+        eventually(lambda: daemon.waiting() == [])

@@ -7,6 +7,7 @@ import pytest
 from support.payloads import claude, opencode, prompt
 from support.scene import Scene
 from thanos_voice.hosts.adapters import translate
+from thanos_voice.hosts.common import PLAN_READY
 from thanos_voice.outputs.summaries import summarise
 
 STORES = ["Postgres (Recommended)", "SQLite"]
@@ -87,3 +88,26 @@ def test_opencodes_question_has_them_too():
     payload = opencode("question.asked", id="q", **asking("Which one?", "Store", STORES))
     event = translate("opencode", {}, json.dumps(payload).encode(), remote=False)
     assert summarise(event, "question") == "Store: Postgres or SQLite?"
+
+
+@pytest.mark.parametrize(
+    ("plan", "title"),
+    [
+        (
+            "# Plan: Move invoices to Postgres (step 1)\r\n\r\n",
+            ": Move invoices to Postgres.",
+        ),
+        ("\n## Fix: lost baskets - Implementation Plan\n", ". Fix: lost baskets."),
+        ("# Cut src/app/main.py from ~40s → ~10s\n", ": Cut main.py from about 40s to about 10s."),
+        ("# Implementation Plan\n\nMove the invoices.", None),
+        ("Move the invoices.\n# Risks\n", None),
+        ("# Move the invoices of the last ten years to Postgres and drop the rest\n", None),
+        ("# Set the password to Xk29fjw0Lq\n", None),
+        ("# 請求書を移行する\n", None),
+    ],
+)
+def test_a_plan_is_named_by_its_whole_title(plan, title):
+    payload = claude("PreToolUse", tool_name="ExitPlanMode", tool_input={"plan": plan})
+    [request] = Scene().send(payload).board.open_requests()
+    expected = f"A plan awaits your approval{title}" if title else PLAN_READY
+    assert summarise(request.event, "question") == expected

@@ -136,8 +136,13 @@ def _as_question(payload: Payload) -> Fields | None:
     tool = payload["tool_name"].name()
     if tool not in _QUESTION_TOOLS + _PLAN_TOOLS:
         return None
-    words = {"detail": PLAN_READY} if tool in _PLAN_TOOLS else first_question(payload["tool_input"])
+    words = (_plan if tool in _PLAN_TOOLS else first_question)(payload["tool_input"])
     return tool_call(payload) | words | {"type": EventType.QUESTION_ASKED, "answer": Answer.IMPLIED}
+
+
+def _plan(arguments: Payload) -> Fields:
+    title = re.match(r"\s*#{1,2} (.{1,200})\n", arguments["plan"].text())
+    return {"detail": PLAN_READY, "header": title[1] if title else "", "is_about_plan": True}
 
 
 def first_question(arguments: Payload) -> Fields:

@@ -10,7 +10,7 @@ from thanos_voice.words.options import lacks_options
 from thanos_voice.words.outline import outline
 from thanos_voice.words.pairs import pairs
 from thanos_voice.words.patterns import deferred
-from thanos_voice.words.question_tools import with_tools_options
+from thanos_voice.words.question_tools import with_plans_title, with_tools_options
 from thanos_voice.words.questions import asked
 from thanos_voice.words.ranking import Choice, Ranking, best_first
 from thanos_voice.words.redact import redact_turn
@@ -39,6 +39,8 @@ def summary(event: Event, kind: Kind) -> str:
             return stated
         return excerpt(event.detail, kind) or abridge(sentences(stated)[0], MAX_WORDS)[0]
     line = excerpt(redact_turn(event.prompt, event.reply)[1] or event.detail, kind)
+    if event.is_about_plan:
+        return with_plans_title(line, event.header)
     return with_tools_options(line, event) if event.options else line
 
 

@@ -1,4 +1,4 @@
-"""A question tool's header and options, for a question that says too little without them."""
+"""The subject of a request that a tool makes: a question's options, or a plan's title."""
 
 from collections.abc import Iterator
 
@@ -12,13 +12,27 @@ from thanos_voice.words.options import alternatives
 from thanos_voice.words.outline import outline
 from thanos_voice.words.patterns import cue
 from thanos_voice.words.redact import redact_turn
-from thanos_voice.words.sentences import sentences
+from thanos_voice.words.sentences import abridge, sentences, without_asides
+from thanos_voice.words.speakable import GAP, WITHHELD
 from thanos_voice.words.statements import is_question
 
 MIN_SUBJECTS = 2
 
 _ASKS_FOR_A_CHOICE = cue(r"\A(?:what|which|where|who|how)\b")
 _YES_OR_NO = cue(r"\A(?:yes|no)(?:\W*\Z|[,:] | [—–-] )")
+_PLAN_AWAITS = "A plan awaits your approval"
+_WORD_PLAN = cue(r"\A(?:implementation )?plan(?::| [—–-]) |(?:[:—–-] )?implementation plan\Z")
+
+
+def with_plans_title(line: str, title: str) -> str:
+    """A title is said whole or not at all, since its end may be what the plan removes."""
+    found = outline(f"# {_WORD_PLAN.sub('', title.strip())}")
+    if len(found) != 1 or GAP in found[0].text or WITHHELD in found[0].text:
+        return line
+    name, cost = abridge(without_asides(found[0].text), MAX_WORDS - count_words(_PLAN_AWAITS))
+    if cost or not (grammar.subjects(name) and looks_english(name)):
+        return line
+    return f"{_PLAN_AWAITS}{'.' if ':' in name else ':'} {name}"
 
 
 def with_tools_options(line: str, event: Event) -> str:
