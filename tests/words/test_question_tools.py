@@ -52,6 +52,13 @@ def line(question, header, labels, typed="Go on"):
             STEPS,
             "Index: rebuild the index, restore last night's backup, or another?",
         ),
+        (
+            "Do you want me to update the guide with this nightly export to the new warehouse "
+            "cluster, or would you prefer the simpler manual download?",
+            "Export",
+            ["Nightly export", "Manual download"],
+            "Export: nightly export or manual download?",
+        ),
         (TOO_LONG, "Invoices", ["Yes, archive them", "No"], "Invoices: archive them?"),
     ],
 )

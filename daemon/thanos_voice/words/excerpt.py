@@ -11,10 +11,10 @@ from thanos_voice.words.outline import outline
 from thanos_voice.words.pairs import pairs
 from thanos_voice.words.patterns import deferred
 from thanos_voice.words.question_tools import with_plans_title, with_tools_options
-from thanos_voice.words.questions import asked
+from thanos_voice.words.questions import asked, loses_choice
 from thanos_voice.words.ranking import Choice, Ranking, best_first
 from thanos_voice.words.redact import redact_turn
-from thanos_voice.words.sentences import BLUNT_COST, abridge, sentences
+from thanos_voice.words.sentences import BLUNT_COST, abridge, sentences, without_asides
 from thanos_voice.words.speakable import speakable
 from thanos_voice.words.statements import claims_completion, claims_success, is_question
 
@@ -86,7 +86,8 @@ def _question(ranking: Ranking, limit: int) -> str:
     if (choices := questions(ranking, limit)) and choices[0].worth >= MIN_QUESTION_WORTH:
         return choices[0].line
     if len(ranking.found) == 1:  # A host's own notice, or a question and nothing else.
-        line, cost = abridge(ranking.found[0].text, limit)
-        if cost < BLUNT_COST and count_words(line) > 1 and not lacks_options(line):
+        line, cost = abridge(text := ranking.found[0].text, limit)
+        is_whole = not (lacks_options(line) or loses_choice(line, without_asides(text)))
+        if cost < BLUNT_COST and count_words(line) > 1 and is_whole:
             return capitalised(line)
     return ""

@@ -257,13 +257,12 @@ def _shortened(text: str, limit: int) -> tuple[str, float]:
             longer, longer_cost = abridge(wording, limit + MAX_DROPPED_ARTICLES)
             if not longer_cost and (whole := clipped(longer, limit)):
                 line, cost = whole, CLIPPING_COST
-        loses_choice = is_question(wording) and " or " in wording and " or " not in line
         loses_step = is_question(wording) and _MORE_TO_DO.search(wording) and " and " not in line
         if _hides_a_step(line, wording):
             line = clipped(f"{with_and_more(line)}?", limit)
         if (
             cost < BLUNT_COST
-            and not (loses_choice or loses_step)
+            and not (loses_choice(line, wording) or loses_step)
             and _still_asks(line, wording, cost)
         ):
             choices.append((cost + loss, capitalised(line)))
@@ -271,6 +270,11 @@ def _shortened(text: str, limit: int) -> tuple[str, float]:
                 break
     cost, line = min(choices, default=(0, ""))
     return line, cost
+
+
+def loses_choice(line: str, wording: str) -> bool:
+    """Without its "or", a choice would pass for a question of yes or no."""
+    return is_question(wording) and " or " in wording and " or " not in line
 
 
 def _hides_a_step(line: str, wording: str) -> bool:
