@@ -21,6 +21,8 @@ NUMBERS = [
     ("`2**20` bytes", "2 to the power of 20 bytes", "two to the power of twenty bytes"),
     ("`60*60` seconds", "60 times 60 seconds", "sixty times sixty seconds"),
     ("Phase I is done", None, "phase one is done"),
+    ("√2", "the square root of 2", "the square root of two"),
+    ("-∞", "minus infinity", "minus infinity"),
     ("2.5x faster", None, "two point five times faster"),
     ("800×600", "800 by 600", "eight hundred by six hundred"),
     ("₹500", None, "five hundred rupees"),
@@ -240,6 +242,40 @@ def test_a_debt_keeps_its_minus_in_every_currency(sign):
 def test_another_language_keeps_its_signs_and_gets_no_english():
     line = speakable("Die Größe ist jetzt -5 € und >= 3")
     assert line == script(line, "de") == "Die Größe ist jetzt −5 € und ≥ 3"
+
+
+@pytest.mark.parametrize(
+    ("rare", "usual"),
+    [
+        *(("85℃", "85°C"), ("90％", "90%"), ("＄5", "$5"), ("－5", "-5"), ("➖5", "-5")),
+        *(("5 ㎏", "5 kg"), ("⩾ 9", ">= 9"), ("≦ 9", "<= 9"), ("＜9", "<9"), ("≪ 9", "< 9")),
+        *(("∼9", "~9"), ("3～5", "3-5"), ("3~5", "3-5"), ("5 ➡️ 9", "5 → 9"), ("3✕", "3×")),
+        *(("▼40%", "↓40%"), ("⬆️ 4.5%", "↑ 4.5%")),
+    ],
+)
+@pytest.mark.parametrize("sentence", ["It is now {} here.", "现在是 {} 了。"])
+def test_a_rarer_form_of_a_sign_is_said_as_the_usual_one(sentence, rare, usual):
+    assert speakable(sentence.format(rare)) == speakable(sentence.format(usual))
+
+
+@pytest.mark.parametrize("mark", ["➡️", "✖️", "➖", "▼"])
+def test_an_ornament_before_a_count_is_no_sign(mark):
+    assert speakable(f"{mark} 3 files were removed.") == "3 files were removed."
+
+
+@pytest.mark.parametrize(
+    ("written", "said"),
+    [
+        (">90% of calls hit it.", "over 90% of calls hit it."),
+        (">= 3 workers run.", "at least 3 workers run."),
+        ("- > $5 is due.", "over $5 is due."),
+        ("1. >=3 workers run.", "at least 3 workers run."),
+        ("> 3 tests failed.", "3 tests failed."),
+        (">1. Open the file.", "Open the file."),
+    ],
+)
+def test_a_comparison_that_opens_a_line_is_told_from_a_quotation(written, said):
+    assert speakable(written) == said
 
 
 PIECES = [*"0159$€₿-−+/.,:xvsmh%×<= ", "12", "2026", "00", "II", "Part ", "am", "on ", "²", "٣"]

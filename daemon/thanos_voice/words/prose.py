@@ -39,6 +39,10 @@ _COMPONENT = deferred(r"\A<([A-Za-z][\w.]{1,40})(?: ?/)?>\Z")
 # Tags are removed, but `<leader>n` is not `n`.
 _PLACEHOLDER = deferred(r"(?<! )<([A-Za-z][\w-]{2,30})>")
 _ERROR_BODY = deferred(r' ?\{".{0,200}?"message": ?"((?:[^"\\\n]|\\.){1,300})"[^\n]*\}')
+# To Markdown, ">90% of calls" and "- > 10 MB" are quotations. To their writer they are not.
+_OPENING_COMPARISON = deferred(
+    r"(?m)^ {0,12}([-*+] |\d{1,2}[.)] )?(?=>(?:= ?|(?(1) ?))[$€£]?\d(?!\d?[.)] ))"
+)
 _CAPITALISED_WORD = deferred(r"[A-Z][a-z]+")
 _OWN_LINE = deferred(r"[|•‣▪✅❌✓✗⚠]|(?:\d{1,2}|[A-D])[.)] |[A-Z][\w ]{1,25}: ")
 
@@ -101,6 +105,8 @@ def _parse(
     )
     if markdown.count("[") > MAX_BRACKETS:
         markdown = markdown.replace("[", "(").replace("]", ")")
+    if ">" in markdown:
+        markdown = _OPENING_COMPARISON.sub(r"\g<0>\\", markdown)
     tokens = _parser().parse(markdown)
     found: list[Block] = []
     item_depth = quote_depth = 0

@@ -3,6 +3,7 @@
 import re
 
 from thanos_voice.words.patterns import deferred, text_before
+from thanos_voice.words.sign_forms import with_usual_signs
 
 CURRENCY = "$£¥€\u0e3f\u20a0-\u20c0"  # For a character class.
 CURRENCY_CODES = "USD|EUR|GBP|INR|JPY|AUD|CAD|CHF|HKD|NZD|MXN|BRL"
@@ -166,7 +167,7 @@ _ENGLISH = [
         (r"(?<=\d)/(?=[-−+]\d)", ", "),
         (_MINUS, "minus "),
         (r"(?<=\d) − (?=\d)", " minus "),
-        (r"(?<![\w-])[-−](?=Inf(?:inity)?\b|inf\b)", "minus "),
+        (r"(?<![\w-])[-−](?=Inf(?:inity)?\b|inf\b|∞)", "minus "),
         (rf"\b({_VARIABLE}) ?\+ ?(?=\d)", r"\1 plus "),
         (rf"\b(?<![-/.])([ijNn]|len|length) ?[-−] ?{_LAST_TERM}", r"\1 minus "),  # Not "size-4".
         (rf"\b({_VARIABLE})/(?=\d+\b(?![/.]\w))", r"\1 divided by "),
@@ -189,6 +190,8 @@ _ENGLISH = [
         (r"×|(?<=\d) ?\* ?(?=\d)", " times "),
         (rf"\b({_VARIABLE}) ?\* ?(?=\w)|(?<=\w) ?\* ?(?=\d|{_VARIABLE}\b)", r"\1 times "),
         (r"÷", " divided by "),
+        (r"√(?=\d)", " the square root of "),
+        (r"∞", " infinity "),
         (r"(?:(?<=\d) ?\*\* ?|(?:(?<=\d)|(?<=\b[a-z]))\^)(?=\d|minus)", " to the power of "),
         (rf"↑ ?{_AMOUNT}", " up "),
         (rf"↓ ?{_AMOUNT}", " down "),
@@ -218,6 +221,7 @@ _WAY_THROUGH_MENUS = deferred(
     rf"[A-Z]{_LABEL}(?:{_ARROW}{_LABEL}){{1,6}}"
 )
 _SPACED_SLASH = deferred(r"((?<=\d) / (?=\d|(?:s|sec|min|hour|day|month|year)\b))| / ")
+_TILDE_IN_RANGE = deferred(r"(?<=\d)~(?=\d)")
 _ANY_SIGN = deferred(r"[^A-Za-z ,.:;'?-]|-[Ii]nf")
 
 
@@ -228,7 +232,8 @@ def without_menu_arrows(text: str) -> str:
 def signs_as_words(text: str, *, is_english: bool) -> str:
     if not _ANY_SIGN.search(text):
         return text
-    text = _SPACED_SLASH.sub(lambda found: "/" if found[1] else ", ", text)
+    text = _SPACED_SLASH.sub(lambda found: "/" if found[1] else ", ", with_usual_signs(text))
+    text = _TILDE_IN_RANGE.sub("–", text)
     if is_english:
         text = _MIXED_NUMBER.sub(lambda f: f"{f[1]} and {_AFTER_WHOLE_NUMBER[f[2]]}", text)
         text = _POWER.sub(lambda power: f"^{power[0].translate(_RAISED)}", text)

@@ -110,7 +110,7 @@ _FILE_BEFORE_NAME = deferred(r"\A[\w./-]{1,120}\.[a-z]{1,4}::?(?=[A-Za-z_]\w\w)"
 _MEMBER = deferred(r"(?<=\w\w)(?:\.(?=[A-Z]\w|[a-z]{5})|::|->)|(?<!\w)\.(?=[A-Za-z])")
 _SHORTCODE = deferred(r"(?<!\w):[a-z][a-z_+-]{1,30}:(?!\w)|\[[ xX]\]|[ℹ\u20e3]")
 _SIGN = deferred(r"[^A-Za-z0-9 ]")
-_KEPT_SIGNS = frozenset(f"{ENDINGS}{GAP},;:'-%‰°/−×±≥≤≠，、；：،¿¡")
+_KEPT_SIGNS = frozenset(f"{ENDINGS}{GAP},;:'-%‰°/−×±≥≤≠∞，、；：،¿¡")
 _KEPT_CATEGORIES = ("L", "M", "N", "Sc")
 _PAUSES = deferred(r" -{1,3} |[—()（）·]| – ")
 _TIDYING = [

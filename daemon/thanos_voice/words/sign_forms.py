@@ -1,0 +1,44 @@
+"""The rarer ways to write a sign. No other rule knows them, so they would be left out."""
+
+import unicodedata
+
+from thanos_voice.words.patterns import deferred
+
+# Full-width signs, and units in one character. Over all of the text, NFKC would make "10²" 102.
+_COMPATIBLE = deferred(r"[＃＄％＆＋－＜＝＞～﹢-﹦﹩﹪￠￡￥￦℃℉\u3380-\u33df]")
+_ALIKE = str.maketrans(
+    {
+        rare: usual
+        for usual, forms in {
+            "≥": "⩾≧≳≮",
+            "≤": "⩽≦≲≯",
+            "<": "≪",
+            ">": "≫",
+            "≈": "≃≅≒",
+            "~": "∼〜",
+            "#": "№",
+            "→": "⟶⟹",
+        }.items()
+        for rare in forms
+    }
+)
+# Anywhere else these are ornaments, or the marks of a list.
+_BESIDE_NUMBERS = [
+    (deferred(pattern), usual)
+    for pattern, usual in (
+        (r"(?<=[\w%] )[➜➔➡⇨]\ufe0f?(?= \W?\d)|(?<=[\d%])[➜➔➡⇨]\ufe0f?(?=\W?\d)", "→"),
+        (r"(?<=\d)[✕✖⨯]\ufe0f?", "×"),
+        (r"➖\ufe0f?(?=\d)", "-"),
+        (r"[▲⬆]\ufe0f?(?= ?[\d.]{1,6}%)", "↑"),
+        (r"[▼⬇]\ufe0f?(?= ?[\d.]{1,6}%)", "↓"),
+    )
+]
+
+
+def with_usual_signs(text: str) -> str:
+    if text.isascii():
+        return text
+    text = _COMPATIBLE.sub(lambda sign: unicodedata.normalize("NFKC", sign[0]), text)
+    for rare, usual in _BESIDE_NUMBERS:
+        text = rare.sub(usual, text)
+    return text.translate(_ALIKE)
