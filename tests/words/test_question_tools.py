@@ -59,6 +59,19 @@ def line(question, header, labels, typed="Go on"):
             ["Nightly export", "Manual download"],
             "Export: nightly export or manual download?",
         ),
+        (
+            "Which do you prefer?",
+            "Release",
+            ["Deploy, but not to production", "Wait"],
+            "Release: deploy, but not to production, or wait?",
+        ),
+        (
+            "Which do you prefer?",
+            "Table",
+            ["Keep it", "Drop it (staging only)"],
+            "Table: keep it, or drop it, staging only?",
+        ),
+        ("Which one?", "Size", ["< 10 MB", "> 10 MB"], "Size: under 10 MB or over 10 MB?"),
         (TOO_LONG, "Invoices", ["Yes, archive them", "No"], "Invoices: archive them?"),
     ],
 )
@@ -75,6 +88,8 @@ def test_options_give_a_question_its_subject(question, header, labels, expected)
         ("What should I do?", ["Keep it, and restart", "Keep it, and wait"]),
         ("What should I do?", ["Only one"]),
         ("What should I do?", ["No", "Yes, delete the cache"]),
+        ("What should I do?", ["Yes, but keep the cache", "No"]),
+        ("What should I do?", ["3 - 5 retries", "No retries"]),
         ("¿Qué prefieres que haga ahora?", ["Seguir", "Parar"]),
     ],
 )

@@ -17,6 +17,7 @@ _USUAL_TITLES = frozenset(
     usage validation""".split()
 )
 _NUMBER = cue(rf"\A(?:(?:{GAP}|(?:[a-z]{{3,9}} )?#?\d+[a-z]?(?:-\d+)?)(?::| [—–-]) )+")
+_NUMBER_OR_RANGE = cue(r"\A\d+ [–-] \d")  # Of "3 - 5 retries", the 3 may be either.
 FILE_LABEL = cue(
     r"\A[\w./-]{1,120}\.[a-z]{1,5}(?::[\d-]+)?(?: \([^()]{1,30}\))?(?::| [—–-]) (?=\S)"
 )
@@ -24,6 +25,7 @@ _STOPS_SHORT = cue(
     r" (?:to(?: use| include| add)?|now \w+s|with|for|by|the|that|from|(?:is|are) now)\Z"
 )
 _NAME_END = cue(r" ?[—(]| [-–] |[:;,] |(?: (?:covering|containing|including))?[.?:,]\Z")
+_BOUND = cue(r", (?:but|except|unless|only)\b[^,;:—(]*?(?=[,;:]| ?[—(]|[.?]?\Z)| \([^()]+ only\)")
 _BARE_NAME = cue(r"(?!and |or )[^\s,;:()]+(?: [^\s,;:()]+){0,2}")
 # After "You can go with:", the items are alternatives.
 _OF_ALL_ITEMS = cue(
@@ -90,12 +92,17 @@ def _look(title: Sentence) -> tuple[bool, bool]:
 
 
 def item_name(item: Sentence) -> str:
-    text = _NUMBER.sub("", item.text.removeprefix(item.lead_in).strip())
+    text = item.text.removeprefix(item.lead_in).strip()
+    if _NUMBER_OR_RANGE.match(text):
+        return ""
+    text = _NUMBER.sub("", text)
     told = FILE_LABEL.sub("", text)
     first = told.partition(" ")[0].lower()
     is_of_file = first.endswith("s") and grammar.verb_of(first)  # "a.py: Reads the feed".
     text = without_asides(text if is_of_file else told)
     name = _NAME_END.split(text, maxsplit=1)[0]
+    if bound := _BOUND.match(text, len(name)):
+        name += bound[0]
     if text.startswith(f"{name}, ") and (f"{name}," in item.bold_start or name[-1:].isdigit()):
         return ""  # "Issues 7, 8 and 9" is one name.
     if GAP in name or WITHHELD in name or name.lower().startswith(("e.g", "i.e")):

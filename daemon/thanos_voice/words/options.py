@@ -100,7 +100,8 @@ def alternatives(names: list[str]) -> Iterator[str]:
     """The ways to ask for one of them, the fullest first."""
     for *others, last in (names, [*names[:2], "another"])[: len(names) - 1]:
         if all([*others, last]) and len({*others, last}) > len(others):
-            yield f"{', '.join(others)}{',' * (len(others) > 1)} or {last}?"
+            listed = ", ".join(others)
+            yield f"{listed}{',' * (', ' in listed + last)} or {last}?"
 
 
 def _follows_word_of_options(found: list[Sentence], first: Sentence) -> bool:

@@ -20,6 +20,7 @@ MIN_SUBJECTS = 2
 
 _ASKS_FOR_A_CHOICE = cue(r"\A(?:what|which|where|who|how)\b")
 _YES_OR_NO = cue(r"\A(?:yes|no)(?:\W*\Z|[,:] | [—–-] )")
+_YES_TO_ALL_OF_IT = cue(r"\Ayes\W++(?!(?:but|and|if|only|except|unless|with|without)\b)")
 _PLAN_AWAITS = "A plan awaits your approval"
 _WORD_PLAN = cue(r"\A(?:implementation )?plan(?::| [—–-]) |(?:[:—–-] )?implementation plan\Z")
 
@@ -63,7 +64,7 @@ def _names(event: Event) -> list[str]:
 def _listings(options: tuple[str, ...], names: list[str]) -> Iterator[str]:
     if not any(map(_YES_OR_NO.match, options)):
         yield from alternatives(names)
-    elif options[0].lower().startswith("yes") and grammar.subjects(names[0]):
+    elif _YES_TO_ALL_OF_IT.match(options[0]) and grammar.subjects(names[0]):
         yield f"{names[0]}?"  # "Yes, rebuild the index" is what was asked.
 
 
