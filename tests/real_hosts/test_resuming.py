@@ -101,3 +101,16 @@ def test_the_session_that_was_left_for_another_leaves_the_board(agent, room):
         terminal.submit("go on")
         first, _, third = daemon.settled(3)
         assert (third["session"], board()) == (first["session"], [("billing", "done")])
+
+
+@pytest.mark.parametrize("name", ["gemini", "qwen"])
+def test_a_run_from_a_sessions_own_shell_leaves_it_on_the_board(agent, room, name):
+    with opened(agent) as (daemon, terminal):
+        terminal.submit("hello")
+        wait_for_record(daemon, kind="done", outcome="spoken")
+        terminal.press("!")
+        terminal.submit(shlex.join([name, *agent.options, "-p", "hello"]))
+        wait_for_record(daemon, kind="done", reason="headless run")
+        agents = json.loads(run_cli("agents", "--json").stdout)
+        states = {one["session"]: one["state"] for one in agents}
+        assert states.get(daemon.history()[0]["session"]) == "done"

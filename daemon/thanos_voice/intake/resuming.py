@@ -7,12 +7,12 @@ from collections.abc import Callable, Sequence
 from msgspec.structs import replace
 
 from thanos_voice.base.bounded import remember
-from thanos_voice.base.process_table import Entry, command_of
+from thanos_voice.base.process_table import Entry
 from thanos_voice.board.agent import Agent
 from thanos_voice.board.board import Board
 from thanos_voice.events import Event, EventType, Process
 from thanos_voice.hosts import HOSTS
-from thanos_voice.intake.headless import MAX_COMMAND_CHARACTERS
+from thanos_voice.intake.headless import nearest_run
 from thanos_voice.intake.processes import running
 
 SECOND = "+2"  # After the id of a session that two processes have open.
@@ -37,7 +37,7 @@ class Resumptions:
             if event.type is EventType.SESSION_STARTED:
                 self._end_if_dead(event.key)
             if event.type in (EventType.SESSION_STARTED, EventType.PROMPTED) and not event.subagent:
-                self._end_those_left(event, senders)
+                self._end_those_left(event, ancestors)
         return event
 
     def _is_from_second(self, event: Event, senders: set[Process]) -> bool:
@@ -58,16 +58,15 @@ class Resumptions:
         if (agent := self._live(key)) and agent.place.process and not running(agent.place.process):
             self._observe(agent.event(EventType.DIED))
 
-    def _end_those_left(self, event: Event, senders: set[Process]) -> None:
+    def _end_those_left(self, event: Event, ancestors: Sequence[Entry]) -> None:
         """For a host that turns to another session without ending the one that it had."""
         host = HOSTS.get(event.host)
-        if not (host and host.server_arguments):
+        if not (host and host.server_arguments and (run := nearest_run(host, ancestors))):
             return
-        for agent in self._board.live_agents():
-            is_other = agent.key[0] == event.host and agent.key != event.key and not agent.in_turn
-            if is_other and (process := agent.place.process) and process in senders:
-                command = command_of(process.pid)[:MAX_COMMAND_CHARACTERS]
-                if re.match(f"{host.program}(?= |$)(?!{host.server_arguments})", command):
+        if re.match(f"{host.program}(?= |$)(?!{host.server_arguments})", run.command):
+            for agent in self._board.live_agents():
+                is_other = agent.key[0] == event.host and agent.key != event.key
+                if is_other and agent.place.process == run.process and not agent.in_turn:
                     self._observe(agent.event(EventType.GONE))
 
     def _live(self, key: tuple[str, str]) -> Agent | None:
