@@ -164,6 +164,7 @@ def test_a_rollouts_first_line_tells_a_headless_run(home, kind, payload, expecte
     [
         ("exec", ["exec", "user"], False),
         ("exec", ["exec", "user", "goal", None], False),
+        ("exec", ["exec", "goal"], False),
         ("cli", ["user", "exec"], True),
         ("exec", [None, ["user"]], True),
     ],

@@ -23,6 +23,11 @@ from thanos_voice.intake.headless import HeadlessRuns
         ("qwen", "node /bin/qwen --acp", False),
         ("cursor", "agent --use-system-ca /share/cursor-agent/index.js --print fix it", True),
         ("cursor", "agent --use-system-ca /share/cursor-agent/index.js explain -p x", False),
+        ("codex", "/vendor/codex -c model=m exec resume --last go on", True),
+        ("codex", "codex e", True),
+        ("codex", "codex resume --last exec the plan", False),
+        ("codex", "codex execute the plan", False),
+        ("codex", "codex app-server", False),
         ("claude-code", "claude-code -p fix it", False),
     ],
 )

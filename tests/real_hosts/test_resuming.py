@@ -63,6 +63,30 @@ def test_a_session_that_a_script_resumes_is_silent(agent, room):
         assert daemon.settled(2)[-1]["reason"] == "headless run"
 
 
+@codex
+def test_a_scripts_goal_is_silent_until_it_goes_on_on_screen(agent, room, home):
+    install(agent)
+    set_goal = ("goals.create_goal", {"objective": "tidy the totals"})
+    write_script(home, {"hello": [step("", set_goal), step("Begun.")]})
+    with Daemon() as daemon:
+        agent.turn("hello")
+        write_script(home, {"hello": [step("Tidied one."), step(after="never")]})
+        agent.run(*agent.headless, "resume", "--last", "go on")
+        wait_for_record(daemon, kind="done", reason="headless run")
+        write_script(home, {"hello": [step("", TOUCH), step(after="never")]})
+        with resumed(agent, "resume", daemon.settled()[0]["session"]):
+            wait_for_record(daemon, kind="permission")
+            assert spoken(daemon.settled()) == ["permission"]
+
+
+@codex
+def test_a_script_that_keeps_no_session_file_is_silent(agent, room):
+    install(agent)
+    with Daemon() as daemon:
+        agent.run(*agent.headless, "--ephemeral", "hello")
+        assert [record["reason"] for record in daemon.settled()] == ["headless run"]
+
+
 @claude
 def test_a_background_session_does_not_take_another_ones_mute(agent, room):
     install(agent)

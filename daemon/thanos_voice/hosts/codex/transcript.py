@@ -31,7 +31,7 @@ class Transcripts(BaseTranscripts):
             event = replace(event, has_reviewer=has_reviewer(event))
         if self._is_known(event):
             return event
-        return replace(event, headless=is_headless(event.transcript))
+        return replace(event, headless=is_headless(event.transcript, by_arguments=event.headless))
 
     def recall(self, event: Event) -> Event:
         if self._is_known(event):

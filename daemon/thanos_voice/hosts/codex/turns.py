@@ -29,11 +29,12 @@ def is_goal_active(ending: Event) -> bool:
     return False
 
 
-def is_headless(path: str) -> bool:
+def is_headless(path: str, *, by_arguments: bool = False) -> bool:
     """Its latest turn tells, since `codex` and `codex exec` can resume each other's sessions."""
+    by_trigger = {"exec": True, "user": False, "goal": by_arguments}  # Both go on with a goal.
     for row in _rows(lines_backwards(path), _START):
-        if (trigger := _trigger(row)) in ("exec", "user"):
-            return trigger == "exec"
+        if (trigger := _trigger(row)) in by_trigger:
+            return by_trigger[trigger]
     origin = _origin(path)
     return origin.get("source") == "exec" or origin.get("originator") == "codex_exec"
 
