@@ -97,13 +97,13 @@ def test_a_background_session_does_not_take_another_ones_mute(agent, room):
         assert "permission" in spoken(daemon.settled())
 
 
-@claude
+@pytest.mark.parametrize("name", ["claude-code", "opencode", "qwen"])
 def test_a_second_process_of_a_session_leaves_the_first_its_request(agent, room):
     with opened(agent) as (daemon, terminal):
         time.sleep(OLD_SECONDS)
         terminal.submit(ASK_PERMISSION)
         wait_for_record(daemon, kind="permission", outcome="spoken")
-        agent.run("-p", "--continue", "hello")
+        agent.run(*agent.headless, "hello", "--continue")
         wait_for_record(daemon, kind="done", reason="headless run")
         eventually(lambda: board() == [("billing", "permission")])
 

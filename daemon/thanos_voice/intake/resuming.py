@@ -46,7 +46,8 @@ class Resumptions:
         process = first.place.process if first else None
         if process in senders:
             return False
-        if event.type is EventType.SESSION_STARTED:
+        is_scripts_prompt = event.type is EventType.PROMPTED and event.headless
+        if event.type is EventType.SESSION_STARTED or is_scripts_prompt:  # OpenCode sends no start.
             self._opened_twice.pop(event.key, None)
             if first and first.in_turn and process and running(process):
                 remember(self._opened_twice, event.key, None, MAX_OPENED_TWICE)
