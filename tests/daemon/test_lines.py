@@ -322,7 +322,7 @@ async def test_a_reminder_comes_by_itself_and_waiting_says_what_is_known():
         await stage.send(claude("PermissionRequest", "website"))
         waiting = await stage.ask(wire.GetWaiting())
     assert [(w["project"], w["kind"], w["detail"], w["possibly_answered"]) for w in waiting] == [
-        ("billing", "question", "Which database should I use?", False),
+        ("billing", "question", "Which database should I use: Postgres or SQLite?", False),
         ("website", "permission", "to run a check", True),
     ]
 
