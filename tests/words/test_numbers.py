@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from thanos_voice.voices.script import script
 from thanos_voice.words.aloud import _MONEY, aloud
+from thanos_voice.words.sign_names import _NAMES
 from thanos_voice.words.speakable import speakable
 
 # As written, as shown (None if the same), and as a person says it.
@@ -187,11 +188,14 @@ NUMBERS = [
 
 
 @pytest.fixture(scope="module")
-def phonemes():
+def phonemizer():
     from piper.phonemize_espeak import EspeakPhonemizer
 
-    phonemizer = EspeakPhonemizer()
+    return EspeakPhonemizer()
 
+
+@pytest.fixture(scope="module")
+def phonemes(phonemizer):
     def of(text):
         found = "".join(sound for part in phonemizer.phonemize("en-us", text) for sound in part)
         # Stress and the joins between words differ between digits and their names.
@@ -239,9 +243,33 @@ def test_a_debt_keeps_its_minus_in_every_currency(sign):
     assert aloud(speakable(written)).startswith("Now minus 200 ")
 
 
-def test_another_language_keeps_its_signs_and_gets_no_english():
-    line = speakable("Die Größe ist jetzt -5 € und >= 3")
-    assert line == script(line, "de") == "Die Größe ist jetzt −5 € und ≥ 3"
+@pytest.mark.parametrize(
+    ("language", "written", "shown", "said"),
+    [
+        ("de", "Größe: -5 € und >= 3", "Größe: −5 € und ≥ 3", "Größe: minus 5 € und mindestens 3"),
+        ("fr", "Durée <5 ms", None, "Durée moins de 5 ms"),
+        ("fr", "Durée: 10 -> 500", "Durée: 10 → 500", "Durée: 10 à 500"),
+        ("es", "Está a ~9 y 3× más", "Está a ≈9 y 3× más", "Está a cerca de 9 y 3 veces más"),
+        ("pt-BR", "Está em 800×600", None, "Está em 800 por 600"),
+        ("ru", "Сейчас > -5", "Сейчас > −5", "Сейчас больше минус 5"),
+        ("zh", "默认值改为-1", "默认值改为−1", "默认值改为 负 1"),
+        ("zh", "从3月-5月", None, "从3月-5月"),
+        ("el", "Τώρα <5", None, "Τώρα under 5"),
+        ("en", "Café latency <5", None, "Café latency under 5"),
+        ("de", "Größe <> 5", "Größe, 5", "Größe, 5"),
+        ("de", "Öffne Datei > Neu", "Öffne Datei Neu", "Öffne Datei Neu"),
+    ],
+)
+def test_another_language_shows_a_sign_and_says_its_own_word(language, written, shown, said):
+    line = speakable(written)
+    assert (line, script(line, language)) == (shown or written, said)
+
+
+@pytest.mark.parametrize("language", sorted({*_NAMES, "el"} - {"ja"}))  # eSpeak has no Japanese.
+def test_no_two_signs_before_a_number_sound_alike(language, phonemizer):
+    voice = {"zh": "cmn", "no": "nb"}.get(language, language)
+    lines = [script(f"{sign}5", language) for sign in ["", *"<>≤≥≈−→"]]
+    assert len({str(phonemizer.phonemize(voice, line)) for line in lines}) == len(lines)
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from thanos_voice.voices.voice import VoiceError
 from thanos_voice.words.aloud import aloud
 from thanos_voice.words.language import is_english
 from thanos_voice.words.patterns import deferred
+from thanos_voice.words.sign_names import with_signs_named
 
 MAX_TEXT_CHARACTERS = 5000
 MAX_PIECE_CHARACTERS = 200  # Piper's memory grows with the square of a piece's length.
@@ -27,7 +28,7 @@ def script(text: str, language: str = "en") -> str:
     """Raises VoiceError if there is nothing to say, or too much."""
     if len(text) > MAX_TEXT_CHARACTERS:
         raise VoiceError(f"the text is longer than {MAX_TEXT_CHARACTERS:,} characters")
-    words = " ".join(plain(text).translate(_MARKUP).split())
+    words = " ".join(with_signs_named(plain(text), language).translate(_MARKUP).split())
     if not any(character.isalnum() for character in words):
         raise VoiceError("the text has no words")
     return aloud(words) if is_english(language) and not _COUNT_OF_AGENTS.fullmatch(words) else words

@@ -12,6 +12,7 @@ HTTP_CODES = frozenset("200 201 204 301 302 400 401 403 404 409 422 429 500 502 
 PLURAL = r"(?!(?:is|was|as|has)\b)[a-z]+s\b"
 
 _AMOUNT = rf"(?=(?:minus )?[{CURRENCY}v]?\d)"
+BEFORE_NUMBER = rf"(?= ?−?[{CURRENCY}v]?\d)"
 _PERIODS = {
     **dict.fromkeys(("s", "sec", "second"), "second"),
     **dict.fromkeys(("min", "minute"), "minute"),
@@ -207,10 +208,18 @@ _ENGLISH = [
         (r"\b([CF])#", r"\1 sharp"),
     )
 ]
-# A voice has its own language's words for these.
+# The language of the voice is not known yet, so `sign_names` finds the words later.
 _ELSEWHERE = [
     (deferred(pattern), sign)
-    for pattern, sign in ((_MINUS, "−"), (">=", "≥"), ("<=", "≤"), ("!=", "≠"))
+    for pattern, sign in (
+        (r"<[-=]>|<>|<<|>>", ", "),
+        (rf"{_MINUS}|(?<=[为是成をは])-(?=\d)", "−"),
+        (r"[-=]>|⇒", "→"),
+        (">=", "≥"),
+        ("<=", "≤"),
+        ("!=", "≠"),
+        (rf"(?<![\dA-Za-z])~{BEFORE_NUMBER}", "≈"),
+    )
 ]
 _ARROW = " ?(?:→|[-=]>) ?"
 _LABEL = r"[\w'&-]{1,30}(?: [\w'&-]{1,30}){0,3}"

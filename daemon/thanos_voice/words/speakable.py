@@ -11,7 +11,7 @@ from thanos_voice.words.length import limit_words
 from thanos_voice.words.patterns import deferred, text_before
 from thanos_voice.words.prose import blocks
 from thanos_voice.words.redact import REDACTED, redact_name
-from thanos_voice.words.signs import signs_as_words
+from thanos_voice.words.signs import BEFORE_NUMBER, signs_as_words
 
 __all__ = ["GAP", "ended", "limit_words", "speakable", "spoken", "spoken_name", "with_gaps"]
 
@@ -109,7 +109,7 @@ _PROPER_NAME = deferred(r"[A-Z][a-z]+[A-Z](?:[a-z]+|[A-Z]*)")
 _FILE_BEFORE_NAME = deferred(r"\A[\w./-]{1,120}\.[a-z]{1,4}::?(?=[A-Za-z_]\w\w)")
 _MEMBER = deferred(r"(?<=\w\w)(?:\.(?=[A-Z]\w|[a-z]{5})|::|->)|(?<!\w)\.(?=[A-Za-z])")
 _SHORTCODE = deferred(r"(?<!\w):[a-z][a-z_+-]{1,30}:(?!\w)|\[[ xX]\]|[ℹ\u20e3]")
-_SIGN = deferred(r"[^A-Za-z0-9 ]")
+_SIGN = deferred(rf"(?![<>≈→]{BEFORE_NUMBER})[^A-Za-z0-9 ]")
 _KEPT_SIGNS = frozenset(f"{ENDINGS}{GAP},;:'-%‰°/−×±≥≤≠∞，、；：،¿¡")
 _KEPT_CATEGORIES = ("L", "M", "N", "Sc")
 _PAUSES = deferred(r" -{1,3} |[—()（）·]| – ")
