@@ -112,6 +112,19 @@ def test_who_leaves_and_who_is_said_to_have_died(world):
     assert (died, daemon.waiting()) == (["one", "two", "wrapped"], [])
 
 
+def test_a_brief_headless_run_leaves_though_its_parent_stays():
+    payload = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "cwd": "/brief"}
+    with Daemon(env={"THANOS_VOICE_NO_SOUND": "1"}) as daemon:
+        run = subprocess.Popen(["qwen -p go"], executable="sh", stdin=subprocess.PIPE)
+        send = (
+            f"echo {shlex.quote(json.dumps(payload))} | sh -c {shlex.quote(hook_command('qwen'))}"
+        )
+        with run:
+            os.write(run.stdin.fileno(), f"{send}\n".encode())
+            eventually(lambda: daemon._ask(wire.GetAgents()))
+        eventually(lambda: live(daemon) == set())
+
+
 def test_a_session_that_is_resumed_in_another_process(world):
     def agents():
         return {(agent["session"], agent["state"]) for agent in daemon._ask(wire.GetAgents())}

@@ -36,10 +36,13 @@ class HeadlessRuns:
         self._known: dict[tuple[str, str], bool] = {}
 
     def mark(self, event: Event, ancestors: Sequence[Entry]) -> Event:
+        """A headless run also gets its process, which may be too brief to be found otherwise."""
         host = HOSTS.get(event.host)
         if not (host and host.headless_arguments):
             return event
         if run := nearest_run(host, ancestors):
             is_headless = bool(re.match(host.program + host.headless_arguments, run.command))
             remember(self._known, event.key, is_headless, MAX_SESSIONS)
+            if is_headless:
+                event = replace(event, process=run.process)
         return replace(event, headless=self._known.get(event.key, False))

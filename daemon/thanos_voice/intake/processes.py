@@ -111,6 +111,8 @@ class ProcessWatcher:
             return event
         with contextlib.suppress(OSError):
             if candidates := self._narrow(event, ancestors):
+                for one in candidates:
+                    one.is_lasting |= one.process == event.process
                 watch = _Watch(candidates)
                 if watch.is_undecided or not self._watches:
                     self._has_work.set()
