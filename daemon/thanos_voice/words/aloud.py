@@ -6,9 +6,8 @@ and the marks between numbers.
 
 import re
 import unicodedata
-from collections.abc import Callable
 
-from thanos_voice.words.patterns import deferred, text_before
+from thanos_voice.words.patterns import Replacements, deferred, text_before
 from thanos_voice.words.signs import CURRENCY, CURRENCY_CODES, HTTP_CODES, PLURAL, stands_for_a_date
 
 NEAR_CHARACTERS = 50
@@ -260,10 +259,9 @@ def _dotted(found: re.Match[str]) -> str:
     return ("version " if is_named else "") + joint.join(parts)
 
 
-_Rule = tuple[str, str | Callable[[re.Match[str]], str]]
 _UNIT = "|".join(sorted(UNITS, key=len, reverse=True))
 _QUANTITY = rf" ?(?:%|[xkM]\b|(?:{_UNIT}|times|percent|{'|'.join(set(UNITS.values()))})s?\b)"
-_RULES: list[_Rule] = [
+_RULES = Replacements(
     (r"\b0x([\dA-Fa-f]{1,8})\b", lambda found: f"hex {'-'.join(found[1].upper())}"),
     (
         rf"{_START}(?P<year>(?:19|20)\d\d)([-/])(?P<month>\d\d?)\2(?P<day>\d\d?)"
@@ -331,14 +329,10 @@ _RULES: list[_Rule] = [
     (r"(?<=\d)/(?=\d)", ", "),
     (r"(?<=\w)/(?=\w)", " "),
     (r" +(?=[ ,.;:!?]|\Z)(?!\.\w)", ""),
-]
-_COMPILED = [(deferred(pattern), words) for pattern, words in _RULES]
+)
 # Not a mere "I", for which the templates would have every rule compiled while the daemon starts.
 _ANYTHING = deferred(rf"[\d/]|\b(?:[IVX]{{2,}}|(?:{_PARTS}) [IVX]|vs)\b")
 
 
 def aloud(text: str) -> str:
-    if _ANYTHING.search(text):
-        for pattern, words in _COMPILED:
-            text = pattern.sub(words, text)
-    return text
+    return _RULES.apply(text) if _ANYTHING.search(text) else text

@@ -4,6 +4,7 @@ Together they would add a third to its start. `text_before` is for their matches
 """
 
 import re
+from collections.abc import Callable
 from typing import Any, cast
 
 _uncompiled: list["_Deferred"] = []
@@ -26,6 +27,18 @@ def deferred(source: str, flags: int = 0) -> re.Pattern[str]:
 
 def cue(pattern: str) -> re.Pattern[str]:
     return deferred(pattern, re.IGNORECASE)
+
+
+class Replacements:
+    """Patterns and what takes their place. Each works on what the one before it left."""
+
+    def __init__(self, *rules: tuple[str, str | Callable[[re.Match[str]], str]]) -> None:
+        self._rules = [(deferred(pattern), replacement) for pattern, replacement in rules]
+
+    def apply(self, text: str) -> str:
+        for pattern, replacement in self._rules:
+            text = pattern.sub(replacement, text)
+        return text
 
 
 def compile_all() -> None:

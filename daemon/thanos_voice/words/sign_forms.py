@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from thanos_voice.words.patterns import deferred
+from thanos_voice.words.patterns import Replacements, deferred
 
 # Full-width signs, and units in one character. Over all of the text, NFKC would make "10²" 102.
 _COMPATIBLE = deferred(r"[＃＄％＆＋－＜＝＞～﹢-﹦﹩﹪￠￡￥￦℃℉\u3380-\u33df]")
@@ -23,22 +23,17 @@ _ALIKE = str.maketrans(
     }
 )
 # Anywhere else these are ornaments, or the marks of a list.
-_BESIDE_NUMBERS = [
-    (deferred(pattern), usual)
-    for pattern, usual in (
-        (r"(?<=[\w%] )[➜➔➡⇨]\ufe0f?(?= \W?\d)|(?<=[\d%])[➜➔➡⇨]\ufe0f?(?=\W?\d)", "→"),
-        (r"(?<=\d)[✕✖⨯]\ufe0f?", "×"),
-        (r"➖\ufe0f?(?=\d)", "-"),
-        (r"[▲⬆]\ufe0f?(?= ?[\d.]{1,6}%)", "↑"),
-        (r"[▼⬇]\ufe0f?(?= ?[\d.]{1,6}%)", "↓"),
-    )
-]
+_BESIDE_NUMBERS = Replacements(
+    (r"(?<=[\w%] )[➜➔➡⇨]\ufe0f?(?= \W?\d)|(?<=[\d%])[➜➔➡⇨]\ufe0f?(?=\W?\d)", "→"),
+    (r"(?<=\d)[✕✖⨯]\ufe0f?", "×"),
+    (r"➖\ufe0f?(?=\d)", "-"),
+    (r"[▲⬆]\ufe0f?(?= ?[\d.]{1,6}%)", "↑"),
+    (r"[▼⬇]\ufe0f?(?= ?[\d.]{1,6}%)", "↓"),
+)
 
 
 def with_usual_signs(text: str) -> str:
     if text.isascii():
         return text
     text = _COMPATIBLE.sub(lambda sign: unicodedata.normalize("NFKC", sign[0]), text)
-    for rare, usual in _BESIDE_NUMBERS:
-        text = rare.sub(usual, text)
-    return text.translate(_ALIKE)
+    return _BESIDE_NUMBERS.apply(text).translate(_ALIKE)

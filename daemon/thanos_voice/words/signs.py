@@ -2,7 +2,7 @@
 
 import re
 
-from thanos_voice.words.patterns import deferred, text_before
+from thanos_voice.words.patterns import Replacements, deferred, text_before
 from thanos_voice.words.sign_forms import with_usual_signs
 
 CURRENCY = "$£¥€\u0e3f\u20a0-\u20c0"  # For a character class.
@@ -151,76 +151,70 @@ def _range(found: re.Match[str]) -> str:
     return f"{found[1]} to " if low < high or found[1] != found[2] else found[0]
 
 
-_ENGLISH = [
-    (deferred(pattern), words)
-    for pattern, words in (
-        (rf"~[>=] ?{_AMOUNT}", " about "),
-        (r"\bO\(n²\)", "O of n squared"),
-        (r" ?(?:↔|<[-=]>) ?", " and "),
-        (r" ?(?:→|⇒|[-=]>) ?", " to "),
-        (r"(?<=\d)\.\.(?=v?\d)", " to "),
-        (r"\b(Cmd|Ctrl)\+,", r"\1 comma"),
-        (_BRACKETED_VALUE, r"\1 \2 in brackets"),
-        (r"±|\+/-", " plus or minus "),
-        (r"\b(UTC|GMT)\+(?=\d)", r"\1 plus "),
-        (r"\b(UTC|GMT)[-−](?=\d)", r"\1 minus "),
-        (rf"([{CURRENCY}])[-−](?=\d)", r"-\1"),
-        (r"(?<=\d)/(?=[-−+]\d)", ", "),
-        (_MINUS, "minus "),
-        (r"(?<=\d) − (?=\d)", " minus "),
-        (r"(?<![\w-])[-−](?=Inf(?:inity)?\b|inf\b|∞)", "minus "),
-        (rf"\b({_VARIABLE}) ?\+ ?(?=\d)", r"\1 plus "),
-        (rf"\b(?<![-/.])([ijNn]|len|length) ?[-−] ?{_LAST_TERM}", r"\1 minus "),  # Not "size-4".
-        (rf"\b({_VARIABLE})/(?=\d+\b(?![/.]\w))", r"\1 divided by "),
-        (rf"(?<![\w+])\+(?=[{CURRENCY}]?\d)|(?<=\d) ?\+ ?(?=\d)|(?<=[\d%])\+(?![\w+])", " plus "),
-        (r"(?<![\w.])\.(?=\d)", "0."),
-        (r"(?<=\d)_(?=\d{3}(?:_\d{3}){0,5}\b)", ","),
-        (r"!==?|≠| <> (?=['\"\d])", " is not "),
-        (rf"\b({_BEFORE_NOUN}) ===(?=[ .,]|\Z)", r"\1 triple equals"),
-        (rf"\b({_BEFORE_NOUN}) ==(?=[ .,]|\Z)", r"\1 double equals"),
-        (r"(?:<=|≤) ?", " at most "),
-        (r"(?:>=|≥) ?", " at least "),
-        (rf"< ?{_AMOUNT}", " under "),
-        (rf"> ?{_AMOUNT}", " over "),
-        (r"(?<=\w) > (?=[A-Z]|--)", ", "),  # A way through menus.
-        (r"(?<=\w) > (?=\w)", " greater than "),
-        (r"(?<=\w) < (?=\w)|(?<=[a-z])<(?=[a-z]+(?:\.?\Z| [a-z]))(?![^<]{0,80}>)", " less than "),
-        (r"(?<=\w) ?={1,3} ?(?=\w)", " equals "),
-        (rf"(?:(?<!\w)~|≈) ?{_AMOUNT}", " about "),
-        (r"(?<=\d) ?× ?(?=\d)", " by "),
-        (r"×|(?<=\d) ?\* ?(?=\d)", " times "),
-        (rf"\b({_VARIABLE}) ?\* ?(?=\w)|(?<=\w) ?\* ?(?=\d|{_VARIABLE}\b)", r"\1 times "),
-        (r"÷", " divided by "),
-        (r"√(?=\d)", " the square root of "),
-        (r"∞", " infinity "),
-        (r"(?:(?<=\d) ?\*\* ?|(?:(?<=\d)|(?<=\b[a-z]))\^)(?=\d|minus)", " to the power of "),
-        (rf"↑ ?{_AMOUNT}", " up "),
-        (rf"↓ ?{_AMOUNT}", " down "),
-        (r"§ ?(?=\d)", "section "),
-        (r"(#\d{1,6}) ?[-–] ?#(?=\d)", r"\1 to "),
-        (r"\b((?i:PR|issue|task|story|ticket|item|step|bug|option|number)s? )#(?=\d)", r"\1"),
-        (r"\b(PR|[Dd]iscussion):? (?:PR )?#(?=\d)", r"\1 "),
-        (r"(?<!\w)#(?=\d)", "number "),
-        (r"(?<=\w)@(?=\w)", " at "),
-        (r"&&?", " and "),
-        (r"(?<= )\+(?= )", "and"),
-        (r"\bC\+\+", "C plus plus"),
-        (r"\b([CF])#", r"\1 sharp"),
-    )
-]
+_ENGLISH = Replacements(
+    (rf"~[>=] ?{_AMOUNT}", " about "),
+    (r"\bO\(n²\)", "O of n squared"),
+    (r" ?(?:↔|<[-=]>) ?", " and "),
+    (r" ?(?:→|⇒|[-=]>) ?", " to "),
+    (r"(?<=\d)\.\.(?=v?\d)", " to "),
+    (r"\b(Cmd|Ctrl)\+,", r"\1 comma"),
+    (_BRACKETED_VALUE, r"\1 \2 in brackets"),
+    (r"±|\+/-", " plus or minus "),
+    (r"\b(UTC|GMT)\+(?=\d)", r"\1 plus "),
+    (r"\b(UTC|GMT)[-−](?=\d)", r"\1 minus "),
+    (rf"([{CURRENCY}])[-−](?=\d)", r"-\1"),
+    (r"(?<=\d)/(?=[-−+]\d)", ", "),
+    (_MINUS, "minus "),
+    (r"(?<=\d) − (?=\d)", " minus "),
+    (r"(?<![\w-])[-−](?=Inf(?:inity)?\b|inf\b|∞)", "minus "),
+    (rf"\b({_VARIABLE}) ?\+ ?(?=\d)", r"\1 plus "),
+    (rf"\b(?<![-/.])([ijNn]|len|length) ?[-−] ?{_LAST_TERM}", r"\1 minus "),  # Not "size-4".
+    (rf"\b({_VARIABLE})/(?=\d+\b(?![/.]\w))", r"\1 divided by "),
+    (rf"(?<![\w+])\+(?=[{CURRENCY}]?\d)|(?<=\d) ?\+ ?(?=\d)|(?<=[\d%])\+(?![\w+])", " plus "),
+    (r"(?<![\w.])\.(?=\d)", "0."),
+    (r"(?<=\d)_(?=\d{3}(?:_\d{3}){0,5}\b)", ","),
+    (r"!==?|≠| <> (?=['\"\d])", " is not "),
+    (rf"\b({_BEFORE_NOUN}) ===(?=[ .,]|\Z)", r"\1 triple equals"),
+    (rf"\b({_BEFORE_NOUN}) ==(?=[ .,]|\Z)", r"\1 double equals"),
+    (r"(?:<=|≤) ?", " at most "),
+    (r"(?:>=|≥) ?", " at least "),
+    (rf"< ?{_AMOUNT}", " under "),
+    (rf"> ?{_AMOUNT}", " over "),
+    (r"(?<=\w) > (?=[A-Z]|--)", ", "),  # A way through menus.
+    (r"(?<=\w) > (?=\w)", " greater than "),
+    (r"(?<=\w) < (?=\w)|(?<=[a-z])<(?=[a-z]+(?:\.?\Z| [a-z]))(?![^<]{0,80}>)", " less than "),
+    (r"(?<=\w) ?={1,3} ?(?=\w)", " equals "),
+    (rf"(?:(?<!\w)~|≈) ?{_AMOUNT}", " about "),
+    (r"(?<=\d) ?× ?(?=\d)", " by "),
+    (r"×|(?<=\d) ?\* ?(?=\d)", " times "),
+    (rf"\b({_VARIABLE}) ?\* ?(?=\w)|(?<=\w) ?\* ?(?=\d|{_VARIABLE}\b)", r"\1 times "),
+    (r"÷", " divided by "),
+    (r"√(?=\d)", " the square root of "),
+    (r"∞", " infinity "),
+    (r"(?:(?<=\d) ?\*\* ?|(?:(?<=\d)|(?<=\b[a-z]))\^)(?=\d|minus)", " to the power of "),
+    (rf"↑ ?{_AMOUNT}", " up "),
+    (rf"↓ ?{_AMOUNT}", " down "),
+    (r"§ ?(?=\d)", "section "),
+    (r"(#\d{1,6}) ?[-–] ?#(?=\d)", r"\1 to "),
+    (r"\b((?i:PR|issue|task|story|ticket|item|step|bug|option|number)s? )#(?=\d)", r"\1"),
+    (r"\b(PR|[Dd]iscussion):? (?:PR )?#(?=\d)", r"\1 "),
+    (r"(?<!\w)#(?=\d)", "number "),
+    (r"(?<=\w)@(?=\w)", " at "),
+    (r"&&?", " and "),
+    (r"(?<= )\+(?= )", "and"),
+    (r"\bC\+\+", "C plus plus"),
+    (r"\b([CF])#", r"\1 sharp"),
+)
 # The language of the voice is not known yet, so `sign_names` finds the words later.
-_ELSEWHERE = [
-    (deferred(pattern), sign)
-    for pattern, sign in (
-        (r"<[-=]>|<>|<<|>>", ", "),
-        (rf"{_MINUS}|(?<=[为是成をは])-(?=\d)", "−"),
-        (r"[-=]>|⇒", "→"),
-        (">=", "≥"),
-        ("<=", "≤"),
-        ("!=", "≠"),
-        (rf"(?<![\dA-Za-z])~{BEFORE_NUMBER}", "≈"),
-    )
-]
+_ELSEWHERE = Replacements(
+    (r"<[-=]>|<>|<<|>>", ", "),
+    (rf"{_MINUS}|(?<=[为是成をは])-(?=\d)", "−"),
+    (r"[-=]>|⇒", "→"),
+    (">=", "≥"),
+    ("<=", "≤"),
+    ("!=", "≠"),
+    (rf"(?<![\dA-Za-z])~{BEFORE_NUMBER}", "≈"),
+)
 _ARROW = " ?(?:→|[-=]>) ?"
 _LABEL = r"[\w'&-]{1,30}(?: [\w'&-]{1,30}){0,3}"
 # As in "Click File → Save". In "Renamed Settings → Preferences" the arrow means "to".
@@ -248,6 +242,4 @@ def signs_as_words(text: str, *, is_english: bool) -> str:
         text = _POWER.sub(lambda power: f"^{power[0].translate(_RAISED)}", text)
         text = _PER_PERIODS.sub(r"\1 per ", _RATING.sub(r"\1 out of \2", text))
         text = _RANGE.sub(_range, _PAIR.sub(_pair, _RATE.sub(_rate, without_menu_arrows(text))))
-    for sign, words in _ENGLISH if is_english else _ELSEWHERE:
-        text = sign.sub(words, text)
-    return text
+    return (_ENGLISH if is_english else _ELSEWHERE).apply(text)

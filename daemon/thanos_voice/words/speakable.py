@@ -8,7 +8,7 @@ from thanos_voice.words.aloud import UNITS
 from thanos_voice.words.file_paths import PATH, last_part, path_in_code, path_in_prose
 from thanos_voice.words.language import looks_english
 from thanos_voice.words.length import limit_words
-from thanos_voice.words.patterns import deferred, text_before
+from thanos_voice.words.patterns import Replacements, deferred, text_before
 from thanos_voice.words.prose import blocks
 from thanos_voice.words.redact import REDACTED, redact_name
 from thanos_voice.words.signs import BEFORE_NUMBER, signs_as_words
@@ -113,20 +113,17 @@ _SIGN = deferred(rf"(?![<>≈→]{BEFORE_NUMBER})[^A-Za-z0-9 ]")
 _KEPT_SIGNS = frozenset(f"{ENDINGS}{GAP},;:'-%‰°/−×±≥≤≠∞，、；：،¿¡")
 _KEPT_CATEGORIES = ("L", "M", "N", "Sc")
 _PAUSES = deferred(r" -{1,3} |[—()（）·]| – ")
-_TIDYING = [
-    (deferred(pattern), replacement)
-    for pattern, replacement in (
-        (r"(?<![^\W_])/|/(?![^\W_])", " "),
-        (r"(?<!\w)['-]+|(?<!s)'+(?!\w)|-+(?!\w)", " "),
-        (r"(?:\A| )[\u0300-\u036f]+", " "),
-        (r"(?<=[a-z])\.{3}(?= [a-z])", ","),
-        (r" +", " "),
-        (r" (?=[,;:!?，。、！？；：]|\.(?!\d))", ""),
-        (r"(?<![,;:])[,;:]++(?=[.!?。])", ""),
-        (r"([,;:.!?])[,;:.!?]+", r"\1"),
-        (r"\A[ ,;:.!?，。、！？；：]+", ""),
-    )
-]
+_TIDYING = Replacements(
+    (r"(?<![^\W_])/|/(?![^\W_])", " "),
+    (r"(?<!\w)['-]+|(?<!s)'+(?!\w)|-+(?!\w)", " "),
+    (r"(?:\A| )[\u0300-\u036f]+", " "),
+    (r"(?<=[a-z])\.{3}(?= [a-z])", ","),
+    (r" +", " "),
+    (r" (?=[,;:!?，。、！？；：]|\.(?!\d))", ""),
+    (r"(?<![,;:])[,;:]++(?=[.!?。])", ""),
+    (r"([,;:.!?])[,;:.!?]+", r"\1"),
+    (r"\A[ ,;:.!?，。、！？；：]+", ""),
+)
 _GAPS = deferred(rf"{GAP}(?:[ .,/:-]{{0,3}}{GAP})+")
 _GAP_AFTER_VERB = deferred(rf"\b(is|was|are) {GAP}")
 _GAP_AFTER_PREPOSITION = deferred(rf"(?:\b(?:at|in|to|as|on|from|via|with|of|[Ss]ee):? )?{GAP}")
@@ -173,9 +170,7 @@ def spoken(text: str) -> str:
     text = _PAUSES.sub(", ", text.replace("…", ".")).replace("–", "-")
     text = _SIGN.sub(_kept_sign, text)
     text = _GAP_AFTER_VERB.sub(r"\1 left out", _GAPS.sub(GAP, " ".join(text.split())))
-    text = _GAP_AFTER_PREPOSITION.sub(" ", text)
-    for pattern, replacement in _TIDYING:
-        text = pattern.sub(replacement, text)
+    text = _TIDYING.apply(_GAP_AFTER_PREPOSITION.sub(" ", text))
     return text.strip(" ,") if any(map(str.isalnum, text)) else ""
 
 
