@@ -74,7 +74,7 @@ def test_a_warning_of_a_secret_holds_although_it_is_not_said(reply):
         ("The pager now reads `$ROWS` at start.", "The pager now reads ROWS at start."),
         ("Swapped the tint to `bg-accent/40`.", "Swapped the tint to bg-accent/40."),
         ("Commit `4be91c0` removed the pager.", "A commit removed the pager."),
-        ("A `⌘K` badge now sits by the search.", "A badge now sits by the search."),
+        ("A `⌘K` badge now sits by the search.", "A Command-K badge now sits by the search."),
         ("Merged the pager at `2026-08-21T20:21:18Z`.", "Merged the pager."),
         ("Wrote the handoff to `~/notes/a-b-c-d-e-f-g-shop.md`.", "Wrote the handoff."),
         ("I moved the backups to iCloud.", "I moved the backups to iCloud."),

@@ -77,6 +77,11 @@ UNITS = {
     "mm": "millimeter",
     "cm": "centimeter",
     "km": "kilometer",
+    "m²": "square meter",
+    "km²": "square kilometer",
+    "m³": "cubic meter",
+    "Ω": "ohm",
+    "kΩ": "kiloohm",
     "kg": "kilogram",
     "kWh": "kilowatt hour",
     "°C": "degree Celsius",
@@ -169,7 +174,7 @@ def _measure(found: re.Match[str]) -> str:
     number, space, unit = found.groups()
     if unit == "us" and space:
         return found[0]
-    if len(unit) == 1 and not _is_time(found):  # A letter after a number can be many things.
+    if unit in ("s", "m", "h", "d") and not _is_time(found):  # Such a letter can be many things.
         return found[0]
     return _counted(number, UNITS[unit], found) + " "
 

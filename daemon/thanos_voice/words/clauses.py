@@ -9,7 +9,8 @@ from thanos_voice.words.language import looks_english
 from thanos_voice.words.length import count_words
 from thanos_voice.words.patterns import deferred
 from thanos_voice.words.signs import HTTP_CODES
-from thanos_voice.words.speakable import GAP, spoken
+from thanos_voice.words.speakable import spoken
+from thanos_voice.words.stand_ins import GAP
 
 CUT_MARK = ", and more"
 MIN_CLAUSE_WORDS = 3

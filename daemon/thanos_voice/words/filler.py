@@ -1,7 +1,7 @@
 """The words that open a sentence and add nothing to it."""
 
 from thanos_voice.words.patterns import cue
-from thanos_voice.words.speakable import GAP
+from thanos_voice.words.stand_ins import GAP
 
 _PLEASANTRY = (
     r"(?:perfect|great|excellent|good|awesome|nice|sure|ok(?:ay)?|alright|(?:all )?done|all set"

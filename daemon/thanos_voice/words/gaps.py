@@ -18,7 +18,7 @@ from thanos_voice.words.clauses import (
 from thanos_voice.words.language import looks_english
 from thanos_voice.words.length import MAX_WORDS, count_words
 from thanos_voice.words.patterns import deferred, text_before
-from thanos_voice.words.speakable import GAP, WITHHELD
+from thanos_voice.words.stand_ins import GAP, WITHHELD
 
 MAX_LOOK_BACK_CHARACTERS = 200
 

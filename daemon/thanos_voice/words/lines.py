@@ -11,7 +11,7 @@ from thanos_voice.words.outline import Sentence
 from thanos_voice.words.patterns import cue, deferred
 from thanos_voice.words.sentences import BLUNT_COST, abridge
 from thanos_voice.words.signs import without_menu_arrows
-from thanos_voice.words.speakable import GAP
+from thanos_voice.words.stand_ins import GAP
 from thanos_voice.words.statements import (
     CHECKS,
     LEANS_BACK,

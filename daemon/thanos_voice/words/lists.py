@@ -7,7 +7,7 @@ from thanos_voice.words.clauses import REMOVAL, SWEEPING
 from thanos_voice.words.outline import Sentence
 from thanos_voice.words.patterns import cue
 from thanos_voice.words.sentences import BLUNT_COST, abridge, without_asides
-from thanos_voice.words.speakable import GAP, WITHHELD
+from thanos_voice.words.stand_ins import GAP, WITHHELD
 
 MAX_NAME_WORDS = 8
 

@@ -11,7 +11,7 @@ from thanos_voice.words.lists import item_name, list_beside
 from thanos_voice.words.outline import Sentence
 from thanos_voice.words.patterns import cue
 from thanos_voice.words.sentences import abridge
-from thanos_voice.words.speakable import WITHHELD
+from thanos_voice.words.stand_ins import WITHHELD
 from thanos_voice.words.statements import is_question
 
 MAX_OPTIONS = 5

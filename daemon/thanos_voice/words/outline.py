@@ -7,12 +7,14 @@ from thanos_voice.words import commits, grammar, shown
 from thanos_voice.words.filler import without_filler
 from thanos_voice.words.lead_ins import open_start
 from thanos_voice.words.letter_case import in_lower_case
+from thanos_voice.words.marks import without_opening_denial
 from thanos_voice.words.parts import PAUSE, later_parts
 from thanos_voice.words.patterns import cue, deferred
 from thanos_voice.words.prose import Block, blocks
 from thanos_voice.words.sentences import sentences
 from thanos_voice.words.setting import Setting, opens_plan, setting_of
-from thanos_voice.words.speakable import GAP, with_gaps
+from thanos_voice.words.speakable import with_gaps
+from thanos_voice.words.stand_ins import GAP
 
 # A reply's point is at its start and its question at its end. Reading costs time before the line.
 HEAD_CHARACTERS, TAIL_CHARACTERS = 3000, 1500
@@ -31,7 +33,6 @@ _SEVERITY = cue(
 _NAMED_MARK = deferred(r"(?<=[a-z] )\?\??(?= (?:button|icon|key|in|mark)\b)")
 _RULE = deferred("`?─+`?")
 _MENU_KEY = deferred(r"\[([A-Z])\](?=[a-z])")
-_UNDONE = deferred(r"\A(?:\[ \]|[❌✗⬜☐⏳])")
 _OPTION = deferred(
     r"(?P<letter>(?:Option|Approach) \w{1,2}(?:[.):]| [—–-])|[A-Da-d][.)]|\([a-d]\)) |\d{1,2}[.)] "
 )
@@ -80,7 +81,8 @@ def outline(reply: str) -> list[Sentence]:
             prose = prose[option.end() :]
         severity = _SEVERITY.match(prose) if block.bold or block.depth else None
         prose = shown.with_numbers_for_addresses(prose[severity.end() if severity else 0 :])
-        parts = sentences(with_gaps(commits.without_types(_RULE.sub("", prose))))
+        unmarked = without_opening_denial(prose)
+        parts = sentences(with_gaps(commits.without_types(_RULE.sub("", unmarked))))
         lead_in = lead_ins.get(block.depth, "")
         if block.role == "heading":
             heading, lead_ins = "plan" if option and option["letter"] else setting_of(prose), {}
@@ -91,7 +93,7 @@ def outline(reply: str) -> list[Sentence]:
         if setting == "plan" and block.role == "paragraph" and _OWN_DEED.match(prose):
             setting = ""
         is_quoted = _QUOTATION.match(prose) or block.role == "quote"
-        if is_rest_plan or _UNDONE.match(prose) or is_quoted or (option and option["letter"]):
+        if is_rest_plan or unmarked != prose or is_quoted or (option and option["letter"]):
             setting = "plan"
         is_in_middle = min(len(found), len(read) - number - 1) >= SENTENCES_AT_EACH_END
         quoted = _in_quotation(parts)

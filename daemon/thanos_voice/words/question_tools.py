@@ -13,7 +13,7 @@ from thanos_voice.words.outline import outline
 from thanos_voice.words.patterns import cue
 from thanos_voice.words.redact import redact_turn
 from thanos_voice.words.sentences import abridge, sentences, without_asides
-from thanos_voice.words.speakable import GAP, WITHHELD
+from thanos_voice.words.stand_ins import GAP, WITHHELD
 from thanos_voice.words.statements import is_question
 
 MIN_SUBJECTS = 2

@@ -24,7 +24,8 @@ from thanos_voice.words.language import looks_english
 from thanos_voice.words.length import KANA, count_words, limit_words
 from thanos_voice.words.patterns import deferred
 from thanos_voice.words.signs import CURRENCY
-from thanos_voice.words.speakable import GAP, ended
+from thanos_voice.words.speakable import ended
+from thanos_voice.words.stand_ins import GAP
 
 MAX_SENTENCE_CHARACTERS = 600
 BLUNT_COST = 4.0

@@ -89,6 +89,9 @@ _BRACKETED_VALUE = (
     rf" \(([{CURRENCY}]\d[\d.,]{{0,20}}[kKM]?)\)"
 )
 _BEFORE_NOUN = "from|to|with|of|uses?|using|[Rr]eplaced"
+_LENGTH = r"(?<![°\w.′'\"])(\d{1,4}(?:\.\d\d?)?)"  # After degrees, its signs mean an angle.
+_EXTENT = "wide|tall|high|long|deep|thick"
+_SCREEN = "(?:screen|display|monitor|laptop|tablet|MacBook|iPad)"
 _POWER = deferred(r"(?<=\d)(?!²(?![⁰¹²³⁴-⁹]))⁻?[⁰¹²³⁴-⁹]{1,3}")
 _RAISED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 
@@ -153,11 +156,11 @@ def _range(found: re.Match[str]) -> str:
 
 _ENGLISH = Replacements(
     (rf"~[>=] ?{_AMOUNT}", " about "),
-    (r"\bO\(n²\)", "O of n squared"),
     (r" ?(?:↔|<[-=]>) ?", " and "),
-    (r" ?(?:→|⇒|[-=]>) ?", " to "),
+    (r" ?(?:→|⇒|[-=]{1,2}>) ?", " to "),
+    (r"(?<=[\d%]) ?(?:←|<-{1,2}(?= )) ?(?=\d)", " from "),
+    (r" ?←| <-{1,2}(?= )", ","),
     (r"(?<=\d)\.\.(?=v?\d)", " to "),
-    (r"\b(Cmd|Ctrl)\+,", r"\1 comma"),
     (_BRACKETED_VALUE, r"\1 \2 in brackets"),
     (r"±|\+/-", " plus or minus "),
     (r"\b(UTC|GMT)\+(?=\d)", r"\1 plus "),
@@ -189,11 +192,17 @@ _ENGLISH = Replacements(
     (r"×|(?<=\d) ?\* ?(?=\d)", " times "),
     (rf"\b({_VARIABLE}) ?\* ?(?=\w)|(?<=\w) ?\* ?(?=\d|{_VARIABLE}\b)", r"\1 times "),
     (r"÷", " divided by "),
-    (r"√(?=\d)", " the square root of "),
+    (r"(?<=\d)‱", " basis points"),
+    (r"(?<=\d)‰", " per thousand"),
+    (r"(?<![°\d.])([\d.]{1,6})(?<=\d) ?[★⭐](?![★⭐])", r"\1 stars"),
+    (r"(?<![°\w.])(\d\d?)['′] ?(\d\d?)[\"″]", r"\1 foot \2"),
+    (rf'{_LENGTH}(?:″|"(?= {_SCREEN}))(?= (?!(?:{_JOINING_WORD}|{_EXTENT})\b)\w)', r"\1-inch"),
+    (rf'{_LENGTH}(?:″|"(?= (?:{_EXTENT})\b))', r"\1 inches"),
+    (rf"{_LENGTH}['′](?= (?:{_EXTENT})\b)", r"\1 feet"),
     (r"∞", " infinity "),
     (r"(?:(?<=\d) ?\*\* ?|(?:(?<=\d)|(?<=\b[a-z]))\^)(?=\d|minus)", " to the power of "),
-    (rf"↑ ?{_AMOUNT}", " up "),
-    (rf"↓ ?{_AMOUNT}", " down "),
+    (rf"↑ ?{_AMOUNT}|(?<=\w )↑(?=[.,;]|\Z| and )", " up "),
+    (rf"↓ ?{_AMOUNT}|(?<=\w )↓(?=[.,;]|\Z| and )", " down "),
     (r"§ ?(?=\d)", "section "),
     (r"(#\d{1,6}) ?[-–] ?#(?=\d)", r"\1 to "),
     (r"\b((?i:PR|issue|task|story|ticket|item|step|bug|option|number)s? )#(?=\d)", r"\1"),

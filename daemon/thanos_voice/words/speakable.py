@@ -6,29 +6,31 @@ from string import digits
 
 from thanos_voice.words.aloud import UNITS
 from thanos_voice.words.file_paths import PATH, last_part, path_in_code, path_in_prose
+from thanos_voice.words.keys import name_of_sign, with_keys_named
 from thanos_voice.words.language import looks_english
 from thanos_voice.words.length import limit_words
+from thanos_voice.words.marks import with_marks_worded
+from thanos_voice.words.operators import with_operators_named
 from thanos_voice.words.patterns import Replacements, deferred, text_before
 from thanos_voice.words.prose import blocks
 from thanos_voice.words.redact import REDACTED, redact_name
+from thanos_voice.words.sign_forms import with_usual_signs
 from thanos_voice.words.signs import BEFORE_NUMBER, signs_as_words
+from thanos_voice.words.stand_ins import GAP, WITHHELD
 
-__all__ = ["GAP", "ended", "limit_words", "speakable", "spoken", "spoken_name", "with_gaps"]
+__all__ = ["ended", "limit_words", "speakable", "spoken", "spoken_name", "with_gaps"]
 
 MAX_NAME_WORDS = 4
 MAX_NAME_CHARACTERS = 255
 MAX_CODE_WORDS = 4
 MAX_NAME_PARTS = 7
 NEAR_CHARACTERS = 150
-# Stands where something unspeakable was, until the words around it have been mended.
-GAP = "\ue000"
-# The same for what may have been a secret. It may as well have been a word that the sentence needs.
-WITHHELD = "\ue001"
 ENDINGS = ".!?。！？؟।"
 
 _CODE = deferred(r"`([^`]*)`")
 # As in "`60 * 60` (1 hour)".
 _SUM_WITH_VALUE = deferred(r"`\d+ ?\*[\d *]{1,40}` \((\d[\d.,]{0,9} ?[A-Za-z]{1,8})\)")
+_COMPLEXITY_AS_CODE = deferred(r"`(O\([^`()]{1,30}\))`")
 _ARGUMENTS = deferred(r"(?<=\w)\([^()]{0,120}\)")
 _SIMPLE_CODE = deferred(
     r"[\w\s./\\:@#~+,'*-]+|(?:[\w.-]{1,40} ?)?(?:[<>]=?|[=!]=|[≤≥]) ?v?\d[\w.]*"
@@ -155,16 +157,24 @@ def ended(line: str) -> str:
 def with_gaps(prose: str) -> str:
     """Put a GAP for each URL, hash and stretch of code, and WITHHELD for each secret."""
     prose = prose.replace(GAP, "").replace(WITHHELD, "").replace(REDACTED, WITHHELD)
+    if not prose.isascii() or prose.startswith("[ ]"):
+        prose = with_usual_signs(prose)
+        prose = with_marks_worded(prose, is_english=_is_english(prose))
+    prose = with_keys_named(prose)
     prose = _HASH_OF_DIGITS.sub(rf"\1{GAP}", _SUM_WITH_VALUE.sub(r"\1", prose))
-    return _UNSPEAKABLE.sub(GAP, _CODE.sub(_inline_code, prose))
+    prose = _CODE.sub(_inline_code, _COMPLEXITY_AS_CODE.sub(r"\1", prose))
+    return with_operators_named(_UNSPEAKABLE.sub(GAP, prose))
+
+
+def _is_english(text: str) -> bool:
+    return "".join(filter(str.isalpha, text)).isascii() or looks_english(text)
 
 
 def spoken(text: str) -> str:
     """Turn paths, names and signs into words, and close the gaps."""
     text = text.replace(WITHHELD, GAP)
     text = _SHORTCODE.sub(" ", unicodedata.normalize("NFC", text)).replace("’", "'")
-    is_plain = "".join(filter(str.isalpha, text)).isascii()
-    text = signs_as_words(text, is_english=is_plain or looks_english(text))
+    text = signs_as_words(text, is_english=_is_english(text))
     text = _LINE_NUMBER.sub(r"\1", PATH.sub(_path_in_prose, text.replace("()", "")))
     text = _NAME.sub(_name_in_prose, _MEMBER.sub(" ", _BEFORE_TAG.sub(" ", text)))
     text = _PAUSES.sub(", ", text.replace("…", ".")).replace("–", "-")
@@ -183,6 +193,8 @@ def _kept_sign(found: re.Match[str]) -> str:
 def _inline_code(found: re.Match[str]) -> str:
     if WITHHELD in found[1]:
         return WITHHELD
+    if name := name_of_sign(found[1]):
+        return name
     before = text_before(found, 20)
     if _BEFORE_DECLARATION.search(before) and (declared := _DECLARATION.match(found[1])):
         is_setting = len(found[1].split()) == 2 and _SIMPLE_CODE.fullmatch(found[1])

@@ -12,7 +12,8 @@ from thanos_voice.words.lines import count_names
 from thanos_voice.words.outline import Sentence
 from thanos_voice.words.patterns import cue
 from thanos_voice.words.questions import POINTS_BACK
-from thanos_voice.words.speakable import ENDINGS, GAP, WITHHELD
+from thanos_voice.words.speakable import ENDINGS
+from thanos_voice.words.stand_ins import GAP, WITHHELD
 from thanos_voice.words.wordings import FILE, Wording
 
 Traits = dict[str, float]
