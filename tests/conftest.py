@@ -159,3 +159,20 @@ def tmux(home):
     tmux = Tmux(home / "my, tmux")
     yield tmux
     tmux("kill-server")
+
+
+@pytest.fixture(scope="module")
+def phonemizer():
+    from piper.phonemize_espeak import EspeakPhonemizer
+
+    return EspeakPhonemizer()
+
+
+@pytest.fixture(scope="module")
+def phonemes(phonemizer):
+    def of(text):
+        found = "".join(sound for part in phonemizer.phonemize("en-us", text) for sound in part)
+        # Stress and the joins between words differ between digits and their names.
+        return found.translate(str.maketrans("ɾᵻo", "tɪɔ", "ˈˌːʲ ,."))
+
+    return of

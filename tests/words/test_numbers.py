@@ -189,23 +189,6 @@ NUMBERS = [
 ]
 
 
-@pytest.fixture(scope="module")
-def phonemizer():
-    from piper.phonemize_espeak import EspeakPhonemizer
-
-    return EspeakPhonemizer()
-
-
-@pytest.fixture(scope="module")
-def phonemes(phonemizer):
-    def of(text):
-        found = "".join(sound for part in phonemizer.phonemize("en-us", text) for sound in part)
-        # Stress and the joins between words differ between digits and their names.
-        return found.translate(str.maketrans("ɾᵻo", "tɪɔ", "ˈˌːʲ ,."))
-
-    return of
-
-
 @pytest.mark.parametrize(("written", "shown", "said"), NUMBERS)
 def test_a_number_is_shown_readably_and_said_as_a_person_would(written, shown, said, phonemes):
     line = speakable(f"Now {written} here")

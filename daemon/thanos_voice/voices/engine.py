@@ -17,9 +17,10 @@ from thanos_voice.sound.clip import Clip, silence
 from thanos_voice.voices.faults import EngineError
 from thanos_voice.voices.pauses import Pauses
 from thanos_voice.voices.polish import polish
+from thanos_voice.voices.respelling import respelled
 from thanos_voice.voices.script import bounded, pieces
 from thanos_voice.voices.voice import Voice
-from thanos_voice.words.language import base_language
+from thanos_voice.words.language import base_language, is_english
 
 # Raise it when the sound changes. Every cached recording is then made, or bought, again.
 SOUND_VERSION = 1
@@ -39,6 +40,7 @@ class Engine(abc.ABC):
     language_fix = "Add an engine that has one: `thanos-voice config set voice.engines ENGINE...`."
     depths = LOCAL_DEPTH
     is_polished = False  # Whether `_synthesize` trims and levels by itself.
+    uses_espeak = False  # Whether espeak-ng decides how it pronounces a word.
     followed_by: tuple[str, ...] = ()  # The engines that choosing it puts right behind it.
 
     def __init__(self, name: str, settings: Settings, keys: Keys, ledger: Ledger) -> None:
@@ -82,11 +84,15 @@ class Engine(abc.ABC):
         name = self.voice_name(voice)
         if name is None:
             return []
+        text = self._spelled(text, voice)
         recipe = (SOUND_VERSION, self.name, name, base_language(voice.language), text)
         return [
             hashlib.sha256(msgspec.json.encode((*recipe, style))).hexdigest()
             for style in self._styles(voice)
         ]
+
+    def _spelled(self, text: str, voice: Voice) -> str:
+        return respelled(text) if self.uses_espeak and is_english(voice.language) else text
 
     def _styles(self, voice: Voice) -> list[object]:
         """Whatever else shapes the sound."""
@@ -153,11 +159,12 @@ class Engine(abc.ABC):
 
     async def record(self, text: str, voice: Voice) -> Clip:
         """One whole recording. Raises EngineError."""
-        return await joined(functools.partial(self._in_turn, bounded(text), voice))
+        texts = bounded(self._spelled(text, voice))
+        return await joined(functools.partial(self._in_turn, texts, voice))
 
     async def stream(self, text: str, voice: Voice, emit: Emit) -> None:
         """Emit a recording piece by piece. Raises EngineError."""
-        await self._in_turn(pieces(text), voice, emit)
+        await self._in_turn(pieces(self._spelled(text, voice)), voice, emit)
 
     @contextlib.contextmanager
     def attempt(self, voice: Voice) -> Iterator[None]:

@@ -86,6 +86,8 @@ class _System(Engine):
 
 
 class Espeak(_System):
+    uses_espeak = True
+
     def _voice_name(self, voice: Voice) -> str | None:
         chosen = self._chosen(voice)
         code = base_language(chosen.partition("+")[0])

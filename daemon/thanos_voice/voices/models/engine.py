@@ -30,6 +30,7 @@ Result = TypeVar("Result")
 
 class ModelEngine(Engine, Generic[Request, Result]):
     is_polished = True
+    uses_espeak = True
     first_text = "All is ready."  # Said to nobody, to load the model.
     max_models = 1  # How many its worker holds at once.
     _worker: Worker[Request, Result]
