@@ -274,7 +274,7 @@ def test_a_rarer_form_of_a_sign_is_said_as_the_usual_one(sentence, rare, usual):
 @pytest.mark.parametrize("mark", ["➡️", "✖️", "➖", "▼"])
 def test_an_ornament_before_a_count_is_no_sign(mark):
     assert (
-        speakable(f"{mark} 3 files were removed.").removeprefix("Not OK: ")
+        speakable(f"{mark} 3 files were removed.").removeprefix("cross mark, ")
         == "3 files were removed."
     )
 

@@ -30,6 +30,9 @@ from thanos_voice.words.speakable import speakable
         ("Alt+←", "Alt-left"),
         ("Shift+F10", "Shift-F10"),
         ("Cmd/Ctrl+Enter", "Command or Control-Enter"),
+        ("Cmd+Z/Cmd+Shift+Z", "Command-Z or Command-Shift-Z"),
+        ("⌘+ or ⌘-", "Command-plus or Command-minus"),
+        ("Ctrl + /", "Control-slash"),
         ("Esc", "Escape"),
         ("Pressing /", "Pressing slash"),
         ("Pressing `?`", "Pressing question mark"),
@@ -70,6 +73,7 @@ def test_words_that_are_no_shortcut_stay(text):
         ("`O(1)` instead of O(n^2)", "O of 1 instead of O of n squared"),
         ("O(n log n), not O(n*m)", "O of n log n, not O of n times m"),
         ("O(2ⁿ) or O(n!)", "O of 2 to the n or O of n factorial"),
+        ("`O(n log(n))`", "O of n log n"),
         ("x ∉ S", "x not in S"),
         ("¬admin ∧ active", "not admin and active"),
         ("A ⊂ B", "A subset of B"),
@@ -107,31 +111,58 @@ def test_no_sign_that_is_struck_through_is_said_like_the_plain_one():
 @pytest.mark.parametrize(
     ("reply", "line"),
     [
-        ("Deployed the API to production ❌", "Deployed the API to production: not OK."),
-        ("Migrated the orders table: ✗", "Migrated the orders table: not OK."),
-        ("Migrated the orders table ⏳", "Migrated the orders table: not yet."),
-        ("Migrated the orders table ⏭️", "Migrated the orders table: not done."),
-        ("The build finished: lint ✓, tests ✗.", "The build finished: lint: OK, tests: not OK."),
         ("The deploy failed on staging ❌", "The deploy failed on staging."),
         ("The build is 🔴 on main.", "The build is red on main."),
         ("The build is now ✅.", "The build is now OK."),
+        ("The build went from ❌ to ✅.", "The build went from cross mark to check mark."),
         ("Added a ❌ button to close the dialog.", "Added a button to close the dialog."),
+        ("Added an ✕ to clear the field.", "Added a cross mark to clear the field."),
+        ("Added a close button (✕) to the modal.", "Added a close button to the modal."),
         ("Deployed the API to production ✅🚀", "Deployed the API to production."),
-        ("Fixed the 🔴 critical faults.", "Fixed the critical faults."),
+        ("Logged in ✅ and signed out ✅.", "Logged in and signed out."),
         ('The form now shows "❌ Wrong date".', "The form now shows Wrong date."),
+        ('Added the "Error 404" screen.', "Added the Error 404 screen."),
+        ("I recommend Option 2 ⭐", "I recommend Option 2."),
+        ("Added dark mode support (WIP)", "Added dark mode support, WIP."),
+        ("Migrated the database (in progress)", "Migrated the database, in progress."),
+        ("The build now takes approx. 40 seconds.", "The build now takes about 40 seconds."),
+        ("The build now works w/o Docker.", "The build now works without Docker."),
+        ("Changed `=` to `==` in the guard.", "Changed equals to double equals in the guard."),
+        ("Login now works on Safari.", "Login now works on Safari."),
     ],
 )
-def test_a_mark_keeps_its_meaning(reply, line):
+def test_a_line_keeps_the_meaning_of_its_marks(reply, line):
     assert excerpt(reply) == line
+
+
+@pytest.mark.parametrize("kind", ["done", "stopped", "failed", "question"])
+@pytest.mark.parametrize("mark", [*"❌✗✘🚫⛔🛑🔴🚧⏳⏸☐🔄", "⏭️", ":x:", "[FAIL]"])
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "{} Migrated the orders table",
+        "Migrated the orders table {}",
+        "Migrated the orders table. {}",
+        "Migrated the orders table ({}), and that is all.",
+        "- Migrated the orders table: {}\n\nShall I proceed?",
+        "Migrated:\n- {0} The orders table\n- {0} The users table",
+        "Tests pass for:\n- Users ✅\n- Orders {}",
+    ],
+)
+def test_what_a_mark_denies_is_in_no_excerpt(layout, mark, kind):
+    line = excerpt(layout.format(mark), kind)
+    assert "orders" not in line.lower() or "FAIL" in line
 
 
 @pytest.mark.parametrize(
     "reply",
     [
-        *(f"- {mark} Migrated the orders table" for mark in [*"❌✗✘🚫⛔🚧⏳⏸☐", "⏭️", "[ ]"]),
-        "I changed the icon from ✓ to ✗ for failed rows.",
-        "Failed rows now show ❌ instead of ⚠️.",
+        "Fixed:\n- [ ] Crash at the start\n- [ ] Crash at the end",
+        "- [ ] Server is running on port 3000",
+        "Logging added to the worker ⏳",
+        "No secrets in the repo ❌",
         "Lint ✅ tests ❌ build ✅",
+        "Fixed the 🐛 in the parser.",
         "Die Datenbank wurde für alle Kunden migriert ❌",
     ],
 )
@@ -139,10 +170,33 @@ def test_a_sentence_that_is_untrue_without_its_mark_is_no_excerpt(reply):
     assert excerpt(reply) == ""
 
 
-def test_a_checklist_is_read_with_what_is_not_done():
-    reply = (
-        "- [x] Add the index\n- [ ] Drop the column\n- ❌ Windows build\n- ⏳ Waiting for review"
-    )
-    assert passages("", reply) == [
-        "Add the index. Not yet: Drop the column. Not OK: Windows build. Waiting for review."
-    ]
+@pytest.mark.parametrize("mark", "❓🔴⏳")
+def test_a_mark_denies_no_question(mark):
+    question = "Should the orders move to Postgres?"
+    assert excerpt(f"{mark} {question}", "question") == speakable(f"{mark} {question}") == question
+
+
+@pytest.mark.parametrize(
+    "fault", ["The build failed because of a missing import.", "Cannot connect to the database."]
+)
+def test_a_failure_behind_a_cross_is_its_detail(fault):
+    assert excerpt(f"❌ {fault}", "failed") == fault
+
+
+@pytest.mark.parametrize(
+    ("reply", "said"),
+    [
+        ("- [x] Add the index\n- [ ] Drop it", "Add the index. empty box, Drop it."),
+        ("✅ Tests pass\n⏳ Deployed", "Tests pass. hourglass, Deployed."),
+        ("[PASS] Search works\n[FAIL] Export works", "PASS Search works. FAIL Export works."),
+        ("Lint ✅ Tests ❌", "Lint, check mark, Tests, cross mark."),
+        ("⏳ Waiting for review", "Waiting for review."),
+        ("❌ 3 tests failed", "3 tests failed."),
+        ("Click the × to close it", "Click the cross mark to close it."),
+        ("√ Tests pass", "Tests pass."),
+        ("Here it is 👇", "Here it is."),
+        ("All pass.[^1]\n\n[^1]: Except on Windows.", "All pass. Except on Windows."),
+    ],
+)
+def test_reading_names_the_marks_that_matter(reply, said):
+    assert passages("", reply) == [said]

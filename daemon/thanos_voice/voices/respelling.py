@@ -11,13 +11,13 @@ from thanos_voice.words.patterns import Replacements
 # It spells these out only if they are in capitals, short, and amid other words.
 _INITIALS = frozenset(
     """abi acl adr ast aws ci cli ecr ecs eks eof etl iam ide io ipfs ipns ipv oidc oom orm otp pii
-    qa seo totp uid uri ux vi""".split()
+    qa seo totp uid uri ux vi yq""".split()
 )
 # It would spell these out if they are in capitals.
 _SHORT_WORDS = frozenset(
-    """ack app bad big bin bug dag day dev dom dry end env git hot iso jar job key len log low map
-    max mid min nak net new off old out own pem pep pin rag raw red ref run set sha sum tag top try
-    vat wal web wip yes zip""".split()
+    """ack app bad big bin bug dag day dev dom dry end env git hot iso jar job key len log low mac
+    map max mid min nak net new off old out own pem pep pin rag raw red ref run set sha sum tag top
+    try vat wal web wip yes zip""".split()
 )
 _LETTERS = {"A": "eigh", "I": "eye"}  # As letters, these would be read as the words "a" and "I".
 # A word in mixed case needs its own entry, since espeak-ng reads OpenAI and macOS well.
@@ -29,7 +29,9 @@ _SPELLINGS = {
     "asyncio": "eigh-sink eye-O",
     "authn": "auth-N",
     "authz": "auth-Z",
+    "chatgpt": "chat-GPT",
     "codegen": "code-jen",
+    "config": "con-fig",
     "cutover": "cut-over",
     "datetime": "date-time",
     "DDoS": "dee-doss",
@@ -38,15 +40,22 @@ _SPELLINGS = {
     "dedup": "dee-doop",
     "deinit": "dee-init",
     "deno": "deeno",
+    "devops": "dev-ops",
     "dir": "durr",
     "dotenv": "dot-env",
     "enum": "ee-numb",
     "esbuild": "E-S-build",
     "eslint": "E-S-lint",
     "etcd": "et-C-D",
+    "fastapi": "fast-API",
+    "gitignored": "git-ignored",
     "gofmt": "go-format",
     "golang": "go-lang",
+    "golangci": "go-lang-C-eye",
+    "goreleaser": "go-releaser",
+    "goroutine": "go-routine",
     "graphql": "graph-Q-L",
+    "idempotence": "eye-dem-potence",
     "idempotency": "eye-dem-potency",
     "idempotent": "eye-dem-potent",
     "IDs": "eye-dees",
@@ -55,20 +64,25 @@ _SPELLINGS = {
     "img": "image",
     "ini": "inny",
     "IPv": "eye P V",
+    "journalctl": "journal-C-T-L",
+    "jsonl": "JSON-L",
     "jupyter": "Jupiter",
     "k8s": "Kubernetes",
     "keepalive": "keep-alive",
+    "kubectl": "cube-control",
     "lodash": "low-dash",
     "macos": "mac-O-S",
     "maven": "mayven",
     "memcached": "mem-cashed",
     "memoize": "memo-ize",
     "memoized": "memo-ized",
+    "mise": "meez",
     "mkdir": "make-durr",
     "mypy": "my-pie",
     "NaN": "nan",
     "nextjs": "next-J-S",
     "nodejs": "node-J-S",
+    "nonce": "nonss",
     "noop": "no-op",
     "noqa": "no-Q-eigh",
     "numpy": "numb-pie",
@@ -77,9 +91,11 @@ _SPELLINGS = {
     "onnx": "onyx",
     "openai": "open-eigh-eye",
     "pipx": "pip-X",
+    "plist": "P-list",
     "postgres": "post-gress",
     "PostgreSQL": "post-gress-Q-L",
     "postgresql": "post-gress-Q-L",
+    "provenance": "provvenance",
     "PyPI": "pie-P-eye",
     "pypi": "pie-P-eye",
     "pyproject": "pie-project",
@@ -87,18 +103,21 @@ _SPELLINGS = {
     "pytest": "pie-test",
     "pytorch": "pie-torch",
     "qwen": "kwen",
+    "READMEs": "read-mees",
     "reauth": "ree-auth",
     "redis": "reddiss",
     "reflog": "ref-log",
     "regex": "redge-ex",
     "regexes": "redge-exes",
     "regexp": "redge-exp",
+    "retriable": "re-try-able",
     "rustc": "rust-C",
     "rustfmt": "rust-format",
     "SaaS": "sass",
     "scipy": "sigh-pie",
     "serde": "sur-dee",
     "shadcn": "shad-C-N",
+    "signin": "sign-in",
     "sklearn": "S-K-learn",
     "stderr": "standard error",
     "stdin": "standard in",
@@ -106,9 +125,11 @@ _SPELLINGS = {
     "stdlib": "standard lib",
     "stdout": "standard out",
     "subtest": "sub-test",
+    "swiftui": "swift-UI",
     "systemctl": "system-C-T-L",
+    "TODOs": "todos",
     "traefik": "traffic",
-    "tsconfig": "T-S-config",
+    "tsconfig": "T-S-con-fig",
     "turborepo": "turbo-repo",
     "unittest": "unit-test",
     "vercel": "ver-sell",
@@ -116,6 +137,7 @@ _SPELLINGS = {
     "vite": "veet",
     "vitest": "vee-test",
     "vscode": "V-S-code",
+    "webui": "web-UI",
     "yml": "yaml",
 }
 
@@ -133,15 +155,20 @@ def _word(found: re.Match[str]) -> str:
     word = found[0]
     if spelling := _spelling(word):
         return spelling
-    singular = word.endswith("s") and _spelling(word[:-1])
+    singular = word.endswith("s") and word.lower() != "ios" and _spelling(word[:-1])
     return f"{singular}'s" if singular else word
 
 
 _RULES = Replacements(
     # Where a sentence, a clause or a title may start, "A" is the article.
-    (r"(?:(?<=[a-z] )|(?<=\b[A-Z] )|(?<=\w-))A(?= (?![A-Z][a-z]))", "eigh"),
+    (r"(?:(?<=[a-z] )|(?<=\b[A-Z] )|(?<=PR )|(?<=\w-))A(?= (?![A-Z][a-z]))", "eigh"),
     (r"\bA(?= (?:or|and|is|[B-Z])\b)", "eigh"),
-    (r"(?<![a-z] )\bI read\b", "I red"),
+    # Words with two sounds, where it picks the wrong one.
+    (r"(?<![a-z] )\b(I (?:already |just |also )?)read\b", r"\1red"),
+    (r"(?<=[a-z] )uses(?= (?!of )\w)", "yoozes"),
+    (r"\bUse(?= (?!of |case)\w)", "Yooz"),
+    (r"\bClose(?= (?:the|this|that|it|them|an?) )", "Cloze"),
+    (r"\blives(?= (?:in|at|on|under|inside) )", "livs"),
     (r"((?:\b(?:is|are|was|were|be)|'s) (?:now|already|also|still|all|not)) live\b", r"\1 lyve"),
     (r"[Kk]8s|[^\W\d_]+", _word),
 )

@@ -85,7 +85,8 @@ def questions(ranking: Ranking, limit: int) -> list[Choice]:
 def _question(ranking: Ranking, limit: int) -> str:
     if (choices := questions(ranking, limit)) and choices[0].worth >= MIN_QUESTION_WORTH:
         return choices[0].line
-    if len(ranking.found) == 1:  # A host's own notice, or a question and nothing else.
+    # A host's own notice, or a question and nothing else.
+    if len(ranking.found) == 1 and not ranking.found[0].is_denied:
         line, cost = abridge(text := ranking.found[0].text, limit)
         is_whole = not (lacks_options(line) or loses_choice(line, without_asides(text)))
         if cost < BLUNT_COST and count_words(line) > 1 and is_whole:

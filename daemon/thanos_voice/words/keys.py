@@ -41,6 +41,18 @@ _PUNCTUATION = {
     "|": "pipe",
     "~": "tilde",
     "^": "caret",
+    "<": "less than",
+    ">": "greater than",
+    "==": "double equals",
+    "===": "triple equals",
+    **dict.fromkeys(("!=", "!=="), "not equals"),
+    "<=": "less or equal",
+    ">=": "greater or equal",
+    "+=": "plus equals",
+    "-=": "minus equals",
+    "&&": "logical and",
+    "||": "logical or",
+    "??": "double question mark",
 }
 _NAMES = _PUNCTUATION | _KEY_SIGNS | _ARROWS
 _KEYS = _NAMES | {"-": "minus", "↩": "Enter", "esc": "Escape", "del": "Delete"}
@@ -55,10 +67,10 @@ _NAMED_KEY = (
 )
 _MODIFIER = deferred(rf"{_SIGN}|{_WORD}")
 _SHORTCUT = (
-    rf"(?<![\w-])(?P<held>(?:{_SIGN}(?: ?\+ ?|-)?|{_WORD}\+|(?:{_SHORT}|Command) \+ "
+    rf"(?<![\w-])(?P<held>(?:{_SIGN}(?: \+ |[-+](?=[^\s,.)`]))?|{_WORD}\+|(?:{_SHORT}|Command) \+ "
     rf"|(?:(?i:cmd|ctrl)|Alt|Shift)-(?=\w)){{1,4}})"
     # Right after a sign, a mark may as well be the sentence's own, as in "Hold ⌘, then click".
-    rf"(?P<key>{_NAMED_KEY}|(?<=\+)[^\w\s`](?!\w)|(?<=\S)[/\\[\]=](?!\w)"
+    rf"(?P<key>{_NAMED_KEY}|(?<=\+)[^\w\s`](?!\w)|(?<=\S)[-+/\\[\]=](?!\w)|(?<=\+ )[/=](?= )"
     r"|(?<=\S)[,.;?](?=[`)]| (?:now|to|opens)\b))?"
 )
 _ARROW = f"[{''.join(_ARROWS)}]"
@@ -91,6 +103,7 @@ _RULES = Replacements(
     (r"(?:\bCmd|⌘) ?/ ?(?=Ctrl\b)", "Command or "),
     (r"\bCtrl ?/ ?(?=Cmd\b|⌘)", "Control or "),
     (r"(?<![^\s`(])\^([CDZ])\b", r"Control-\1"),
+    (rf"(?<=[+⌘⇧].)/(?={_SIGN}|{_WORD}\+)", " or "),
     (_SHORTCUT, _shortcut),
     (_ARROW_KEYS, _arrow_keys),
     (r"(?<![\w.])Esc\b(?![.(]\w)", "Escape"),

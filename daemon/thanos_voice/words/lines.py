@@ -68,6 +68,8 @@ def line_of(sentence: Sentence, kind: Kind, limit: int) -> tuple[str, float]:
     """The sentence as a line, and the cost of what was cut. "" if it is not whole."""
     line, cost = abridge(sentence.text, limit)
     line = capitalised(line)
+    if sentence.is_denied and (kind == "done" or not tells_of_trouble(line)):
+        return "", 0
     if kind == "done" and _BARE_DEED.fullmatch(line):
         # Further down, "Added" is the caption of a list.
         is_opening = not sentence.block and line == sentence.text

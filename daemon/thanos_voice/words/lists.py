@@ -54,7 +54,8 @@ def with_other_items(found: list[Sentence], place: int) -> Sentence:
     items = next(run for run in runs if sentence in run)
     said = [item for item in items if item.text != GAP]
     names = [item.text.removeprefix(f"{start} ").rstrip(".,;") for item in said]
-    if any(item.lead_in != start for item in said) or not all(map(_BARE_NAME.fullmatch, names)):
+    is_mixed = any(item.lead_in != start or item.is_denied for item in said)
+    if is_mixed or not all(map(_BARE_NAME.fullmatch, names)):
         return sentence
     *others, last = names + ["more"] * (len(said) < len(items))
     text = f"{start} {', '.join(others)} and {last}."
@@ -93,7 +94,7 @@ def _look(title: Sentence) -> tuple[bool, bool]:
 
 def item_name(item: Sentence) -> str:
     text = item.text.removeprefix(item.lead_in).strip()
-    if _NUMBER_OR_RANGE.match(text):
+    if item.is_denied or _NUMBER_OR_RANGE.match(text):
         return ""
     text = _NUMBER.sub("", text)
     told = FILE_LABEL.sub("", text)

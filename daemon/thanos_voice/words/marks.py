@@ -1,108 +1,125 @@
-"""Ticks, crosses and emoji. Most are ornaments, but some deny a sentence or stand for a word."""
+"""Ticks, crosses and emoji. Most are ornaments, but some deny a sentence or stand for a word.
+
+A cross can mean failed, removed or close. So it is said by its name, and never by a meaning.
+"""
 
 import re
-from typing import NamedTuple
 
-from thanos_voice.words.grammar import DANGLING, PREPOSITIONS
-from thanos_voice.words.patterns import cue, deferred, text_before
+from thanos_voice.words.grammar import PREPOSITIONS
+from thanos_voice.words.patterns import Replacements, cue, deferred, text_before
 from thanos_voice.words.stand_ins import GAP
 
-NEAR_CHARACTERS = 150
+NEAR_CHARACTERS = 200
 
-
-class _Verdict(NamedTuple):
-    words: str
-    already_said: re.Pattern[str]  # Where the words beside the mark need no help.
-
-
-_GOOD = _Verdict("OK", cue(r"\b(?:OK|pass(?:e[ds])?|done)\W*\Z"))
-_BAD = _Verdict(
-    "not OK",
-    cue(
-        r"\b(?:fail(?:ed|ing|s)|broken|crashed|blocked|timed out)"
-        r"(?=\W*\Z|:| (?:on|in|at|by|with|because|after|to|for)\b)|\A\W*(?:error|not|no)\b[: ]"
-        r"(?!handling|errors|fail|regress)"
-    ),
-)
-_PENDING = _Verdict(
-    "not yet",
-    cue(r"\b(?:a?waiting|pending|running|in progress|not yet|next|to ?do|paused)\b"),
-)
-_SKIPPED = _Verdict("not done", cue(r"\b(?:skipp(?:ed|ing)|deferred|next)\b"))
-_VERDICTS = {
-    mark: verdict
-    for verdict, marks in (
-        (_GOOD, "✅✓✔☑"),
-        (_BAD, "❌✗✘✕✖❎⛔🚫"),
-        (_PENDING, "⏳⌛🚧⏸☐⬜🔲"),
-        (_SKIPPED, "⏭"),
-    )
-    for mark in marks
-}
+_TICKS, _CROSSES, _WAITS, _BOXES = "✅✓✔☑", "❌✗✘✕✖❎", "⏳⌛", "☐⬜🔲□◻"
 _COLOURS = dict(zip("🔴🟠🟡🟢🔵", ("red", "orange", "yellow", "green", "blue"), strict=True))
-_DENYING = "".join(mark for mark, verdict in _VERDICTS.items() if verdict is not _GOOD)
+_NAMES = {
+    **dict.fromkeys(_TICKS, "check mark"),
+    **dict.fromkeys(_CROSSES, "cross mark"),
+    **dict.fromkeys(_WAITS, "hourglass"),
+    **dict.fromkeys(_BOXES, "empty box"),
+    **dict.fromkeys("⛔🚫🛑", "stop sign"),
+    "🔴": "red mark",
+    "👎": "thumbs down",
+    "❓": "question mark",
+    "🚧": "construction sign",
+    "⏸": "pause sign",
+    "⏭": "skip sign",
+}
+# The last three are as often ornaments, so they only keep a sentence from being the excerpt.
+_DENYING = f"[{''.join(mark for mark in _NAMES if mark not in _TICKS)}🔄🔜○]"
+# Beside these words, the mark adds nothing.
+_ALREADY_SAID = {
+    **dict.fromkeys(
+        f"{_CROSSES}⛔🚫🛑🔴",
+        cue(
+            r"\b(?:fail(?:ed|ing|s)|broken|crashed|timed out)"
+            r"(?=\W*\Z|:| (?:on|in|at|with|because|after|to)\b)"
+            r"|\A\W*(?:error:|could not|couldn't|unable to|(?:critical|blocking)(?=\W*\Z|:| [—(]))"
+        ),
+    ),
+    **dict.fromkeys(
+        f"{_WAITS}🚧⏸🔄",
+        cue(
+            r"\A\W*(?:still )?[a-z]+ing\b(?! (?:\w+ed|is|are|was|works)\b)"
+            r"|\b(?:a?waiting|pending|in progress|still running)\b"
+        ),
+    ),
+    "⏭": cue(r"\bskipp(?:ed|ing)\b|\A\W*next\b"),
+}
 
-_PICTURE = "[\u23e9-\u23ff⌛\u25a0-\u27bf\u2b00-\u2bff\U0001f300-\U0001faff]"
-_MARK = deferred(rf"({_PICTURE})(?:[\ufe0f\u200d]|{_PICTURE}){{0,20}}")
-_DENIAL = deferred(f"[{_DENYING}]")
-_OPENING_DENIAL = deferred(rf"\A(?:\[ \]|[{_DENYING}]\ufe0f?) ?")
-_CLAUSE_ABOVE = deferred(r"(?:\A|[.!?,;—|·] |\()((?:(?![.!?,;—|·] )[^(])*)\Z")
-_CLAUSE_BELOW = deferred(r"(?:(?![.!?,;](?: |\Z))[^)—|·])*")
-_ENDS_CLAUSE = deferred(r"[.!?,;:)]|\Z| [(—–|·-]")
-_JOINS = deferred(rf" (?:{'|'.join(sorted(PREPOSITIONS))}|and|or|instead|when|if|now|again)\b")
-_BEFORE_OBJECT = deferred(r"\b(?:(?:show|display|get|use|turn)s?|turned|went) \Z")
-_BEFORE_VALUE = deferred(r"(?:\b(?:is|are|was|were|stays?|remains?)|'s)(?: now| still| all)? \Z")
+PICTURE = "[\u23e9-\u23ff⌛\u25a0-\u27bf\u2b00-\u2bff\U0001f300-\U0001faff]"
+_TAIL = rf"(?:[\ufe0f\u200d]|{PICTURE}){{0,20}}"
+_MARK = deferred(f"({PICTURE}){_TAIL}")
+_DENIAL = deferred(f"({_DENYING}){_TAIL}")
+_TAG = r"\[(?:FAIL(?:ED)?|SKIP(?:PED)?|TODO|WIP|PENDING|BLOCKED)\]"
+_STATUS_TAG = deferred(_TAG)
+_SENTENCE_END = deferred(r"(?<=[.!?;|]) ")
+_ICON = r"(?:button|icon|badge|glyph|symbol|emoji|mark|indicator)s?"
+_JOINT = f"(?:{'|'.join(sorted(PREPOSITIONS))}|and|or|instead|when|if|now|again|next)"
+_NO_NOUN_FOLLOWS = rf"(?=[.!?,;)]|\Z| \(| {_JOINT}\b)"
+_BEFORE_VALUE = deferred(r"\b(?:is|are|was|were|stays?|turns?|turned|went)(?: now| still| all)? \Z")
+_BEFORE_NOUN = r"\b(?:an?|the|of|from|to|with|(?:show|display|get|use|click|tap)s?) "
 
 
-def without_opening_denial(prose: str) -> str:
-    return _OPENING_DENIAL.sub("", prose)
+def _as_word(found: re.Match[str]) -> str:
+    name = _COLOURS.get(found["mark"]) or _NAMES.get(found["mark"], GAP)
+    if found["lead"] in ("a ", "an "):
+        return f"{'an' if name[0] in 'eho' else 'a'} {name}"
+    return found["lead"] + name
 
 
-def with_marks_worded(prose: str, *, is_english: bool) -> str:
-    """A mark that the sentence needs becomes words, or a GAP if it has none."""
-    if prose.startswith("[ ]"):
-        prose = f"☐{prose[3:]}"
-    has_denial = bool(_DENIAL.search(prose))
-
-    def worded(found: re.Match[str]) -> str:
-        verdict = _VERDICTS.get(found[1])
-        if not is_english:
-            return GAP if verdict and verdict is not _GOOD else found[0]
-        if _stands_for_a_word(found):
-            is_value = _BEFORE_VALUE.search(text_before(found, 20))
-            return verdict.words if verdict and is_value else _COLOURS.get(found[1], GAP)
-        # Beside a cross, a tick must be heard too, or the cross would seem to be for all.
-        if verdict and (verdict is not _GOOD or has_denial):
-            return _as_verdict(found, verdict)
-        return found[0]
-
-    return _MARK.sub(worded, prose)
+def _as_value(found: re.Match[str]) -> str:
+    mark = found[1]
+    verdict = "OK" if mark in _TICKS else "not OK" if mark in _CROSSES else _COLOURS.get(mark)
+    return verdict if verdict and _BEFORE_VALUE.search(text_before(found, 20)) else found[0]
 
 
-def _stands_for_a_word(mark: re.Match[str]) -> bool:
-    """As in "from ✓ to ✗", and not in "the 🔴 critical faults" or "Logged in ✓"."""
-    before, after = text_before(mark, 30), mark.string[mark.end() : mark.end() + 12]
-    if before.endswith(("`", '"', "“")) and after.startswith(("`", '"', "”")):
-        return True
-    is_awaited = DANGLING.search(before.rstrip()) or _BEFORE_VALUE.search(before)
-    if _JOINS.match(after):
-        return bool(is_awaited or _BEFORE_OBJECT.search(before))
-    return bool(is_awaited and _ENDS_CLAUSE.match(after))
+_IN_PROSE = Replacements(
+    (r"\A(?:\[[ ~/?!-]\]|\( \))", "☐"),
+    (r"(?<![^\s(]):x:(?!\w)|(?:\A|(?<=\bthe )|(?<=\ba ))×(?= [A-Za-z])", "❌"),
+    (rf"([.!]) ({_DENYING}{_TAIL}|{_TAG})\Z", r" \2\1"),
+    (rf"\b({_ICON}) \({PICTURE}{_TAIL}\)", r"\1"),
+    (rf"(?<=[a-z] ){PICTURE}{_TAIL} (?={_ICON}\b)", ""),
+    (rf'(?<=["“]){PICTURE}{_TAIL} (?=\w)', ""),  # It opens a text that a program shows.
+    (rf"({PICTURE}){_TAIL}{_NO_NOUN_FOLLOWS}", _as_value),
+    (rf"(?P<lead>{_BEFORE_NOUN})(?P<mark>{PICTURE}){_TAIL}{_NO_NOUN_FOLLOWS}", _as_word),
+)
 
 
-def _as_verdict(mark: re.Match[str], verdict: _Verdict) -> str:
-    before = text_before(mark, NEAR_CHARACTERS)
-    above = found[1] if (found := _CLAUSE_ABOVE.search(before)) else before
-    rest = mark.string[mark.end() : mark.end() + NEAR_CHARACTERS]
-    below = found[0] if (found := _CLAUSE_BELOW.match(rest)) else rest
-    if before.endswith(("`", '"', "“")):
-        return mark[0]  # It opens a text that a program shows.
-    is_after_label = not above.strip() or above.endswith(": ")
-    if _ENDS_CLAUSE.match(rest):
-        joint = "" if is_after_label else ": "
-        return "" if verdict.already_said.search(above) else f"{joint}{verdict.words}"
-    if verdict.already_said.search(below):
-        return ""
-    if is_after_label:
-        return f"{verdict.words if before else verdict.words[0].upper() + verdict.words[1:]}: "
-    return mark[0] if verdict is _GOOD else GAP  # It may belong to the words on either side.
+def with_marks_as_words(prose: str) -> str:
+    """Only those that are a part of their sentence, as in "from ✓ to ✗" and "CI is 🔴"."""
+    may_have_one = not prose.isascii() or any(sign in prose for sign in ("[", "( )", ":x:"))
+    return _IN_PROSE.apply(prose) if may_have_one else prose
+
+
+def opens_with_denial(prose: str) -> bool:
+    mark = _DENIAL.match(prose)
+    return not _is_said(mark) if mark else bool(_STATUS_TAG.match(prose))
+
+
+def is_denied(sentence: str) -> bool:
+    """Whether its words may be untrue without its mark."""
+    return bool(_STATUS_TAG.search(sentence)) or not all(map(_is_said, _DENIAL.finditer(sentence)))
+
+
+def without_denials(sentence: str) -> str:
+    return _DENIAL.sub("", sentence).strip()
+
+
+def with_marks_named(text: str) -> str:
+    if text.isascii() or not is_denied(text):
+        return text
+
+    def named(found: re.Match[str]) -> str:
+        # Ticks are named too, or a cross would seem to be for all that stands beside it.
+        return found[0] if found[1] not in _NAMES or _is_said(found) else f"({_NAMES[found[1]]})"
+
+    return _MARK.sub(named, text)
+
+
+def _is_said(mark: re.Match[str]) -> bool:
+    before = _SENTENCE_END.split(text_before(mark, NEAR_CHARACTERS))[-1]
+    after = _SENTENCE_END.split(mark.string[mark.end() : mark.end() + NEAR_CHARACTERS])[0]
+    words = _ALREADY_SAID.get(mark[1])
+    return after.endswith("?") or bool(words and words.search(before + after))

@@ -49,6 +49,11 @@ _PUBLIC_NAMES = deferred(
     r"1Password|Auth0|OAuth|[Aa]rgon2(?:id)?|PBKDF2|[Ee]d25519|[Bb]ase64|sha256|IPv[46]|i18n|E2E"
     r"|PKCE|JWKS|OIDC|SMTP|IdP|end-to-end"
 )
+# Without its last word, "Login works on Safari" would claim more.
+_PLATFORM = deferred(
+    r"(?:(?<= [io]n )|(?<= for ))(?:Safari|Firefox|Chrome|Android|iOS|macOS|Linux)\b"
+    r"|(?<=in with )(?:Google|GitHub|GitLab|Microsoft|Facebook|Okta)\b"
+)
 _NAMED_THING = deferred(
     r" (?:integration|hash|login|flow|support|test|encod|setup|config|provider|plugin|SDK|CLI)"
 )
@@ -225,6 +230,8 @@ def _is_public_name(text: str, start: int, end: int) -> bool:
 
 def _is_secret_word(text: str, start: int, end: int, level: int) -> bool:
     word = text[start:end]
+    if level < Keep.COMMON_WORDS and _PLATFORM.fullmatch(text, start, end):
+        return False
     may_be_common = level == Keep.COMMON_WORDS or text.endswith(_BEFORE_COMMON_VALUE, 0, start)
     if not may_be_common and word.isalpha() and is_common(word):
         return False

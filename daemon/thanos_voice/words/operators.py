@@ -38,19 +38,22 @@ def _name(found: re.Match[str]) -> str:
 
 def _complexity(found: re.Match[str]) -> str:
     terms = re.sub(r"\^([23])\b|([²³])", lambda power: _POWERS[power[1] or power[2]], found[1])
+    terms = re.sub("[()]", " ", terms)
     for sign, words in (("[*×·]", "times"), (r"\+", "plus"), ("!", "factorial"), (r"\^", "to the")):
         terms = re.sub(sign, f" {words} ", terms.replace("ⁿ", "^n"))
     return f"O of {' '.join(terms.split())}"
 
 
 _RULES = Replacements(
-    (r"\bO\(([\w ^*×·+!]{1,30})\)", _complexity),
-    (_OPERATOR, _name),
+    (r"(?<!/)\bO\(((?:[\w ^*×·+!]|\(\w\)){1,30})\)", _complexity),
+    # At either end of a line, as in "√ Tests pass", it is an ornament.
+    (rf"(?<=.){_OPERATOR}(?=.)|{_OPERATOR}(?=\S)", _name),
     (r"(?<=\w )(?:\|\||[-+*]=)(?= \w)|(?<=\d )(?:<<|>>)(?= \d)", _name),
     (r"(?<=\w)\+\+(?<!\b[CcGg]\+\+)(?![\w+])", " plus plus"),
+    (r"(?<=\b[ijkn])--(?![\w-])", " minus minus"),
     (r"(?<=\S)  (?=\S)", " "),
 )
-_ANY_OPERATOR = deferred(rf"{_OPERATOR}|O\(|\|\||[-+*]= |<<|>>|\+\+")
+_ANY_OPERATOR = deferred(rf"{_OPERATOR}|O\(|\|\||[-+*]= |<<|>>|\+\+|\w--")
 
 
 def with_operators_named(prose: str) -> str:

@@ -7,7 +7,7 @@ from thanos_voice.words import commits, grammar, shown
 from thanos_voice.words.filler import without_filler
 from thanos_voice.words.lead_ins import open_start
 from thanos_voice.words.letter_case import in_lower_case
-from thanos_voice.words.marks import without_opening_denial
+from thanos_voice.words.marks import is_denied, opens_with_denial, without_denials
 from thanos_voice.words.parts import PAUSE, later_parts
 from thanos_voice.words.patterns import cue, deferred
 from thanos_voice.words.prose import Block, blocks
@@ -62,6 +62,7 @@ class Sentence(NamedTuple):
     is_part: bool = False  # The end of the sentence before it, which may do without its start.
     is_bold: bool = False
     bold_start: str = ""  # The writer's own summary of a longer sentence.
+    is_denied: bool = False  # It had a mark such as a cross, which is not in `text`.
 
 
 def outline(reply: str) -> list[Sentence]:
@@ -81,8 +82,8 @@ def outline(reply: str) -> list[Sentence]:
             prose = prose[option.end() :]
         severity = _SEVERITY.match(prose) if block.bold or block.depth else None
         prose = shown.with_numbers_for_addresses(prose[severity.end() if severity else 0 :])
-        unmarked = without_opening_denial(prose)
-        parts = sentences(with_gaps(commits.without_types(_RULE.sub("", unmarked))))
+        worded = with_gaps(commits.without_types(_RULE.sub("", prose)))
+        parts = sentences(worded)
         lead_in = lead_ins.get(block.depth, "")
         if block.role == "heading":
             heading, lead_ins = "plan" if option and option["letter"] else setting_of(prose), {}
@@ -93,7 +94,7 @@ def outline(reply: str) -> list[Sentence]:
         if setting == "plan" and block.role == "paragraph" and _OWN_DEED.match(prose):
             setting = ""
         is_quoted = _QUOTATION.match(prose) or block.role == "quote"
-        if is_rest_plan or unmarked != prose or is_quoted or (option and option["letter"]):
+        if is_rest_plan or opens_with_denial(worded) or is_quoted or (option and option["letter"]):
             setting = "plan"
         is_in_middle = min(len(found), len(read) - number - 1) >= SENTENCES_AT_EACH_END
         quoted = _in_quotation(parts)
@@ -102,7 +103,7 @@ def outline(reply: str) -> list[Sentence]:
             own = setting_of(label) if rest and len(label.split()) <= MAX_LABEL_WORDS else ""
             if own and setting != "plan" and not grammar.has_verb(label):
                 setting = own
-            text = _SPARE_LABEL.sub("", without_filler(part))
+            text = _SPARE_LABEL.sub("", without_filler(without_denials(part)))
             opens = part is parts[0]
             start = (
                 open_start(lead_in, text) if block.depth and opens and not block.is_apart else ""
@@ -120,6 +121,7 @@ def outline(reply: str) -> list[Sentence]:
                 whole = Sentence(
                     text, number, role, here, block.depth, opens, is_labelled, start, bool(severity)
                 )
+                whole = whole._replace(is_denied=is_denied(part))
                 bold = _bold_start(block.bold) if opens and block.bold else ""
                 is_bold, bold = 2 * len(bold) > len(part), bold * (bold in text)
                 found.append(whole._replace(is_bold=is_bold, bold_start=bold))

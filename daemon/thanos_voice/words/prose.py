@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from thanos_voice.words.common_words import is_common
 from thanos_voice.words.grammar import DANGLING
 from thanos_voice.words.letter_case import in_lower_case
+from thanos_voice.words.marks import PICTURE
 from thanos_voice.words.patterns import deferred
 from thanos_voice.words.redact import (
     HEAD_CHARACTERS,
@@ -44,7 +45,9 @@ _OPENING_COMPARISON = deferred(
     r"(?m)^ {0,12}([-*+] |\d{1,2}[.)] )?(?=>(?:= ?|(?(1) ?))[$€£]?\d(?!\d?[.)] ))"
 )
 _CAPITALISED_WORD = deferred(r"[A-Z][a-z]+")
-_OWN_LINE = deferred(r"[|•‣▪✅❌✓✗⚠]|(?:\d{1,2}|[A-D])[.)] |[A-Z][\w ]{1,25}: ")
+_OWN_LINE = deferred(
+    rf"[|•‣]|{PICTURE}|\[(?:.|[A-Z]{{2,7}})\] |(?:\d{{1,2}}|[A-D])[.)] |[A-Z][\w ]{{1,25}}: "
+)
 
 
 class Block(NamedTuple):

@@ -46,7 +46,8 @@ _ABBREVIATION = deferred(r"(?:\A| )(?:[^\W\d]|\d\d?|p\. ej|ex)\.\Z")
 _SHARE = deferred(r" ?\((\d{1,4})(?:/| of )(\d{1,4})\)")
 _VALUE = deferred(rf" ?\([-−+{CURRENCY}]\D?\d")
 _STATUS = deferred(
-    r"(?i) ?\((?:done|fixed|closed|resolved|pending|planned|proposed|draft|todo"
+    r"(?i) ?\((?:done|fixed|closed|resolved|pending|planned|proposed|draft|todo|WIP"
+    r"|\W*(?:in progress|skipped|deferred|queued|rejected|(?:blocked|a?waiting)\b[^()]{0,40})"
     r"|(?:\w+ )?reverted|in tests|local(?:ly| dev)?|staging|sandbox)\)"
 )
 _OPTION_LETTER = deferred(

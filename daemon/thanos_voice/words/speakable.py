@@ -9,7 +9,7 @@ from thanos_voice.words.file_paths import PATH, last_part, path_in_code, path_in
 from thanos_voice.words.keys import name_of_sign, with_keys_named
 from thanos_voice.words.language import looks_english
 from thanos_voice.words.length import limit_words
-from thanos_voice.words.marks import with_marks_worded
+from thanos_voice.words.marks import with_marks_as_words, with_marks_named
 from thanos_voice.words.operators import with_operators_named
 from thanos_voice.words.patterns import Replacements, deferred, text_before
 from thanos_voice.words.prose import blocks
@@ -30,7 +30,7 @@ ENDINGS = ".!?。！？؟।"
 _CODE = deferred(r"`([^`]*)`")
 # As in "`60 * 60` (1 hour)".
 _SUM_WITH_VALUE = deferred(r"`\d+ ?\*[\d *]{1,40}` \((\d[\d.,]{0,9} ?[A-Za-z]{1,8})\)")
-_COMPLEXITY_AS_CODE = deferred(r"`(O\([^`()]{1,30}\))`")
+_COMPLEXITY_AS_CODE = deferred(r"`(O\([^`]{1,30}\))`")
 _ARGUMENTS = deferred(r"(?<=\w)\([^()]{0,120}\)")
 _SIMPLE_CODE = deferred(
     r"[\w\s./\\:@#~+,'*-]+|(?:[\w.-]{1,40} ?)?(?:[<>]=?|[=!]=|[≤≥]) ?v?\d[\w.]*"
@@ -111,6 +111,19 @@ _PROPER_NAME = deferred(r"[A-Z][a-z]+[A-Z](?:[a-z]+|[A-Z]*)")
 _FILE_BEFORE_NAME = deferred(r"\A[\w./-]{1,120}\.[a-z]{1,4}::?(?=[A-Za-z_]\w\w)")
 _MEMBER = deferred(r"(?<=\w\w)(?:\.(?=[A-Z]\w|[a-z]{5})|::|->)|(?<!\w)\.(?=[A-Za-z])")
 _SHORTCODE = deferred(r"(?<!\w):[a-z][a-z_+-]{1,30}:(?!\w)|\[[ xX]\]|[ℹ\u20e3]")
+_ABBREVIATIONS = {
+    "approx.": "about",
+    "incl.": "including",
+    "excl.": "excluding",
+    "esp.": "especially",
+    "w/o": "without",
+    "w/": "with",
+    "b/c": "because",
+}
+# Or the mark of a footnote.
+_ABBREVIATED = deferred(
+    rf"(?<![^ (])(?:{'|'.join(map(re.escape, _ABBREVIATIONS))})(?= )|\[\^\d\d?\]:?"
+)
 _SIGN = deferred(rf"(?![<>≈→]{BEFORE_NUMBER})[^A-Za-z0-9 ]")
 _KEPT_SIGNS = frozenset(f"{ENDINGS}{GAP},;:'-%‰°/−×±≥≤≠∞，、；：،¿¡")
 _KEPT_CATEGORIES = ("L", "M", "N", "Sc")
@@ -157,24 +170,23 @@ def ended(line: str) -> str:
 def with_gaps(prose: str) -> str:
     """Put a GAP for each URL, hash and stretch of code, and WITHHELD for each secret."""
     prose = prose.replace(GAP, "").replace(WITHHELD, "").replace(REDACTED, WITHHELD)
-    if not prose.isascii() or prose.startswith("[ ]"):
-        prose = with_usual_signs(prose)
-        prose = with_marks_worded(prose, is_english=_is_english(prose))
-    prose = with_keys_named(prose)
+    prose = with_keys_named(with_usual_signs(prose))
     prose = _HASH_OF_DIGITS.sub(rf"\1{GAP}", _SUM_WITH_VALUE.sub(r"\1", prose))
     prose = _CODE.sub(_inline_code, _COMPLEXITY_AS_CODE.sub(r"\1", prose))
-    return with_operators_named(_UNSPEAKABLE.sub(GAP, prose))
+    prose = _ABBREVIATED.sub(_in_full, _UNSPEAKABLE.sub(GAP, prose))
+    return with_marks_as_words(with_operators_named(prose))
 
 
-def _is_english(text: str) -> bool:
-    return "".join(filter(str.isalpha, text)).isascii() or looks_english(text)
+def _in_full(found: re.Match[str]) -> str:
+    return _ABBREVIATIONS.get(found[0].lower(), "")
 
 
 def spoken(text: str) -> str:
     """Turn paths, names and signs into words, and close the gaps."""
     text = text.replace(WITHHELD, GAP)
     text = _SHORTCODE.sub(" ", unicodedata.normalize("NFC", text)).replace("’", "'")
-    text = signs_as_words(text, is_english=_is_english(text))
+    is_plain = "".join(filter(str.isalpha, text)).isascii()
+    text = signs_as_words(with_marks_named(text), is_english=is_plain or looks_english(text))
     text = _LINE_NUMBER.sub(r"\1", PATH.sub(_path_in_prose, text.replace("()", "")))
     text = _NAME.sub(_name_in_prose, _MEMBER.sub(" ", _BEFORE_TAG.sub(" ", text)))
     text = _PAUSES.sub(", ", text.replace("…", ".")).replace("–", "-")

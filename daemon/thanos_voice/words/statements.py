@@ -171,6 +171,8 @@ def is_eligible(sentence: Sentence, kind: Kind, *, is_alone: bool = False) -> bo
         return True
     if kind == "failed" and _LASTING_FAULT.match(text) and not _SUPPOSED.search(text):
         return True
+    if kind == "failed" and sentence.is_denied and not sentence.depth:
+        return tells_of_trouble(text)  # In a list, a cross as often marks a drawback.
     if sentence.setting == "plan" or re.match(r"Option \w+ would", text):
         return kind == "done" and is_title(sentence) and not grammar.has_verb(text)
     if _SIGNPOST.match(text):
