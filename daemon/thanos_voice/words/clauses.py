@@ -181,6 +181,7 @@ _ARROW_BEFORE_STATUS = deferred(
 _DASH = deferred(r" ?— ?| [-–] ")
 
 
+@functools.lru_cache(maxsize=64)
 def qualifies(text: str) -> bool:
     return any(pattern.search(text) for pattern in (NEGATION, CONTRAST, _CONDITION))
 

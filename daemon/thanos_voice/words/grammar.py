@@ -154,6 +154,7 @@ def is_past(word: str) -> bool:
     return word in _IRREGULAR or (len(word) > 4 and word.endswith("ed") and word[-3] != "e")
 
 
+@functools.lru_cache(maxsize=64)  # Many rules ask it of one sentence.
 def has_verb(text: str) -> bool:
     """Whether it states something, and does not only name it."""
     words = [word for word in words_of(text) if verb_of(word) or not word.endswith("ly")]

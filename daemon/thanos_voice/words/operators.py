@@ -28,7 +28,8 @@ _NAMES = {
 }
 # `signs.py` words these by what stands around them, and the dots and bars are ornaments.
 _ELSEWHERE = "−∞≈≠≤≥∙∘∣∥⋮⋯⋱⋆"
-_OPERATOR = rf"(?![{_ELSEWHERE}])[¬↛\u2200-\u22ff\u2a00-\u2aff]"
+_OPERATORS = "¬↛\u2200-\u22ff\u2a00-\u2aff"
+_OPERATOR = rf"(?![{_ELSEWHERE}])[{_OPERATORS}]"
 _POWERS = {"2": " squared", "²": " squared", "3": " cubed", "³": " cubed"}
 
 
@@ -53,7 +54,7 @@ _RULES = Replacements(
     (r"(?<=\b[ijkn])--(?![\w-])", " minus minus"),
     (r"(?<=\S)  (?=\S)", " "),
 )
-_ANY_OPERATOR = deferred(rf"{_OPERATOR}|O\(|\|\||[-+*]= |<<|>>|\+\+|\w--")
+_ANY_OPERATOR = deferred(rf"[{_OPERATORS}]|O\(|\|\||= |<<|>>|\+\+|--")
 
 
 def with_operators_named(prose: str) -> str:
