@@ -43,12 +43,26 @@ def test_a_reply_without_words_is_done(reply):
     assert judge(reply) == "done"
 
 
-@pytest.mark.parametrize("box", ["- [ ]", "* [ ]", "  - [ ]", "2. [ ]", "☐"])
+@pytest.mark.parametrize(
+    "box", ["- [ ]", "* [ ]", "  - [ ]", "2. [ ]", "☐", "- ⏳", "🚧", "✗", "[FAIL]"]
+)
 def test_an_open_item_is_not_done_wherever_it_stands(box):
     report = "I fixed the export.\n\n{}- [x] Rows\n{} Totals\n\n{}All tests pass."
     for filler in ("", FILLER * 40):
         assert judge(report.format(filler, "- [x]", filler)) == "done"
         assert judge(report.format(filler, box, filler)) == "stopped"
+
+
+@pytest.mark.parametrize("mark", ["❌", "✗.", "⏳", "**❌**", "[FAIL]"])
+@pytest.mark.parametrize("rest", ["", "\r\n- Migrated the users ✅"])
+def test_a_line_that_ends_in_a_cross_is_not_done(mark, rest):
+    assert judge(f"- Migrated the orders ✅{rest}") == "done"
+    assert judge(f"- Migrated the orders {mark}{rest}") != "done"
+
+
+@pytest.mark.parametrize("ending", ["Rows now show ❌.", "| Old | New |\n|---|---|\n| ❌ | ✅ |"])
+def test_a_cross_that_is_only_shown_leaves_it_done(ending):
+    assert judge(f"I fixed the export.\n\n{ending}") == "done"
 
 
 def test_an_open_item_in_code_is_only_text():

@@ -35,7 +35,13 @@ _FAILED_ROW = deferred(
 _INLINE_CODE = deferred(r"`[^`\n]{1,200}`")
 _QUOTED = deferred(r'"[^"\n]{1,200}"|“[^“”\n]{1,200}”|「[^「」\n]{1,200}」|://[^\s)]*[\w/=?]')
 _ITEM = deferred(r"\s{0,12}(?:[-+•]|\(?(?:\d{1,2}|[a-d])[.)])\s|\s\s|option \w\b")
-_OPEN_ITEM = deferred(r"\n[ \t]{0,12}(?:(?:[-+*•]|\d{1,2}[.)]) )?(?:\[ \] |[☐⬜])")
+# A line that opens with ❌ is left to the weights: it is as often a drawback, or an old state.
+_OPEN_MARK = r"(?:[✗✘⏳⌛🚧]|\[FAIL(?:ED)?\])"
+_OPEN_ITEM = deferred(
+    rf"\n[ \t]{{0,12}}(?:(?:[-+*•]|\d{{1,2}}[.)]) )?(?:\[ \] |[☐⬜]|{_OPEN_MARK})"
+    rf"|(?:{_OPEN_MARK}|❌)(?<! a .)(?<!to .)(?<!show .)(?<!shows .)[.*]{{0,3}} ?\r?$",
+    re.M,
+)
 _SENTENCE_END = deferred(
     r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.) |(?<=[。！？؟])(?=[\w ])"
 )
