@@ -60,9 +60,45 @@ def test_a_line_that_ends_in_a_cross_is_not_done(mark, rest):
     assert judge(f"- Migrated the orders {mark}{rest}") != "done"
 
 
-@pytest.mark.parametrize("ending", ["Rows now show ❌.", "| Old | New |\n|---|---|\n| ❌ | ✅ |"])
-def test_a_cross_that_is_only_shown_leaves_it_done(ending):
-    assert judge(f"I fixed the export.\n\n{ending}") == "done"
+STATUSES = "| Region | Status | Note |\n|---|---|---|\n| east | ✅ | new |\n| south | {} | new |"
+
+
+@pytest.mark.parametrize(
+    "status",
+    [
+        *map(STATUSES.format, ["❌", "**FAILED**", "⏳", "TODO", "🔴 down", "Not started"]),
+        "- Registry: ❌ 403 from the server",
+        "Tests: ✅ unit, ❌ e2e",
+        "### ⏳ Frontend",
+        "- **⏳\ufe0f Deploy**",
+        "- [PENDING] Deploy",
+        "- Production: pending",
+        "- SMS: 🔴",
+        "**Status:** ⚠️ Partial",
+        "- TODO: SMTP settings",
+        "WebP ....... FAIL",
+    ],
+)
+def test_an_open_status_is_not_done(status):
+    report = "I fixed the export.\n\n{}\n\nAll tests pass."
+    assert judge(report.format(STATUSES.format("✅"))) == "done"
+    assert judge(report.format(status)) != "done"
+
+
+@pytest.mark.parametrize(
+    "shown",
+    [
+        "Rows now show ❌.",
+        "Slow jobs now show a red ✗.",
+        "| Old | New |\n|---|---|\n| ❌ | ✅ |",
+        "| Input | Result |\n|---|---|\n| Empty | ❌ |",
+        "Before: it hung ❌\nAfter: it returns ✅",
+        "- Expired → 401 ❌",
+        "- Lint: ❌ → ✅",
+    ],
+)
+def test_a_cross_that_is_no_status_leaves_it_done(shown):
+    assert judge(f"I fixed the export.\n\n{shown}\n\nAll tests pass.") == "done"
 
 
 def test_an_open_item_in_code_is_only_text():

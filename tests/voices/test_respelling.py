@@ -50,7 +50,9 @@ def test_a_word_is_pronounced_as_programmers_say_it(line, sounds, phonemes):
         "Do NOT use the old key, and GET ALL rows",
         "New keys for the UAT build",
         "The helpers now live in utils",
-        "Both uses of the ios app",
+        "Both uses in the ios app",
+        "A C compiler is needed. A B-tree index is not.",
+        "Use counts are tracked by the vis library",
         "Shall I read the file?",
         "OpenAI on macOS, with the API and its URLs",
         "Víctor and the idée",
@@ -66,6 +68,11 @@ def test_what_is_said_well_is_left_alone(line):
 def test_every_entry_changes_a_sound(word, phonemizer):
     line = f"something like {word} works"
     assert phonemizer.phonemize("en-us", respelled(line)) != phonemizer.phonemize("en-us", line)
+
+
+@pytest.mark.parametrize("start", ["Redis", "AWS", "A or B", "Pytest"])
+def test_a_sentence_that_starts_with_such_a_word_stays_one(start, phonemizer):
+    assert len(phonemizer.phonemize("en-us", respelled(f"I am done. {start} is next."))) == 2
 
 
 @pytest.mark.parametrize("pack", ["thanos", "plain"])

@@ -20,7 +20,8 @@ from thanos_voice.judge.features import (
     turns_to_user,
 )
 from thanos_voice.judge.languages import GOOD_NEWS, Vocabularies, readable_language
-from thanos_voice.judge.text import closing, has_open_items, sentences_of
+from thanos_voice.judge.open_items import has_open_items
+from thanos_voice.judge.text import closing, sentences_of
 
 # By group and feature: the log odds of a failure, a question and unfinished work, against `done`.
 Weights = dict[str, dict[str, tuple[int, ...]]]

@@ -35,13 +35,6 @@ _FAILED_ROW = deferred(
 _INLINE_CODE = deferred(r"`[^`\n]{1,200}`")
 _QUOTED = deferred(r'"[^"\n]{1,200}"|“[^“”\n]{1,200}”|「[^「」\n]{1,200}」|://[^\s)]*[\w/=?]')
 _ITEM = deferred(r"\s{0,12}(?:[-+•]|\(?(?:\d{1,2}|[a-d])[.)])\s|\s\s|option \w\b")
-# A line that opens with ❌ is left to the weights: it is as often a drawback, or an old state.
-_OPEN_MARK = r"(?:[✗✘⏳⌛🚧]|\[FAIL(?:ED)?\])"
-_OPEN_ITEM = deferred(
-    rf"\n[ \t]{{0,12}}(?:(?:[-+*•]|\d{{1,2}}[.)]) )?(?:\[ \] |[☐⬜]|{_OPEN_MARK})"
-    rf"|(?:{_OPEN_MARK}|❌)(?<! a .)(?<!to .)(?<!show .)(?<!shows .)[.*]{{0,3}} ?\r?$",
-    re.M,
-)
 _SENTENCE_END = deferred(
     r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.) |(?<=[。！？؟])(?=[\w ])"
 )
@@ -92,11 +85,7 @@ def closing(sentences: list[Sentence]) -> range:
     return range(start, len(sentences))
 
 
-def has_open_items(reply: str) -> bool:
-    return bool(_OPEN_ITEM.search(f"\n{_without_code(reply)}"))
-
-
-def _without_code(reply: str) -> str:
+def without_code(reply: str) -> str:
     if len(reply) <= 2 * RAW_CHARACTERS:
         blocks = reply.split("```")
         parts = blocks[::2]
@@ -110,7 +99,7 @@ def _without_code(reply: str) -> str:
 
 
 def _prose(reply: str) -> str:
-    text = _without_code(reply)
+    text = without_code(reply)
     if len(text) > HEAD_CHARACTERS + TAIL_CHARACTERS:
         # Half a sentence may have lost its "if" or its "not".
         head, tail_text = text[:HEAD_CHARACTERS], text[-TAIL_CHARACTERS:]

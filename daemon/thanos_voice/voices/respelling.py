@@ -10,7 +10,7 @@ from thanos_voice.words.patterns import Replacements
 
 # It spells these out only if they are in capitals, short, and amid other words.
 _INITIALS = frozenset(
-    """abi acl adr ast aws ci cli ecr ecs eks eof etl iam ide io ipfs ipns ipv oidc oom orm otp pii
+    """abi acl adr ast aws ci cli ecr ecs eks eof etl iam ide io ipfs ipns oidc oom orm otp pii
     qa seo totp uid uri ux vi yq""".split()
 )
 # It would spell these out if they are in capitals.
@@ -64,6 +64,7 @@ _SPELLINGS = {
     "img": "image",
     "ini": "inny",
     "IPv": "eye P V",
+    "ipv": "eye P V",
     "journalctl": "journal-C-T-L",
     "jsonl": "JSON-L",
     "jupyter": "Jupiter",
@@ -152,21 +153,25 @@ def _spelling(word: str) -> str | None:
 
 
 def _word(found: re.Match[str]) -> str:
-    word = found[0]
-    if spelling := _spelling(word):
-        return spelling
-    singular = word.endswith("s") and word.lower() != "ios" and _spelling(word[:-1])
-    return f"{singular}'s" if singular else word
+    word, stem = found[0], found[0][:-1]
+    spelling = _spelling(word)
+    is_plural = word.endswith("s") and (len(stem) > 2 or stem.isupper())  # Not "ios" or "vis".
+    if not spelling and is_plural and (singular := _spelling(stem)):
+        spelling = f"{singular}'s"
+    if not spelling:
+        return word
+    # After a full stop, only a capital starts a sentence.
+    return spelling[0].upper() + spelling[1:] if word[0].isupper() else spelling
 
 
 _RULES = Replacements(
     # Where a sentence, a clause or a title may start, "A" is the article.
     (r"(?:(?<=[a-z] )|(?<=\b[A-Z] )|(?<=PR )|(?<=\w-))A(?= (?![A-Z][a-z]))", "eigh"),
-    (r"\bA(?= (?:or|and|is|[B-Z])\b)", "eigh"),
+    (r"\bA(?= (?:or|and|is|B(?!-))\b)", "Eigh"),
     # Words with two sounds, where it picks the wrong one.
     (r"(?<![a-z] )\b(I (?:already |just |also )?)read\b", r"\1red"),
-    (r"(?<=[a-z] )uses(?= (?!of )\w)", "yoozes"),
-    (r"\bUse(?= (?!of |case)\w)", "Yooz"),
+    (r"(?<=[a-z] )uses(?= (?:(?:an?|the|its?)\b|[A-Z]))", "yoozes"),
+    (r"\bUse(?= (?:(?:an?|the|it|this|that)\b|(?!Case)[A-Z]))", "Yooz"),
     (r"\bClose(?= (?:the|this|that|it|them|an?) )", "Cloze"),
     (r"\blives(?= (?:in|at|on|under|inside) )", "livs"),
     (r"((?:\b(?:is|are|was|were|be)|'s) (?:now|already|also|still|all|not)) live\b", r"\1 lyve"),

@@ -45,7 +45,8 @@ _PUNCTUATION = {
     ">": "greater than",
     "==": "double equals",
     "===": "triple equals",
-    **dict.fromkeys(("!=", "!=="), "not equals"),
+    "!=": "not equals",
+    "!==": "strict not equals",
     "<=": "less or equal",
     ">=": "greater or equal",
     "+=": "plus equals",
@@ -66,13 +67,25 @@ _NAMED_KEY = (
     rf"|[{''.join(_KEY_SIGNS | _ARROWS)}↩]"
 )
 _MODIFIER = deferred(rf"{_SIGN}|{_WORD}")
-_SHORTCUT = (
-    rf"(?<![\w-])(?P<held>(?:{_SIGN}(?: \+ |[-+](?=[^\s,.)`]))?|{_WORD}\+|(?:{_SHORT}|Command) \+ "
-    rf"|(?:(?i:cmd|ctrl)|Alt|Shift)-(?=\w)){{1,4}})"
-    # Right after a sign, a mark may as well be the sentence's own, as in "Hold ⌘, then click".
-    rf"(?P<key>{_NAMED_KEY}|(?<=\+)[^\w\s`](?!\w)|(?<=\S)[-+/\\[\]=](?!\w)|(?<=\+ )[/=](?= )"
-    r"|(?<=\S)[,.;?](?=[`)]| (?:now|to|opens)\b))?"
+_HELD = "|".join(
+    [
+        rf"{_SIGN}(?: \+ |[-+](?=[^\s,.)`]))?",  # In "⌘+ zooms in", the + is the key.
+        rf"{_WORD}\+",
+        rf"(?:{_SHORT}|Command) \+ ",
+        r"(?:(?i:cmd|ctrl)|Alt|Shift)-(?=\w)",
+    ]
 )
+_PRESSED = "|".join(
+    [
+        _NAMED_KEY,
+        r"(?<=\+)[^\w\s`](?!\w)",
+        r"(?<=\+ )[/=](?= )",
+        r"(?<=\S)[-+/\\[\]=](?!\w)",
+        # Right after a sign, these may be the sentence's own, as in "Hold ⌘, then click".
+        r"(?<=\S)[,.;?](?=[`)]| (?:now|to|opens)\b)",
+    ]
+)
+_SHORTCUT = rf"(?<![\w-])(?P<held>(?:{_HELD}){{1,4}})(?P<key>{_PRESSED})?"
 _ARROW = f"[{''.join(_ARROWS)}]"
 _ARROW_KEYS = (
     rf"(?<![\w%])(?:{_ARROW}(?:(?:/| / |, | and | or |){_ARROW}){{1,3}}(?! ?\d)"
@@ -83,14 +96,15 @@ _AFTER_PRESS = r"(?:(?<=\b[Pp]ress )|(?<=\b[Pp]ressing )|(?<=\b[Tt]yping ))[/?@#
 
 
 def _shortcut(found: re.Match[str]) -> str:
-    key = found["key"] or ""
-    goes_on = not key and found.string[found.end() : found.end() + 1].isalnum()
-    if not key and not re.match(_SIGN, found[0]):
-        # Markdown has taken the key of "Ctrl+`".
-        return GAP if found[0].endswith("+") and not goes_on else found[0]
-    held = [_MODIFIERS.get(name.lower(), name.title()) for name in _MODIFIER.findall(found["held"])]
-    name = _KEYS.get(key.lower(), key.upper() if len(key) == 1 else key)
-    return "-".join(filter(None, [*held, name])) + "-" * goes_on
+    names = _MODIFIER.findall(found["held"])
+    held = "-".join(_MODIFIERS.get(name.lower(), name.title()) for name in names)
+    if key := found["key"]:
+        return f"{held}-{_KEYS.get(key.lower(), key.upper() if len(key) == 1 else key)}"
+    is_before_word = found.string[found.end() : found.end() + 1].isalnum()
+    if found[0][0] in _MODIFIER_SIGNS:
+        return f"{held}-" if is_before_word else held
+    # Markdown has taken the key of "Ctrl+`".
+    return GAP if found[0].endswith("+") and not is_before_word else found[0]
 
 
 def _arrow_keys(found: re.Match[str]) -> str:
@@ -102,6 +116,7 @@ def _arrow_keys(found: re.Match[str]) -> str:
 _RULES = Replacements(
     (r"(?:\bCmd|⌘) ?/ ?(?=Ctrl\b)", "Command or "),
     (r"\bCtrl ?/ ?(?=Cmd\b|⌘)", "Control or "),
+    (rf"({_SIGN}|{_WORD})\+[=+]?/-(?!\w)", r"\1++ or minus"),
     (r"(?<![^\s`(])\^([CDZ])\b", r"Control-\1"),
     (rf"(?<=[+⌘⇧].)/(?={_SIGN}|{_WORD}\+)", " or "),
     (_SHORTCUT, _shortcut),

@@ -11,14 +11,17 @@ from thanos_voice.words.stand_ins import GAP
 
 NEAR_CHARACTERS = 200
 
-_TICKS, _CROSSES, _WAITS, _BOXES = "✅✓✔☑", "❌✗✘✕✖❎", "⏳⌛", "☐⬜🔲□◻"
+CROSSES, STOPS, WAITS = "❌✗✘✕✖❎", "⛔🚫🛑", "⏳⌛"
+_TICKS, _BOXES = "✅✓✔☑", "☐⬜🔲□◻"
+# As often ornaments, so they are not said, and only keep a sentence from being the excerpt.
+_DOUBTFUL = "🔄🔜○"
 _COLOURS = dict(zip("🔴🟠🟡🟢🔵", ("red", "orange", "yellow", "green", "blue"), strict=True))
 _NAMES = {
     **dict.fromkeys(_TICKS, "check mark"),
-    **dict.fromkeys(_CROSSES, "cross mark"),
-    **dict.fromkeys(_WAITS, "hourglass"),
+    **dict.fromkeys(CROSSES, "cross mark"),
+    **dict.fromkeys(WAITS, "hourglass"),
     **dict.fromkeys(_BOXES, "empty box"),
-    **dict.fromkeys("⛔🚫🛑", "stop sign"),
+    **dict.fromkeys(STOPS, "stop sign"),
     "🔴": "red mark",
     "👎": "thumbs down",
     "❓": "question mark",
@@ -26,12 +29,11 @@ _NAMES = {
     "⏸": "pause sign",
     "⏭": "skip sign",
 }
-# The last three are as often ornaments, so they only keep a sentence from being the excerpt.
-_DENYING = f"[{''.join(mark for mark in _NAMES if mark not in _TICKS)}🔄🔜○]"
+_DENYING = f"[{''.join(mark for mark in _NAMES if mark not in _TICKS)}{_DOUBTFUL}]"
 # Beside these words, the mark adds nothing.
 _ALREADY_SAID = {
     **dict.fromkeys(
-        f"{_CROSSES}⛔🚫🛑🔴",
+        f"{CROSSES}{STOPS}🔴",
         cue(
             r"\b(?:fail(?:ed|ing|s)|broken|crashed|timed out)"
             r"(?=\W*\Z|:| (?:on|in|at|with|because|after|to)\b)"
@@ -39,9 +41,9 @@ _ALREADY_SAID = {
         ),
     ),
     **dict.fromkeys(
-        f"{_WAITS}🚧⏸🔄",
+        f"{WAITS}🚧⏸🔄",
         cue(
-            r"\A\W*(?:still )?[a-z]+ing\b(?! (?:\w+ed|is|are|was|works)\b)"
+            r"\A\W*(?:still )?[a-z]+ing(?=\W*\Z| (?:the|an?|to|for|on|it|\d+|[a-z]+s)\b)"
             r"|\b(?:a?waiting|pending|in progress|still running)\b"
         ),
     ),
@@ -52,14 +54,17 @@ PICTURE = "[\u23e9-\u23ff⌛\u25a0-\u27bf\u2b00-\u2bff\U0001f300-\U0001faff]"
 _TAIL = rf"(?:[\ufe0f\u200d]|{PICTURE}){{0,20}}"
 _MARK = deferred(f"({PICTURE}){_TAIL}")
 _DENIAL = deferred(f"({_DENYING}){_TAIL}")
-_TAG = r"\[(?:FAIL(?:ED)?|SKIP(?:PED)?|TODO|WIP|PENDING|BLOCKED)\]"
-_STATUS_TAG = deferred(_TAG)
+STATUS_TAG = r"\[(?:FAIL(?:ED)?|SKIP(?:PED)?|TODO|WIP|PENDING|BLOCKED)\]"
+_TAGGED = deferred(STATUS_TAG)
 _SENTENCE_END = deferred(r"(?<=[.!?;|]) ")
-_ICON = r"(?:button|icon|badge|glyph|symbol|emoji|mark|indicator)s?"
-_JOINT = f"(?:{'|'.join(sorted(PREPOSITIONS))}|and|or|instead|when|if|now|again|next)"
+_ICON = r"(?:button|icon|badge|glyph|symbol|emoji|mark|indicator|reaction|spinner)s?"
+_JOINT = f"(?:{'|'.join(sorted(PREPOSITIONS))}|and|or|instead|when|if|now|again|next|that|which)"
 _NO_NOUN_FOLLOWS = rf"(?=[.!?,;)]|\Z| \(| {_JOINT}\b)"
 _BEFORE_VALUE = deferred(r"\b(?:is|are|was|were|stays?|turns?|turned|went)(?: now| still| all)? \Z")
-_BEFORE_NOUN = r"\b(?:an?|the|of|from|to|with|(?:show|display|get|use|click|tap)s?) "
+_BEFORE_NOUN = (
+    r"\b(?:(?:an?|the)(?: red| green| gr[ae]y| small| large)?|of|from|to|with|and(?= \W\W? for )"
+    r"|(?:show|display|get|use|click|tap)s?|[Cc]licking) "
+)
 
 
 def _as_word(found: re.Match[str]) -> str:
@@ -71,16 +76,16 @@ def _as_word(found: re.Match[str]) -> str:
 
 def _as_value(found: re.Match[str]) -> str:
     mark = found[1]
-    verdict = "OK" if mark in _TICKS else "not OK" if mark in _CROSSES else _COLOURS.get(mark)
+    verdict = "OK" if mark in _TICKS else "not OK" if mark in CROSSES else _COLOURS.get(mark)
     return verdict if verdict and _BEFORE_VALUE.search(text_before(found, 20)) else found[0]
 
 
 _IN_PROSE = Replacements(
     (r"\A(?:\[[ ~/?!-]\]|\( \))", "☐"),
     (r"(?<![^\s(]):x:(?!\w)|(?:\A|(?<=\bthe )|(?<=\ba ))×(?= [A-Za-z])", "❌"),
-    (rf"([.!]) ({_DENYING}{_TAIL}|{_TAG})\Z", r" \2\1"),
+    (rf"([.!]) ({_DENYING}{_TAIL}|{STATUS_TAG})\Z", r" \2\1"),
     (rf"\b({_ICON}) \({PICTURE}{_TAIL}\)", r"\1"),
-    (rf"(?<=[a-z] ){PICTURE}{_TAIL} (?={_ICON}\b)", ""),
+    (rf"(?<=[a-z] )(?:{PICTURE}{_TAIL}(?: and | or |/| )){{1,4}}(?={_ICON}\b)", ""),
     (rf'(?<=["“]){PICTURE}{_TAIL} (?=\w)', ""),  # It opens a text that a program shows.
     (rf"({PICTURE}){_TAIL}{_NO_NOUN_FOLLOWS}", _as_value),
     (rf"(?P<lead>{_BEFORE_NOUN})(?P<mark>{PICTURE}){_TAIL}{_NO_NOUN_FOLLOWS}", _as_word),
@@ -95,12 +100,12 @@ def with_marks_as_words(prose: str) -> str:
 
 def opens_with_denial(prose: str) -> bool:
     mark = _DENIAL.match(prose)
-    return not _is_said(mark) if mark else bool(_STATUS_TAG.match(prose))
+    return not _is_said(mark) if mark else bool(_TAGGED.match(prose))
 
 
 def is_denied(sentence: str) -> bool:
     """Whether its words may be untrue without its mark."""
-    return bool(_STATUS_TAG.search(sentence)) or not all(map(_is_said, _DENIAL.finditer(sentence)))
+    return bool(_TAGGED.search(sentence)) or not all(map(_is_said, _DENIAL.finditer(sentence)))
 
 
 def without_denials(sentence: str) -> str:

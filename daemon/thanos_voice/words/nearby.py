@@ -51,7 +51,7 @@ _PUBLIC_NAMES = deferred(
 )
 # Without its last word, "Login works on Safari" would claim more.
 _PLATFORM = deferred(
-    r"(?:(?<= [io]n )|(?<= for ))(?:Safari|Firefox|Chrome|Android|iOS|macOS|Linux)\b"
+    r"(?:(?<= [io]n )|(?<= for | and ))(?:Safari|Firefox|Chrome|Android|iOS|macOS|Linux)\b"
     r"|(?<=in with )(?:Google|GitHub|GitLab|Microsoft|Facebook|Okta)\b"
 )
 _NAMED_THING = deferred(

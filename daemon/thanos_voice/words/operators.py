@@ -47,8 +47,8 @@ def _complexity(found: re.Match[str]) -> str:
 
 _RULES = Replacements(
     (r"(?<!/)\bO\(((?:[\w ^*×·+!]|\(\w\)){1,30})\)", _complexity),
-    # At either end of a line, as in "√ Tests pass", it is an ornament.
-    (rf"(?<=.){_OPERATOR}(?=.)|{_OPERATOR}(?=\S)", _name),
+    # In "√ Tests pass" and "the ≡ menu", it is an ornament.
+    (rf"(?<=.)(?<!\b[Aa]dded a )(?<!\b[Tt]he ){_OPERATOR}(?=.)|{_OPERATOR}(?=\S)", _name),
     (r"(?<=\w )(?:\|\||[-+*]=)(?= \w)|(?<=\d )(?:<<|>>)(?= \d)", _name),
     (r"(?<=\w)\+\+(?<!\b[CcGg]\+\+)(?![\w+])", " plus plus"),
     (r"(?<=\b[ijkn])--(?![\w-])", " minus minus"),

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from string import digits
 
+from thanos_voice.words.abbreviations import in_full
 from thanos_voice.words.aloud import UNITS
 from thanos_voice.words.file_paths import PATH, last_part, path_in_code, path_in_prose
 from thanos_voice.words.keys import name_of_sign, with_keys_named
@@ -111,19 +112,7 @@ _PROPER_NAME = deferred(r"[A-Z][a-z]+[A-Z](?:[a-z]+|[A-Z]*)")
 _FILE_BEFORE_NAME = deferred(r"\A[\w./-]{1,120}\.[a-z]{1,4}::?(?=[A-Za-z_]\w\w)")
 _MEMBER = deferred(r"(?<=\w\w)(?:\.(?=[A-Z]\w|[a-z]{5})|::|->)|(?<!\w)\.(?=[A-Za-z])")
 _SHORTCODE = deferred(r"(?<!\w):[a-z][a-z_+-]{1,30}:(?!\w)|\[[ xX]\]|[ℹ\u20e3]")
-_ABBREVIATIONS = {
-    "approx.": "about",
-    "incl.": "including",
-    "excl.": "excluding",
-    "esp.": "especially",
-    "w/o": "without",
-    "w/": "with",
-    "b/c": "because",
-}
-# Or the mark of a footnote.
-_ABBREVIATED = deferred(
-    rf"(?<![^ (])(?:{'|'.join(map(re.escape, _ABBREVIATIONS))})(?= )|\[\^\d\d?\]:?"
-)
+_FOOTNOTE = deferred(r"\[\^\d\d?\]:?")
 _SIGN = deferred(rf"(?![<>≈→]{BEFORE_NUMBER})[^A-Za-z0-9 ]")
 _KEPT_SIGNS = frozenset(f"{ENDINGS}{GAP},;:'-%‰°/−×±≥≤≠∞，、；：،¿¡")
 _KEPT_CATEGORIES = ("L", "M", "N", "Sc")
@@ -173,12 +162,8 @@ def with_gaps(prose: str) -> str:
     prose = with_keys_named(with_usual_signs(prose))
     prose = _HASH_OF_DIGITS.sub(rf"\1{GAP}", _SUM_WITH_VALUE.sub(r"\1", prose))
     prose = _CODE.sub(_inline_code, _COMPLEXITY_AS_CODE.sub(r"\1", prose))
-    prose = _ABBREVIATED.sub(_in_full, _UNSPEAKABLE.sub(GAP, prose))
+    prose = in_full(_FOOTNOTE.sub("", _UNSPEAKABLE.sub(GAP, prose)))
     return with_marks_as_words(with_operators_named(prose))
-
-
-def _in_full(found: re.Match[str]) -> str:
-    return _ABBREVIATIONS.get(found[0].lower(), "")
 
 
 def spoken(text: str) -> str:

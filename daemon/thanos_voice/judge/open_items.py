@@ -1,0 +1,59 @@
+"""Work that a checklist or a table of statuses shows to be open, whatever the prose says."""
+
+from collections.abc import Iterator
+
+from thanos_voice.judge.text import without_code
+from thanos_voice.words.marks import CROSSES, STATUS_TAG, STOPS, WAITS, with_marks_as_words
+from thanos_voice.words.patterns import cue, deferred
+
+MAX_LINE_CHARACTERS = 400
+
+_MARK = f"[{CROSSES}{STOPS}{WAITS}🚧]|{STATUS_TAG}"
+_STATE = (
+    r"(?:fail(?:ed|ing)?|error|to ?do|wip|pending|blocked|partial|in progress|timed out"
+    r"|not (?:started|done|yet))"
+)
+_BULLET = r"\A[ \t]{0,12}(?:(?:[-+*•]|\d{1,2}[.)]) )?"
+_BOX = deferred(rf"{_BULLET}(?:\[ \] |[☐⬜])")
+_MARKED = deferred(rf"{_MARK}|(?:: |\w )🔴\W*\Z|\.\.\. ?FAIL|{_BULLET}TODO: ")
+_LABELLED = cue(rf"{_BULLET}[^:]{{1,40}}:\W{{1,8}}{_STATE}\W*\Z")
+# The weights judge these: such a line is as often a drawback, or the state before a fix.
+_OPENS_WITH_CROSS = deferred(r"\A[^\w✅]*(?:\d{1,2}[.)]\W*)?❌")
+_MEANT_TO_FAIL = cue(
+    r"\A\W*(?:before|old|previously|was|invalid|wrong|bad|without the fix)\b"
+    r"|\b(?:expected|correctly)\b|→\W{0,4}4\d\d\b|❌ (?:→ ✅|0 |none\b)"
+)
+_STATUS_TITLE = cue(
+    r"\W*(?:\w+ )?(?:status|result|outcome|progress|done|fixed|migrated|converted|deployed"
+    r"|implemented|published|passed)\W*"
+)
+_OPEN_CELL = cue(rf"{_MARK}|🔴|\A\W*{_STATE}\b")
+
+
+def has_open_items(reply: str) -> bool:
+    lines = [line[:MAX_LINE_CHARACTERS] for line in without_code(reply).splitlines()]
+    return any(map(_is_open, lines)) or any(map(_OPEN_CELL.search, _status_cells(lines)))
+
+
+def _is_open(line: str) -> bool:
+    if _BOX.match(line):
+        return True
+    if line.lstrip().startswith(("|", ">")) or _OPENS_WITH_CROSS.match(line):
+        return False
+    may_be_marked = not line.isascii() or any(sign in line for sign in ("[", ":x:", "FAIL", "TODO"))
+    is_marked = may_be_marked and _MARKED.search(with_marks_as_words(line))
+    return bool(is_marked or _LABELLED.match(line)) and not _MEANT_TO_FAIL.search(line)
+
+
+def _status_cells(lines: list[str]) -> Iterator[str]:
+    """In any other column, a cross compares things."""
+    columns: list[int] | None = None
+    for line in lines:
+        cells = line.strip().split("|")
+        if len(cells) < 3:
+            columns = None
+        elif columns is None:
+            titles = () if "input" in line.lower() else enumerate(cells)  # Some are meant to fail.
+            columns = [at for at, title in titles if _STATUS_TITLE.fullmatch(title)]
+        elif not _MEANT_TO_FAIL.search(line):
+            yield from (cells[at] for at in columns if at < len(cells))
