@@ -31,8 +31,13 @@ _OPEN_CELL = cue(rf"{_MARK}|🔴|\A\W*{_STATE}\b")
 
 
 def has_open_items(reply: str) -> bool:
-    lines = [line[:MAX_LINE_CHARACTERS] for line in without_code(reply).splitlines()]
-    return any(map(_is_open, lines)) or any(map(_OPEN_CELL.search, _status_cells(lines)))
+    text = without_code(reply)
+    if text.isascii() and not any(sign in text for sign in ("[", ":", "|", "FAIL")):
+        return False
+    lines = [line[:MAX_LINE_CHARACTERS] for line in text.splitlines()]
+    return any(map(_is_open, filter(None, lines))) or any(
+        map(_OPEN_CELL.search, _status_cells(lines))
+    )
 
 
 def _is_open(line: str) -> bool:
