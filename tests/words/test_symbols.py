@@ -139,6 +139,10 @@ def test_a_line_keeps_the_meaning_of_its_marks(reply, line):
     assert excerpt(reply) == line
 
 
+def test_a_platform_is_not_said_where_it_may_be_a_password():
+    assert "Safari" not in speakable("I set the password for Safari. The login is admin / Safari.")
+
+
 @pytest.mark.parametrize("kind", ["done", "stopped", "failed", "question"])
 @pytest.mark.parametrize("mark", [*"❌✗✘🚫⛔🛑🔴🚧⏳⏸☐🔄", "⏭️", ":x:", "[FAIL]"])
 @pytest.mark.parametrize(

@@ -230,10 +230,10 @@ def _is_public_name(text: str, start: int, end: int) -> bool:
 
 def _is_secret_word(text: str, start: int, end: int, level: int) -> bool:
     word = text[start:end]
-    if level < Keep.COMMON_WORDS and _PLATFORM.fullmatch(text, start, end):
-        return False
     may_be_common = level == Keep.COMMON_WORDS or text.endswith(_BEFORE_COMMON_VALUE, 0, start)
     if not may_be_common and word.isalpha() and is_common(word):
+        return False
+    if level < Keep.COMMON_WORDS and _PLATFORM.fullmatch(text, start, end):
         return False
     parts = _JOINT.split(word.removesuffix("!"))
     is_rare = not all(map(is_common, parts))
