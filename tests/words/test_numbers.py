@@ -271,12 +271,13 @@ def test_a_rarer_form_of_a_sign_is_said_as_the_usual_one(sentence, rare, usual):
     assert speakable(sentence.format(rare)) == speakable(sentence.format(usual))
 
 
-@pytest.mark.parametrize("mark", ["➡️", "✖️", "➖", "▼"])
+@pytest.mark.parametrize("mark", ["➡️", "➖", "▼"])
 def test_an_ornament_before_a_count_is_no_sign(mark):
-    assert (
-        speakable(f"{mark} 3 files were removed.").removeprefix("cross mark, ")
-        == "3 files were removed."
-    )
+    assert speakable(f"{mark} 3 files were removed.") == "3 files were removed."
+
+
+def test_a_cross_before_a_count_is_named_and_does_not_multiply():
+    assert speakable("✖️ 3 files were removed.") == "cross mark, 3 files were removed."
 
 
 @pytest.mark.parametrize(

@@ -45,9 +45,8 @@ def _is_open(line: str) -> bool:
         return True
     if line.lstrip().startswith(("|", ">")) or _OPENS_WITH_CROSS.match(line):
         return False
-    may_be_marked = not line.isascii() or any(sign in line for sign in ("[", ":x:", "FAIL", "TODO"))
-    is_marked = may_be_marked and _MARKED.search(with_marks_as_words(line))
-    return bool(is_marked or _LABELLED.match(line)) and not _MEANT_TO_FAIL.search(line)
+    is_marked = _MARKED.search(with_marks_as_words(line)) or _LABELLED.match(line)
+    return bool(is_marked) and not _MEANT_TO_FAIL.search(line)
 
 
 def _status_cells(lines: list[str]) -> Iterator[str]:

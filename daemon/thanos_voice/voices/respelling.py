@@ -6,6 +6,7 @@ take their phonemes from it too.
 
 import re
 
+from thanos_voice.words.letter_case import capitalised
 from thanos_voice.words.patterns import Replacements
 
 # It spells these out only if they are in capitals, short, and amid other words.
@@ -161,7 +162,7 @@ def _word(found: re.Match[str]) -> str:
     if not spelling:
         return word
     # After a full stop, only a capital starts a sentence.
-    return spelling[0].upper() + spelling[1:] if word[0].isupper() else spelling
+    return capitalised(spelling) if word[0].isupper() else spelling
 
 
 _RULES = Replacements(

@@ -27,10 +27,19 @@ _NAMES = {
     ">>": "shifted right by",
 }
 # `signs.py` words these by what stands around them, and the dots and bars are ornaments.
-_ELSEWHERE = "−∞≈≠≤≥∙∘∣∥⋮⋯⋱⋆"
+_NOT_NAMED = "−∞≈≠≤≥∙∘∣∥⋮⋯⋱⋆"
 _OPERATORS = "¬↛\u2200-\u22ff\u2a00-\u2aff"
-_OPERATOR = rf"(?![{_ELSEWHERE}])[{_OPERATORS}]"
+_OPERATOR = rf"(?![{_NOT_NAMED}])[{_OPERATORS}]"
 _POWERS = {"2": " squared", "²": " squared", "3": " cubed", "³": " cubed"}
+_TERMS = Replacements(
+    (r"\^([23])\b|([²³])", lambda power: _POWERS[power[1] or power[2]]),
+    ("[()]", " "),
+    ("[*×·]", " times "),
+    (r"\+", " plus "),
+    ("!", " factorial "),
+    (r"\^", " to the "),
+    ("ⁿ", " to the n"),
+)
 
 
 def _name(found: re.Match[str]) -> str:
@@ -38,11 +47,7 @@ def _name(found: re.Match[str]) -> str:
 
 
 def _complexity(found: re.Match[str]) -> str:
-    terms = re.sub(r"\^([23])\b|([²³])", lambda power: _POWERS[power[1] or power[2]], found[1])
-    terms = re.sub("[()]", " ", terms)
-    for sign, words in (("[*×·]", "times"), (r"\+", "plus"), ("!", "factorial"), (r"\^", "to the")):
-        terms = re.sub(sign, f" {words} ", terms.replace("ⁿ", "^n"))
-    return f"O of {' '.join(terms.split())}"
+    return f"O of {' '.join(_TERMS.apply(found[1]).split())}"
 
 
 _RULES = Replacements(

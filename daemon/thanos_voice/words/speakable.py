@@ -7,7 +7,7 @@ from string import digits
 from thanos_voice.words.abbreviations import in_full
 from thanos_voice.words.aloud import UNITS
 from thanos_voice.words.file_paths import PATH, last_part, path_in_code, path_in_prose
-from thanos_voice.words.keys import name_of_sign, with_keys_named
+from thanos_voice.words.keyboard import name_of_sign, with_keys_named
 from thanos_voice.words.language import looks_english
 from thanos_voice.words.length import limit_words
 from thanos_voice.words.marks import with_marks_as_words, with_marks_named
