@@ -461,3 +461,68 @@ def test_a_line_does_not_lose_what_it_is_about(reply, kind, untrue):
 def test_a_listed_what_if_is_asked_where_no_other_question_follows():
     reply = "I need two answers:\n\n1. What if the user has no email?\n2. What if the link expires?"
     assert excerpt(reply, "question").startswith("What if")
+
+
+SWALLOWS = "`retry()` swallows the last exception (`upload.go:88`)."
+TIMEOUT = "The timeout is never cancelled (`client.go:31`)."
+
+
+@pytest.mark.parametrize("labels", [("High:", "Medium:"), ("Medium:", "Low:"), ("[P0]", "[P1]")])
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_review_is_told_by_its_gravest_finding(labels, step):
+    items = [f"- {labels[0]} {SWALLOWS}", f"- {labels[1]} {TIMEOUT}"][::step]
+    assert excerpt("\n".join(items)) == "Retry swallows the last exception."
+
+
+@pytest.mark.parametrize(
+    ("reply", "line"),
+    [
+        (
+            "Overall this is solid work.\n\nOne real problem: the owner is never checked.",
+            "One real problem: the owner is never checked.",
+        ),
+        (
+            "Wrote 24 unit tests for the pricing module. Two of them fail.",
+            "Wrote 24 unit tests for the pricing module. Two of them fail.",
+        ),
+    ],
+)
+def test_good_news_is_not_said_without_the_bad_news_that_follows(reply, line):
+    assert excerpt(reply) == line
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "I tried three approaches and none of them fixed the flicker.",
+        "The leak is not fixed.",
+        "I made no progress on the leak.",
+    ],
+)
+def test_a_fix_that_is_denied_can_be_the_fact_of_a_failure(reply):
+    assert excerpt(reply, "failed") == reply
+
+
+@pytest.mark.parametrize(
+    ("reply", "claim"),
+    [
+        (
+            "Enabled the new checkout flow in the flag service for 10% of users in Canada and "
+            "New Zealand.",
+            "of users.",
+        ),
+        (
+            "The warning comes from an old dependency of the build tool and goes away in the next "
+            "release.",
+            "goes away.",
+        ),
+        ("I rebuilt the image with `--no-cache --pull x` and two workers.", "image and two"),
+    ],
+)
+def test_a_phrase_stays_if_the_rest_would_mean_something_else(reply, claim):
+    assert claim not in excerpt(reply)
+
+
+def test_a_new_state_is_no_claim_to_have_finished_wherever_its_now_stands():
+    reply = "The footer sticks to the bottom on short pages now."
+    assert excerpt(reply, "stopped") == reply

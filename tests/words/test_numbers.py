@@ -129,6 +129,7 @@ NUMBERS = [
     ("phase IV", None, "phase four"),
     ("`python:3.12`", "python 3.12", "python three point twelve"),
     ("`node:20`", "node 20", "node twenty"),
+    ("10.0.4.0/22", "10.0.4.0/22", "ten dot zero dot four dot zero slash twenty-two"),
     ("localhost:4000", "localhost 4000", "localhost four thousand"),
     ("`app.py:12`", "app.py", "app.py"),
     ("`Makefile:12`", "Makefile", "Makefile"),

@@ -43,3 +43,9 @@ def test_text_without_sentences_is_still_cut_into_passages():
 def test_a_listener_hears_where_a_sentence_lost_a_part():
     reply = "So `!isAdmin` users are blocked. Pushed it to https://a.example/b."
     assert passages("", reply) == ["So, left out, users are blocked. Pushed it."]
+
+
+def test_a_secret_is_said_to_be_left_out_so_that_its_sentence_claims_no_more():
+    assert passages("", "Password reset works on Outlook.") == [
+        "Password reset works on, left out."
+    ]

@@ -133,6 +133,15 @@ def test_no_sign_that_is_struck_through_is_said_like_the_plain_one():
         ("The build now works w/o Docker.", "The build now works without Docker."),
         ("Changed `=` to `==` in the guard.", "Changed equals to double equals in the guard."),
         ("Login now works on Safari.", "Login now works on Safari."),
+        ("The library now builds as C++20.", "The library now builds as C plus plus 20."),
+        ("Upgraded from .NET 6 to .NET 8.", "Upgraded from dot net 6 to dot net 8."),
+        (
+            "Bumped `lodash` from `^4.17.15` to `^4.17.21`.",
+            "Bumped lodash from 4.17.15 to 4.17.21.",
+        ),
+        ("Set `DEBUG=False` in the settings.", "Set DEBUG to False in the settings."),
+        ("Set `maxRetries: 5` in the client.", "Set max retries to 5 in the client."),
+        ("The server is running at http://localhost:5173/.", "The server is running on port 5173."),
     ],
 )
 def test_a_line_keeps_the_meaning_of_its_marks(reply, line):

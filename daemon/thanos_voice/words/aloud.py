@@ -307,6 +307,7 @@ _RULES = Replacements(
     (rf"{_START}(?P<number>{_NUMBER}){_SCALE} ?(?P<sign>{_SIGN})(?!\w)", _money),
     (rf"{_START}(\d{{1,3}}(?:\.\d+)?)e([-+]?)(\d{{1,2}})\b", r"\1 times 10 to the \2\3"),
     (r"(?<=10 to the )-(?=\d)", "minus "),
+    (r"(\.\d{1,3}\.\d{1,3}\.\d{1,3})/(?=\d\d?\b)", r"\1 slash "),
     (rf"{_START}([vV])(\d{{1,4}}(?:\.(?:\d{{1,6}}|x)){{1,3}})\b", _dotted),
     (rf"{_START}()(\d{{1,4}}(?:\.\d{{1,6}}){{2,3}}|\d{{1,4}}(?:\.\d{{1,3}})?\.x)\b", _dotted),
     # A version far more often than a measure, and "1 point 25" is still the same number.

@@ -22,6 +22,11 @@ _STILL_FAILS = cue(
 )
 _PRAISE = cue(r"\b(?:(?:is|are|looks?) (?:solid|good|fine|correct|sound)|works?(?=[;,.]))")
 _FAULT = cue(r"\b(?:needs? (?:work|fixing|attention)|the failure is|(?:is|are) (?:broken|missing))")
+_OBJECTION = cue(
+    r"(?:there(?:'s| is) |I (?:found|see) )?(?:an?|one|the (?:one|only))"
+    r" (?:real|serious|blocking|major) (?:problem|issue|bug|concern)\b"
+)
+_SOME_FAIL = cue(r"(?!none|neither)\w+ of (?:them|these|those) (?:still |now |currently )?fails?\b")
 _NOT_COMMITTED = cue(r"\bI (?:did|could|have)(?: not|n't) commit|\b(?:rejected|refused) it\b")
 
 
@@ -53,7 +58,8 @@ def _with_caveat(ranking: Ranking, choice: Choice, limit: int) -> str:
     if takes_back(ranking.found[choice.place], following):
         return f"{choice.line} {capitalised(caveat)}" if caveat and not cost else ""
     is_open = following.text.endswith(":") and not grammar.ends_well(caveat[:-1])
-    if caveat and cost < BLUNT_COST and CONTRAST.match(caveat) and not is_open:
+    turns = CONTRAST.match(caveat) or _SOME_FAIL.match(caveat)
+    if turns and cost < BLUNT_COST and not is_open:
         return f"{choice.line} {capitalised(caveat)}"
     alone = following._replace(text=CONTRAST.sub("", following.text, 1).lstrip(", "))
     if WAY_OUT.match(following.text) and NEGATION.search(choice.line):
@@ -69,6 +75,11 @@ def caveat_of(found: list[Sentence], choice: Choice) -> Sentence | None:
     is_beside = later and later[0].block == found[choice.place].block
     if is_beside and _PRAISE.search(choice.line) and _FAULT.search(later[0].text):
         return later[0]
+    if is_beside and _SOME_FAIL.match(later[0].text):
+        return later[0]
+    objections = (s for s in later if _OBJECTION.match(s.text))
+    if _PRAISE.search(choice.line) and (objection := next(objections, None)):
+        return objection
     if choice.line.startswith("Commit message:"):
         return next((s for s in later if _NOT_COMMITTED.search(s.text)), None)
     caveats = (s for s in later if s.role == "paragraph" and _STILL_FAILS.match(s.text))

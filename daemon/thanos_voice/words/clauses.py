@@ -56,7 +56,7 @@ SCOPE = deferred(
     r"\b(?:dry.run\b(?! (?:mode|flag|option|support))|simulated|mocked out|off by default"
     r"|behind (?:(?:an?|the) (?:\S+ ){0,2}flag|(?-i:[A-Z]+_\w+))|for \d+% of"
     r"|(?:about|only) half of|(?:starting|effective) (?:from|next|on|tomorrow)"
-    r"|(?<=with --)dry"
+    r"|(?<=with --)dry|(?:in|with) (?:the next|a future|a later) (?:release|version)"
     r"|(?:in|on|to|against) (?:(?:the|a|my|your) )?"
     r"(?:staging|sandbox|local (?:dev\w*|database)|test (?:environment|database|account)"
     r"|dev(?:elopment)? (?:mode|builds?)|copy of"
@@ -65,6 +65,7 @@ SCOPE = deferred(
 )
 _BEFORE_LAST_PHRASE = deferred(r"\A.*(?:, |— ?)(?!that is)(?:all )?")
 _BOUNDING_PHRASE = deferred(r"(?:when|once|provided|starting) |(?:for|in|on) .* only\W*\Z")
+_SHARE = deferred(r"\d% of (?:\w+ )?\w+\Z")  # "10% of users | in Canada" is far fewer.
 _PERMITS = deferred(r"(?i)\b(?:safe to|you can)\b")
 _NOT_YET = deferred(r"\b(?:after|before)\b")
 # "All pass" and "none fails" claim more than they did with "on Linux" after them.
@@ -286,6 +287,7 @@ def _loses_a_bound(start: str, last_clause: str, rest: str, explains: bool) -> b
     ahead = "" if explains else _NEXT_CLAUSE.split(rest)[0]
     return bool(
         ((SCOPE.match(last_phrase) or SCOPE.search(ahead)) and not SCOPE.search(start))
+        or (_SHARE.search(start) and rest.startswith(("in ", "on ", "with ", "from ")))
         or (last_phrase != rest and _BOUNDING_PHRASE.match(last_phrase))
         or (_NOT_YET.search(ahead) and _PERMITS.search(last_clause))
     )

@@ -42,7 +42,8 @@ _NEEDS_ITS_PHRASE = deferred(
 )
 _PREDICATE = deferred(r"(?i)(?:\b(?:is|are|was|were|be|been)|'s)(?: (?:now|also|still|\w+ly))* \Z")
 _SPARE_SECRET = deferred(_SPARE.format(WITHHELD, "|, then "))
-_SPARE_GAP = deferred(_SPARE.format(GAP, r"|[,:] | (?:on|to|in|with|and) "))
+# In "with A and a guard", the phrase goes on after the gap.
+_SPARE_GAP = deferred(_SPARE.format(GAP, r"|[,:] | (?:on|to|in|with|and(?! (?:no|an?|two|\d+) )) "))
 _IDENTIFIES = deferred(
     r"(?<! at )(?<! in )(?<!with )(?<! the )"
     rf"\b([Cc]ommit|job|(?<=CI )run|[Cc]ommitted|(?:[Ff]orce )?[Pp]ushed|session|PR|issue) {_HOLE}"
@@ -67,7 +68,12 @@ _COMMIT_AS_ACTOR = deferred(
 )
 _OBJECT = deferred(rf"(?<=\b[Aa]dded ){_HOLE}(?= to \w)|(?<=\b[Rr]eplaced ){GAP}(?= with \w)")
 _REVERTED = deferred(rf"(?<=\b[Rr]everted) {GAP}(?= and |\.\Z)")
-_RUN_OF_GAPS = deferred(rf"{GAP}(?:\W{{0,3}}{GAP})*")
+_RUN_OF_HOLES = deferred(rf"{_HOLE}(?:\W{{0,3}}{_HOLE})*")
+# What was taken for a secret may be a place: "It works in A" does not say that it works.
+_HOLDS_IN_A_PLACE = deferred(
+    r"(?i)\b(?:(?:work|pass|fail|succeed|crash|break)(?:e?s|e?d|ing)?|broken|live|up|done|complete"
+    r"|required|allowed|enabled|turned|switched|off)\b"
+)
 
 
 def mended(sentence: str) -> str:
@@ -85,7 +91,7 @@ def with_gaps_named(sentence: str) -> str:
     if not looks_english(sentence):
         return sentence
     rest = _IDENTIFIES.sub(_without_name, _SPARE_GAP.sub(_without_gap, sentence))
-    return _RUN_OF_GAPS.sub("(left out)", rest) if any(map(str.isalpha, rest)) else rest
+    return _RUN_OF_HOLES.sub("(left out)", rest) if any(map(str.isalpha, rest)) else rest
 
 
 def _without_name(found: re.Match[str]) -> str:
@@ -127,12 +133,20 @@ def _completes_a_verb(phrase: re.Match[str]) -> bool:
 
 def _without_gap(found: re.Match[str]) -> str:
     start = found.string[: found.start()]
-    is_goal = found[0].startswith(" to") and re.search(r" (?:from|points?) ", start)
-    return found[0] if is_goal or _needs_its_bounds(start) or _is_needed(found) else ""
+    return found[0] if _needs_its_bounds(start) or _is_needed(found) else ""
+
+
+def _without_secret(found: re.Match[str]) -> str:
+    start = found.string[: found.start()]
+    is_place = found[0].startswith((" in ", " on ", " for "))
+    is_bound = is_place and (_HOLDS_IN_A_PLACE.search(start) or REMOVAL.search(start))
+    return found[0] if is_bound or _is_needed(found) else ""
 
 
 def _is_needed(phrase: re.Match[str]) -> bool:
     start = phrase.string[: phrase.start()]
+    if phrase[0].startswith(" to") and re.search(r" (?:from|points?) ", start):
+        return True
     if phrase[0].startswith(" for") and REFUSAL.search(start):
         return True
     is_bound = phrase[0].startswith((" with", " for", " from"))
@@ -145,7 +159,7 @@ def _without_secrets(sentence: str) -> str:
     start, _, rest = sentence.partition(WITHHELD)
     if NEGATION.search(start) or ONLY.search(sentence):
         return ""  # "No test fails in A" is not "No test fails".
-    spared = _SPARE_SECRET.sub(lambda found: found[0] * _is_needed(found), sentence)
+    spared = _SPARE_SECRET.sub(_without_secret, sentence)
     if WITHHELD not in spared:
         is_whole = not grammar.DANGLING.search(spared.rstrip(".!?"))
         return spared if is_whole and count_words(spared) >= MIN_CLAUSE_WORDS else ""

@@ -135,7 +135,7 @@ def _needs_no_verb(line: str, sentence: Sentence) -> bool:
 
 def _is_whole(line: str, sentence: Sentence, leads_on: bool) -> bool:
     text = line.rstrip(".!")
-    first, second, *_ = [*grammar.words_of(text), "", ""]
+    first, second, third, *_ = [*grammar.words_of(text), "", "", ""]
     if _CONTINUES.match(text) or (grammar.lacks_main_clause(text) and not _ON_BRANCH.match(line)):
         return False
     if _NEXT_STEP.match(text):
@@ -166,6 +166,8 @@ def _is_whole(line: str, sentence: Sentence, leads_on: bool) -> bool:
         return False
     if second in ("when", "if", "from", "by") or (first.endswith("s") and second in _AFTER_VERB):
         return False
+    if sentence.severity and second.endswith("s") and third == "the":
+        return True  # In "Retry swallows the error", the first word is a name.
     # An item such as "Skips blank rows" has its subject elsewhere.
     word = second if first in _BEFORE_VERB else first
     is_headless = grammar.verb_of(word) and not grammar.is_past(word)

@@ -43,15 +43,20 @@ _SENTENCE_END = deferred(r"[.!?](?<!\d.)(?=[*_\"”)]{0,3}\s)|\d\d[.!?](?=\s)|[�
 _ROW = deferred(r"(?m)^[ \t]{0,12}(?:[-*+•|>]|\d{1,2}[.)])[ |-].*(?:\n{1,2}|\Z)")
 _ITEM_NUMBER = deferred(r"(?m)^[ \t>#]{0,12}(\d{1,2})[.)] ")
 _WORD = deferred(r"[^\W\d_]+(?:['’/-][^\W\d_]+){0,3}!?")
-_TERMS = deferred(r"/log(?:in|out)|2FA|OAuth2|(?:SHA|AES|RS|HS|UTF)-?\d{1,3}")
+_TERMS = deferred(
+    r"/log(?:in|out)|2FA|OAuth2|(?:SHA|AES|RS|HS|UTF)-?\d{1,3}|\d-digit|show/hide"
+    r"|(?:local|session)Storage|[Hh]ttpOnly|[Ss]ameSite"
+)
 # These have the look of a secret, and may be a weak one unless they describe a thing.
 _PUBLIC_NAMES = deferred(
     r"1Password|Auth0|OAuth|[Aa]rgon2(?:id)?|PBKDF2|[Ee]d25519|[Bb]ase64|sha256|IPv[46]|i18n|E2E"
     r"|PKCE|JWKS|OIDC|SMTP|IdP|end-to-end"
 )
 # Without its last word, "Login works on Safari" would claim more.
+_PLATFORMS = r"(?:Safari|Firefox|Chrome|Android|iOS|macOS|Linux)\b"
+_ON_PLATFORM = deferred(rf" [io]n (?:{_PLATFORMS},? (?:and )?){{0,3}}{_PLATFORMS}\Z")
 _PLATFORM = deferred(
-    r"(?:(?<= [io]n )|(?<= for | and ))(?:Safari|Firefox|Chrome|Android|iOS|macOS|Linux)\b"
+    rf"(?:(?<= [io]n )|(?<= for | and )){_PLATFORMS}"
     r"|(?<=in with )(?:Google|GitHub|GitLab|Microsoft|Facebook|Okta)\b"
 )
 _NAMED_THING = deferred(
@@ -62,12 +67,15 @@ _UNPRONOUNCEABLE = deferred(r"[a-z][A-Z]|[A-Z]{2}[a-z]{2}|[b-df-hj-np-tv-xz]{5}"
 _COUNT = deferred(
     r"(?<!\d )\d{1,3}(?: (?:[a-z]{2,12} )?(?!is|as|was|has|works|expires)[a-z]{2,20}s\b|%)"
     r"|\d{1,3} (?:passed|failed|skipped)|(?<=Error: )[45]\d\d\b"
+    r"|(?<=from )\d\d? to \d{1,3} (?:characters|attempts|tries|minutes|hours|days|rounds)\b"
 )
 _HARMLESS_NUMBER = deferred(
     r"(?:(?<=PR )|(?<=pull request )|(?<=[Pp]ort )|(?<=line )|(?<=issue )|(?=#))"
     r"#?\d{1,5}(?![\w-])"
     r"|(?<!\d )\d{1,3}(?:\.\d{1,3}){0,2}[.,:;)]?(?!\S| \d)"
     r"|\d{4,5} (?:tests|passed|files|lines|rows|tokens|(?:milli)?seconds|ms|bytes|bits)\b"
+    r"|\d{1,3}(?:,\d{3}){1,2} (?:[a-z]{2,12} )?(?:user|account|session|row|request|record)s\b"
+    r"|(?:(?<=permissions to )|(?<=chmod ))0[0-7]{3}\b"
 )
 _CODE = deferred(
     r"(?!(?:19|20)\d\d(?:-\d\d-\d\d)?\Z)\d{4,}(?:-\d+)*|\d{3}(?:-\d{3,})+"
@@ -123,6 +131,7 @@ _PASSWORD_TOPIC = deferred(
     r"[a-z]+s|reset|field|hash|manager|policy|change|check|form|input|length|strength|prompt|flow"
     r"|[a-z]+(?:tion|ment)|login|auth|update|recovery|expiry|storage|page|screen|bug|logic|file"
     r"|did|does|must|may|could|while|then|test|support|history|hint|link|email|visibility|issue"
+    r"|autofill"
 )
 # Common words in a row, where a value would stand and with no grammar to join them.
 _PHRASE = deferred(r"(?:\b(?:is|was|to)|[:,(])[*_ ]{1,5}((?:[a-z]{2,12} ){1,7}[a-z]{2,12})\b")
@@ -200,7 +209,8 @@ def _what_to_keep(text: str, is_warned: bool) -> bytearray:
 
 
 def _is_quoted_secret(piece: re.Match[str], level: int) -> bool:
-    if piece["word"] or REFERENCE.fullmatch(inside := piece[0][1:-1]):
+    inside = piece[0][1:-1]
+    if piece["word"] or REFERENCE.fullmatch(inside) or _TERMS.fullmatch(inside):
         return False
     return level >= Keep.WORDS or any(_is_code(word, level) for word in inside.split())
 
@@ -228,12 +238,19 @@ def _is_public_name(text: str, start: int, end: int) -> bool:
     return bool(_PUBLIC_NAMES.fullmatch(text, start, end) and _NAMED_THING.match(text, end))
 
 
+def _is_platform(text: str, start: int, end: int, level: int) -> bool:
+    """Beside the word "password", a name after "for" or a mere "and" may be its value."""
+    if level < Keep.COMMON_WORDS and _PLATFORM.fullmatch(text, start, end):
+        return True
+    return bool(_ON_PLATFORM.search(text, max(0, start - 40), end))
+
+
 def _is_secret_word(text: str, start: int, end: int, level: int) -> bool:
     word = text[start:end]
     may_be_common = level == Keep.COMMON_WORDS or text.endswith(_BEFORE_COMMON_VALUE, 0, start)
     if not may_be_common and word.isalpha() and is_common(word):
         return False
-    if level < Keep.COMMON_WORDS and _PLATFORM.fullmatch(text, start, end):
+    if _TERMS.fullmatch(word) or _is_platform(text, start, end, level):
         return False
     parts = _JOINT.split(word.removesuffix("!"))
     is_rare = not all(map(is_common, parts))

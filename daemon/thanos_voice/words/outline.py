@@ -27,9 +27,10 @@ _SPARE_LABEL = deferred(
     r"|(?:(?:Step|Todo|Task|Fix|Change) \d{1,2}|\d\.\d(?= —))(?::| —| -) (?=[A-Z][a-z]+ed \S+ \S))"
 )
 _SEVERITY = cue(
-    r"\A(?:\[P\d\]|(?:critical|high|medium|low)(?: severity)?(?::| [—–-]))"
+    r"\A(?:\[(P\d)\]|(critical|high|medium|low)(?: severity)?(?::| [—–-]))"
     r" (?:`[^` ]{1,120}:\d[\d,-]*`(?: and|,| /|:| [—–-])? )*"
 )
+_SEVERITIES = {"critical": 4, "p0": 4, "high": 3, "p1": 3, "medium": 2, "p2": 2}  # Any other is 1.
 _NAMED_MARK = deferred(r"(?<=[a-z] )\?\??(?= (?:button|icon|key|in|mark)\b)")
 _RULE = deferred("`?─+`?")
 _MENU_KEY = deferred(r"\[([A-Z])\](?=[a-z])")
@@ -58,7 +59,7 @@ class Sentence(NamedTuple):
     opens_block: bool
     is_labelled: bool  # It followed "2.", "B)" or "Option 2:", outside any list's own numbering.
     lead_in: str = ""  # The start of `text`, if that came from the line above its list.
-    is_finding: bool = False  # Of a review: it had a label such as "High:".
+    severity: int = 0  # Of a review's finding, by a label such as "High:". The graver, the higher.
     is_part: bool = False  # The end of the sentence before it, which may do without its start.
     is_bold: bool = False
     bold_start: str = ""  # The writer's own summary of a longer sentence.
@@ -82,6 +83,7 @@ def outline(reply: str) -> list[Sentence]:
             prose = prose[option.end() :]
         severity = _SEVERITY.match(prose) if block.bold or block.depth else None
         prose = shown.with_numbers_for_addresses(prose[severity.end() if severity else 0 :])
+        rank = _SEVERITIES.get((severity[1] or severity[2]).lower(), 1) if severity else 0
         worded = with_gaps(commits.without_types(_RULE.sub("", prose)))
         parts = sentences(worded)
         lead_in = lead_ins.get(block.depth, "")
@@ -119,7 +121,7 @@ def outline(reply: str) -> list[Sentence]:
                 is_title = is_labelled and block.role == "paragraph" and part[-1] not in ".?!"
                 role = "heading" if is_title else block.role
                 whole = Sentence(
-                    text, number, role, here, block.depth, opens, is_labelled, start, bool(severity)
+                    text, number, role, here, block.depth, opens, is_labelled, start, rank
                 )
                 whole = whole._replace(is_denied=is_denied(part))
                 bold = _bold_start(block.bold) if opens and block.bold else ""

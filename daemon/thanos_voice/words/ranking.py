@@ -9,7 +9,7 @@ from thanos_voice.words import grammar, traits
 from thanos_voice.words.disowned import disowned
 from thanos_voice.words.outline import Sentence
 from thanos_voice.words.statements import is_eligible
-from thanos_voice.words.superseded import promised, superseded
+from thanos_voice.words.superseded import outranked, promised, superseded
 from thanos_voice.words.traits import Traits
 from thanos_voice.words.wordings import announces_work, opens_list, wordings
 
@@ -82,6 +82,7 @@ class Ranking:
         outdated = set()
         if kind != "failed":
             outdated = superseded(found) | promised(found) | disowned(found)
+        outdated |= outranked(found, outdated)
         hopes = [
             self._scored("", place, traits.content(s.text, s))
             for place, s in enumerate(found)

@@ -10,6 +10,10 @@ from thanos_voice.words.patterns import cue, deferred
 _TRACKED = deferred(
     r"https://github\.com/[\w.-]{1,80}/[\w.-]{1,100}/(pull|issues)/(\d{1,6})(?![\w/#])"
 )
+_OWN_SERVER = deferred(
+    r"\b(running|up|live|listening|serving) (?:at|on) (`?)https?://(?:localhost|127\.0\.0\.1)"
+    r":(\d{2,5})/?\2(?=[.,;]?(?:\s|\Z))"
+)
 _NAMES_TRACKED = cue(r"\b(?:PR|issue|request)\b")
 _TABLE = deferred(r"(?m)^(\|.{1,200})\n\|[-:| ]{3,200}\n((?:\|.*(?:\n|\Z)){1,40})")
 _RECOMMENDED = deferred(r"(?m)^\**Recommended:?\**:? Option ([A-E])\**(?: [—–-] .*|\.? *)$")
@@ -28,8 +32,8 @@ def as_prose(markdown: str) -> str:
 
 
 def with_numbers_for_addresses(prose: str) -> str:
-    """As "Opened issue 78", where the sentence does not name it already."""
-    return _TRACKED.sub(_number, prose)
+    """As "running on port 3000", and "Opened issue 78" where the sentence does not name it."""
+    return _OWN_SERVER.sub(r"\1 on port \3", _TRACKED.sub(_number, prose))
 
 
 def _number(address: re.Match[str]) -> str:

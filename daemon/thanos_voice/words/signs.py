@@ -212,8 +212,9 @@ _ENGLISH = Replacements(
     (r"(?<=\w)@(?=\w)", " at "),
     (r"&&?", " and "),
     (r"(?<= )\+(?= )", "and"),
-    (r"\bC\+\+", "C plus plus"),
+    (r"\bC\+\+", "C plus plus "),
     (r"\b([CF])#", r"\1 sharp"),
+    (r"(?:(?<!\S)|(?<=ASP))\.NET\b", " dot net"),
 )
 # The language of the voice is not known yet, so `sign_names` finds the words later.
 _ELSEWHERE = Replacements(

@@ -49,6 +49,9 @@ _BEFORE_REMOVED = deferred(r"(?i)\b(?:remov|delet|dropp?|revert)\w* \Z")
 _OFF = deferred(
     r"(?i)[:=] ?[\"'{]?(?:false|none|null|nil|no|off|never|disabled?|deny|0|-1)\b|\[\]\Z"
 )
+_BEFORE_SETTING = deferred(r"\b[Ss]et(?:s|ting)? \Z")
+_SETTING = deferred(r"([A-Za-z][\w.-]{2,40})(?:: | ?= ?)((?i:true|false|on|off)|\d{1,3})")
+_VERSION_RANGE = deferred(r"\A\^(?=\d+\.\d[\d.]*\Z)")
 _TIMESTAMP = deferred(r"\d{4}-\d\d-\d\dT[\d:.]{5,15}Z?")
 _TYPES = frozenset("bool boolean int number str string float u8 u32 u64 usize".split())
 _VARIABLE = deferred(r"\A\$(?=[A-Z][A-Z_\d]{2,}\Z)|(?<=\w)/\.\.\.\Z")
@@ -197,6 +200,8 @@ def _inline_code(found: re.Match[str]) -> str:
         is_setting = len(found[1].split()) == 2 and _SIMPLE_CODE.fullmatch(found[1])
         if (not is_setting or found[1].split()[1] in _TYPES) and not _OFF.search(found[1]):
             return declared[1]
+    if _BEFORE_SETTING.search(before) and (setting := _SETTING.fullmatch(found[1])):
+        return f"{setting[1]} to {setting[2]}"
     if files := _FILES_OF_A_TYPE.fullmatch(found[1]):
         return files[1] + " files" * (not found.string.startswith(" file", found.end()))
     if _LOST_WHEN_SAID.match(found[1]):
@@ -204,7 +209,7 @@ def _inline_code(found: re.Match[str]) -> str:
     code = _ARGUMENTS.sub("", _ARGUMENTS.sub("", _STYLE_VARIABLE.sub(r"\1", found[1])))
     if not found[1].endswith((code, "()")) and found.string.startswith(" instead", found.end()):
         return GAP  # Its arguments may be all that differs.
-    code = re.sub(r'\A"([\w -]+)"\Z', r"\1", _VARIABLE.sub("", code))
+    code = re.sub(r'\A"([\w -]+)"\Z', r"\1", _VARIABLE.sub("", _VERSION_RANGE.sub("", code)))
     code = _FILE_BEFORE_NAME.sub("", code).replace(": ", " ")  # It would pass for a label.
     if code.endswith((":", " .", ".*")) or "..." in code:
         return GAP  # It would end the sentence.

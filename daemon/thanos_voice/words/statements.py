@@ -93,6 +93,11 @@ _PROGRESS = cue(
     r"\b(?<!be )(?:progress(?! saved)|fixed|fixing|resolved|improved"
     r"|(?:no|0|zero) (?:errors|fail\w+))\b"
 )
+_NO_PROGRESS = cue(
+    r"(?:n't|\bnot|\bnever|\b(?:none|neither)(?: of (?:the \w+|\w+))?|\bnothing(?: I tried)?)"
+    r" (?:(?:yet|been|fully|has|have|actually|really) ){0,2}(?:fixed|resolved|improved)\b"
+    r"|\bno (?:real )?progress\b"
+)
 _ACTOR = cue(
     r"\A\W*(?:now,? )?(?P<actor>(?:I|we)(?:'ve| have)? )?(?:\w+ly |also |just |now )?(\S+)"
 )
@@ -136,7 +141,7 @@ def claims_success(line: str) -> bool:
 
 def claims_completion(line: str) -> bool:
     """As `claims_success`, but "The log now has the date" tells of one change, not of the end."""
-    return claims_success(line if _OF_EVERYTHING.search(line) else re.sub(r"(?i)\bnow ", "", line))
+    return claims_success(line if _OF_EVERYTHING.search(line) else re.sub(r"(?i)\bnow\b", "", line))
 
 
 def is_question(text: str) -> bool:
@@ -178,7 +183,7 @@ def is_eligible(sentence: Sentence, kind: Kind, *, is_alone: bool = False) -> bo
     if _SIGNPOST.match(text):
         return kind == "done" and names_its_answer(text)
     if kind == "failed":
-        is_upbeat = _PROGRESS.search(text) and not CONTRAST.search(text)
+        is_upbeat = _PROGRESS.search(_NO_PROGRESS.sub("", text)) and not CONTRAST.search(text)
         return not is_upbeat and (is_alone or tells_of_trouble(text))
     return True
 

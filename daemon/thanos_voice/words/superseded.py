@@ -1,4 +1,4 @@
-"""The sentences that the rest of a reply shows to be true no longer, or not yet."""
+"""The sentences that the rest of a reply outdates, postpones or outranks."""
 
 from thanos_voice.words import grammar
 from thanos_voice.words.clauses import qualifies
@@ -35,7 +35,7 @@ def superseded(found: list[Sentence]) -> set[int]:
     is_reported = is_all_fixed = False
     for place in reversed(range(len(found))):
         sentence, text = found[place], found[place].text
-        if sentence.is_finding or _FAULT.match(text):
+        if sentence.severity or _FAULT.match(text):
             if is_all_fixed or not fixed_subjects.isdisjoint(grammar.subjects(text)):
                 places.add(place)
         elif sentence.role == "paragraph" and _INTENT.match(text):
@@ -75,3 +75,9 @@ def promised(found: list[Sentence]) -> set[int]:
         for place in places
         if news[:place].count("order") >= MIN_STEPS and "change" not in news[:place]
     }
+
+
+def outranked(found: list[Sentence], settled: set[int]) -> set[int]:
+    """The places of a review's lesser findings, each of which would pass for its worst."""
+    worst = max((s.severity for at, s in enumerate(found) if at not in settled), default=0)
+    return {place for place, sentence in enumerate(found) if 0 < sentence.severity < worst}
