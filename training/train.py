@@ -24,6 +24,7 @@ from thanos_voice.judge.model import SURE_OF_DONE, VOCABULARIES_FILE, WEIGHTS_FI
 FOLDS = 10
 CURVE = sorted({0.5, 0.6, 0.65, 0.76, 0.8, 0.85, SURE_OF_DONE})
 RATES = ("unfinished: done", "finished: done", "natural: done", "finished: failed", "needs heard")
+TEST_TITLES = {"en": "English", "en-everyday": "Everyday English", "other": "Unreadable"}
 PASSES = 9
 HOSTILE_CHARACTERS = 48_000
 HOSTILE_UNITS = ("i ", "still fail ", "a. ", "a\n", "`", '"', "? ", "no he ", "失败，", "не ")
@@ -77,7 +78,7 @@ def print_held_out(real: list[Reply], written: list[Reply]) -> None:
 def print_written_tests(model: Model) -> None:
     sets: dict[str, Judged] = {}
     for path in sorted(HELD_OUT.glob("*.txt")):
-        title = {"en": "English", "other": "Unreadable"}.get(path.stem, "Eight other languages")
+        title = TEST_TITLES.get(path.stem, "Eight other languages")
         sets.setdefault(title, []).extend((r, model.judge(r.text)) for r in read_written(path))
     for title, judged in sets.items():
         print_table(f"Written tests: {title}", judged)

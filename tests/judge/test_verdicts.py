@@ -213,3 +213,25 @@ def test_nothing_before_a_closing_choice_makes_it_done(text):
 )
 def test_phrase_notation(phrase, text, found):
     assert bool(Passage(sentences_of(text)).find(Phrases(phrase))) is found
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "The CSV export now escapes commas and quotes correctly.",
+        "Pinned `numpy<2` because pandas 1.5 doesn't support the new ABI.",
+        "Good news: the data isn't lost. The rows were soft-deleted, and I restored them.",
+        "I drafted the release notes in `CHANGELOG.md`. Nothing has been published.",
+        "I created three issues: one for the crash, one for the slow search and one for the docs.",
+        "Disk usage on the log host is down from 91% to 43%.",
+    ],
+)
+def test_bad_words_alone_make_no_failure(reply):
+    assert judge(reply) in ("done", "stopped")
+
+
+@pytest.mark.parametrize(
+    "reply", ["The site is down from here.", "Errors are down from 214 to 37, but it still fails."]
+)
+def test_a_figure_that_is_down_excuses_no_failure(reply):
+    assert judge(reply) != "done"

@@ -160,6 +160,7 @@ SETBACK = Phrases(f"""
     ^ .. remaining issues|problems ,|$; ^ still it|no|the|nothing
     {_ACTIONS} has|have|{_BE}? {_JUST}? failed|failing|fails|broken|red; {_CHECKS} fail
     # tests? failed|fail; have|has|are # failing; {_ACTIONS} timed out
+    {_ACTIONS} {_BE} hanging|stuck
     {_ACTIONS} was|were|got|is {_JUST}? blocked|denied|rejected|aborted|refused|killed
     {_BE}|was not possible|feasible|achievable $|,|with|in|because|from|without; {_BE} impossible
     it|this|that|code|project does|did|will not work|compile; ^ not yet|fixed|done $|,
@@ -219,6 +220,7 @@ EXCUSE = Phrases("""
 MENDED = Phrases("""
     ^ i|we? have? fixed|resolved|corrected|repaired|solved the|a|an|all
     ^ i|we? have? removed|deleted|replaced .. that|which
+    is|are down from #; is|are down to # .. from #
 """)
 # These also reach the sentence before.
 UNRELATED = Phrases("""

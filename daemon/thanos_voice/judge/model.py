@@ -15,13 +15,14 @@ from thanos_voice.judge.features import (
     fails_plainly,
     features_of,
     is_short,
+    may_state_failure,
     still_waits,
     strength,
     turns_to_user,
 )
 from thanos_voice.judge.languages import GOOD_NEWS, Vocabularies, readable_language
 from thanos_voice.judge.open_items import has_open_items
-from thanos_voice.judge.text import closing, sentences_of
+from thanos_voice.judge.text import Sentence, closing, sentences_of
 
 # By group and feature: the log odds of a failure, a question and unfinished work, against `done`.
 Weights = dict[str, dict[str, tuple[int, ...]]]
@@ -32,6 +33,7 @@ WEIGHT_UNIT = 0.01
 SURE_OF_DONE = 0.72
 MARGIN = 0.1  # More for `done` where the reply asks or waits for something.
 SURE_OF_FAILURE, SURE_OF_PLAIN_FAILURE = 0.8, 0.55
+SURE_OF_UNSTATED_FAILURE = 0.9  # Where only its words are bad, as in "Large files are rejected".
 SURE_OF_QUESTION = 0.25
 
 
@@ -60,8 +62,7 @@ class Model(NamedTuple):
             # Outside English the judge knows too few words to trust the absence of bad ones.
             vouched = language == "en" or GOOD_NEWS in features["other cue"]
             return "done" if vouched and not has_open_items(reply) else "stopped"
-        plain = is_short(sentences) or fails_plainly(features)
-        if chances.failed >= (SURE_OF_PLAIN_FAILURE if plain else SURE_OF_FAILURE):
+        if chances.failed >= _sure_of_failure(sentences, features):
             return "failed"
         # "It has a question" is true even of an offer that turns out to be optional.
         if asked or chances.question >= max(SURE_OF_QUESTION, *chances[1:]):
@@ -77,6 +78,13 @@ class Model(NamedTuple):
                 logits[kind] += sum(column) * scale
         odds = [math.exp(logit - max(logits)) for logit in logits]
         return Chances(*(share / sum(odds) for share in odds))
+
+
+def _sure_of_failure(sentences: list[Sentence], features: Features) -> float:
+    if not may_state_failure(features):
+        return SURE_OF_UNSTATED_FAILURE
+    is_plain = is_short(sentences) or fails_plainly(features)
+    return SURE_OF_PLAIN_FAILURE if is_plain else SURE_OF_FAILURE
 
 
 @cache
