@@ -179,6 +179,31 @@ def test_a_system_voice_has_to_exist(key, form):
     assert config("set", key, form.format("en-gb+m3")).exit_code == 0
 
 
+@pytest.mark.parametrize(
+    ("written", "typed"), [("Shop", "shop"), ("~/clients/", "~/clients"), ("~/a", "$HOME/a/")]
+)
+def test_a_projects_entry_is_found_however_it_is_spelt(written, typed):
+    config("set", f"projects.packs.{written}", "thanos")
+    config("set", f"projects.packs.{typed}", "plain")
+    assert load_settings().projects.packs == {written: "plain"}
+    assert config("get", f"projects.packs.{typed}").output == "plain\n"
+    config("unset", f"projects.packs.{typed}")
+    assert load_settings().projects.packs == {}
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "told"),
+    [
+        ("projects.voices.shop", "am_onyx", "Write kokoro:am_onyx."),
+        ("projects.voices.shop", "piper:de_DE-thorsten-medium", 'no voice for the language "en"'),
+        ("voice.pack", "~/packs/chef.toml", "config set voice.pack chef`"),
+    ],
+)
+def test_a_voice_or_a_pack_that_would_not_be_used_is_refused_with_its_fix(key, value, told):
+    result = config("set", key, value)
+    assert result.exit_code and told in " ".join(result.output.split())
+
+
 def test_the_listing_has_every_key_reads_back_and_hides_secrets():
     listing = config("get").output
     assert len(listing.splitlines()) == len(KEYS) and parse_settings(listing) == Settings()

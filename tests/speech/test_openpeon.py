@@ -48,7 +48,7 @@ def test_a_sound_pack_hides_no_shipped_one_and_may_itself_be_a_link(home):
     folder = install_pack(place=".openpeon/packs/plain")
     (folder.parent / "linked").symlink_to(folder)
     (folder.parent / "no-manifest").mkdir()
-    assert list(pack_paths()) == ["plain", "thanos", "linked"]
+    assert list(pack_paths()) == ["plain", "thanos", "linked", str(folder)]
     assert not load_pack("plain").sounds and labels("linked") == ["[500]"]
 
 

@@ -1,6 +1,8 @@
 """What is heard with a sound pack, and with a project's own pack or voice."""
 
 import json
+import os
+import shutil
 
 import pytest
 
@@ -9,13 +11,14 @@ from support.home import run_cli, write_settings
 from support.payloads import DONE, FAILED, QUESTION, claude, prompt, stop
 from support.sound_packs import PITCHES, entry, install_pack
 from support.stage import staged, until
-from support.tones import bursts
+from support.tones import bursts, tone
 from thanos_voice.base.errors import UserError
 from thanos_voice.daemon.usable_settings import check_usable
 from thanos_voice.events import EventType, Preferences
 from thanos_voice.ipc import wire
 from thanos_voice.settings.parse import parse_settings
 from thanos_voice.settings.schema import Settings
+from thanos_voice.sound.wav import wav_bytes
 from thanos_voice.speech import sounds
 from thanos_voice.speech.consent import private_voice, template_voice
 from thanos_voice.speech.pack_files import load_pack, user_packs
@@ -141,6 +144,77 @@ async def test_a_category_that_is_absent_or_broken_gets_our_own_templates():
         assert await text_for(stage, prompt(), stop(FAILED)) in own_words("failed")
         (folder / "sounds/500.wav").unlink()
         assert await text_for(stage, prompt(), stop()) == "[500]"
+
+
+async def notices(stage):
+    return [notice["problem"] for notice in (await stage.status())["notices"]]
+
+
+async def test_a_sound_pack_that_is_removed_has_no_reply_read_aloud():
+    folder = install_pack()
+    async with staged(TONES) as stage:
+        shutil.rmtree(folder)
+        for _ in range(2):
+            await stage.ask(wire.Reload())
+            await stage.warm()
+            assert await text_for(stage, prompt(), stop()) in own_words("done")
+        assert sum("sound" in problem for problem in await notices(stage)) == 1
+        install_pack()
+        await stage.ask(wire.Reload())
+        assert await text_for(stage, prompt(), stop()) == "[500]"
+
+
+async def test_status_tells_of_a_pack_only_once_none_of_its_sounds_plays():
+    files = list((install_pack() / "sounds").iterdir())
+    async with staged(TONES) as stage:
+        for broken, is_told in ((["500.wav"], False), ([file.name for file in files], True)):
+            for name in broken:
+                files[0].with_name(name).write_text("version https://git-lfs.github.com/spec/v1")
+            await stage.ask(wire.Reload())
+            await stage.warm()
+            assert ("no sound that plays" in " ".join(await notices(stage))) == is_told
+
+
+@pytest.mark.parametrize("copy", [shutil.copy, os.symlink])
+async def test_a_copy_of_the_sound_for_finished_work_tells_no_request_alone(copy):
+    folder = install_pack({"task.complete": [entry("500")], "input.required": [entry("copy")]})
+    copy(folder / "sounds/500.wav", folder / "sounds/copy.wav")
+    async with staged(TONES) as stage:
+        assert await text_for(stage, stop(QUESTION)) == f"[Copy] {THANOS.phrases.question}"
+
+
+async def test_sounds_that_share_a_label_take_turns():
+    install_pack({"task.complete": [entry(name) | {"label": "Work"} for name in ("500", "800")]})
+    async with staged(TONES) as stage:
+        await stage.warm()
+        heard = [await text_for(stage, prompt(), stop()) for _ in range(6)]
+    assert heard[:2] * 3 == heard and set(heard) == {"[Work]", "[Work 2]"}
+
+
+async def test_a_long_sound_is_cut_only_for_a_failure():
+    folder = install_pack()
+    for pitch in (500, 800):
+        (folder / f"sounds/{pitch}.wav").write_bytes(wav_bytes([tone(9, pitch)]))
+    async with staged(TONES, score=90) as stage:
+        await stage.line_for(stop())
+        await stage.line_for(prompt(), stop(FAILED))
+        assert [round(line[0].seconds) for line in stage.ear.lines] == [9, 3]
+
+
+@pytest.mark.slow
+def test_voices_lists_a_sound_pack_that_has_a_shipped_packs_name():
+    folder = install_pack(place=".openpeon/packs/thanos")
+    run_cli("voices", "--use", str(folder))
+    rows = [line.split()[:2] for line in run_cli("voices").stdout.splitlines()]
+    assert [row for row in rows if str(folder) in row] == [["*", str(folder)]]
+    run_cli("voices", "--use", "thanos")
+    assert str(folder) in run_cli("voices").stdout
+
+
+async def test_status_tells_of_a_projects_voice_that_speaks_another_language():
+    async with staged('[projects.voices]\nshop = "system:de"\nblog = "system:en-gb"') as stage:
+        [problem] = (problem for problem in await notices(stage) if "own voice" in problem)
+    assert problem.startswith("shop ") and 'no voice for the language "en"' in problem
 
 
 async def test_sounds_beyond_the_memory_limit_are_read_when_they_play(monkeypatch):

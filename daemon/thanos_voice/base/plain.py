@@ -25,6 +25,10 @@ def plain(text: str) -> str:
     return " ".join(plain_lines(text).split())
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def shorten(text: str, limit: int) -> str:
     """Keep the start and the end. Cuts fall on spaces, so no half of a secret escapes redaction."""
     if len(text) <= limit:

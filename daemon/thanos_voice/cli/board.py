@@ -13,12 +13,12 @@ from pathlib import Path
 import click
 
 from thanos_voice.base.errors import UserError
-from thanos_voice.base.plain import plain
+from thanos_voice.base.plain import counted, plain
 from thanos_voice.cli import bar_client
 from thanos_voice.cli.listing import Cell, listing
 from thanos_voice.cli.output import json_option, paint, show, show_json, show_success, show_warning
 from thanos_voice.cli.signals import act_by_default, handling
-from thanos_voice.cli.times import clock, counted, parse_duration, span
+from thanos_voice.cli.times import clock, parse_duration, span
 from thanos_voice.ipc import wire
 from thanos_voice.ipc.client import DaemonAbsent, ask, subscribe, tell
 from thanos_voice.ipc.reports import AgentReport, Post, Status, TurnReport, Unattended, Waiter

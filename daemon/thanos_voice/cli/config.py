@@ -52,7 +52,7 @@ def get(key: str | None) -> None:
         for name in listed:
             show(_assignment(name, attrgetter(name)(settings), SECRETS + MAY_HOLD_SECRETS))
         return
-    name, entry = split_name(key or "")
+    name, entry = _split(key or "")
     value = attrgetter(name)(settings)
     if entry is not None:
         if entry not in value:
@@ -73,7 +73,7 @@ def set_(key: str, value: tuple[str, ...]) -> None:
     config set projects.muted ~/scratch 'client-*'
     config set projects.names.acme-api billing
     """
-    name, entry = split_name(key)
+    name, entry = _split(key)
     new = typed_value(name, entry, value)
     before = _current_for_voices(name)
     _check_choice(name, new if entry is None else {entry: new}, before)
@@ -90,7 +90,7 @@ def unset(key: str) -> None:
     faults = survey(read_user_file(paths.config_file()) or "")[1]
     name = canonical(key)
     if all(fault.entry.name != name for fault in faults):
-        name = ".".join(filter(None, split_name(key)))
+        name = ".".join(filter(None, _split(key)))
     before = _current_for_voices(name)
     change_setting(name, None)
     _state_downloads(before)
@@ -118,6 +118,18 @@ def edit() -> None:
                 sys.exit(1)
     _state_downloads(before)
     _apply("The settings are valid")
+
+
+def _split(key: str) -> tuple[str, str | None]:
+    """A project's entry is spelt as the file has it, or the change would miss it."""
+    name, entry = split_name(key)
+    if entry is None or not name.startswith("projects."):
+        return name, entry
+    from thanos_voice.intake.projects import is_same_entry
+
+    listed = attrgetter(name)(_current())
+    alike = (known for known in listed if entry not in listed and is_same_entry(known, entry))
+    return name, next(alike, entry)
 
 
 def _state_downloads(before: Settings | None) -> None:

@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from thanos_voice.base import paths
+from thanos_voice.base.plain import counted
 from thanos_voice.cli.output import show, show_success, show_warning
 from thanos_voice.ipc.client import reload_if_running
 from thanos_voice.settings.edit import change_settings
@@ -35,7 +36,7 @@ def import_(tool: str, file: Path | None, dry_run: bool) -> None:
         change_settings(changes)
     for line in migration.listing():
         show(line)
-    count = f"{len(changes)} setting{'s' * (len(changes) != 1)} in {paths.config_file()}"
+    count = f"{counted(len(changes), 'setting')} in {paths.config_file()}"
     if not changes:
         show("Nothing to change.")
     elif dry_run:

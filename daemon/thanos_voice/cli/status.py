@@ -7,6 +7,7 @@ import click
 
 from thanos_voice import __version__
 from thanos_voice.base.errors import UserError
+from thanos_voice.base.plain import counted
 from thanos_voice.board import reasons
 from thanos_voice.cli.output import (
     json_option,
@@ -16,7 +17,7 @@ from thanos_voice.cli.output import (
     show_table,
     show_warning,
 )
-from thanos_voice.cli.times import clock, counted, relative
+from thanos_voice.cli.times import clock, relative
 from thanos_voice.ipc import wire
 from thanos_voice.ipc.client import ALIGN_VERSIONS, ask
 from thanos_voice.ipc.reports import OUTPUT_OFF, WAS_SPOKEN, ReadinessReport, Record, Status

@@ -4,6 +4,7 @@ import re
 from datetime import UTC, datetime, time, timedelta
 
 from thanos_voice.base.errors import UserError
+from thanos_voice.base.plain import counted
 from thanos_voice.ipc.wire import MAX_MUTE_SECONDS
 from thanos_voice.settings.hours import minute_of_day
 
@@ -49,10 +50,6 @@ def span(seconds: float) -> str:
         if seconds >= size * (1 if unit == "minute" else 2):
             return counted(round(seconds / size), unit)
     return counted(round(seconds), "second")
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def relative(moment: datetime) -> str:

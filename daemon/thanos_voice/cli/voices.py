@@ -83,9 +83,9 @@ def _list(settings: Settings, as_json: bool) -> None:
         described = [{"name": name, "description": text} for name, text in packs.items()]
         show_json({"packs": described, "voices": entries, "devices": devices})
         return
-    current = settings.voice.pack.lower()
-    rows = [("*" * (name == current), name, about) for name, about in packs.items()]
-    if "/" in current:
+    current = settings.voice.pack.lower().removesuffix(".toml")
+    rows = [("*" * (name.lower() == current), name, about) for name, about in packs.items()]
+    if "/" in current and settings.voice.pack not in packs:
         rows.append(("*", settings.voice.pack, "Chosen by its path"))
     show_table(("", "pack", "about"), rows)
     show()
@@ -125,8 +125,8 @@ def _find(settings: Settings, name: str) -> "Choice | str":
     if "/" in name:  # A sound pack's folder.
         return os.path.abspath(os.path.expanduser(name))
     packs = pack_paths()
-    if name.lower() in packs and name.lower() not in ENGINES:
-        return name.lower()
+    if name.lower() not in ENGINES and (pack := name.lower().removesuffix(".toml")) in packs:
+        return pack
     if choice := find_choice(name, settings):
         return choice
     known = [

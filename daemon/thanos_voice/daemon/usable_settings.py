@@ -8,12 +8,13 @@ from thanos_voice.base.errors import UserError
 from thanos_voice.events import Preferences
 from thanos_voice.intake.projects import expanded
 from thanos_voice.settings.schema import Settings
-from thanos_voice.settings.voice import ENGINES
+from thanos_voice.settings.voice import ENGINES, is_local
 from thanos_voice.speech.consent import template_voice
 from thanos_voice.speech.pack_files import LoadedPack, load_pack, packs_by_setting
 from thanos_voice.speech.project_voices import split_voice, voice_key
 from thanos_voice.speech.sounds import unplayable
 from thanos_voice.voices.catalogue import build_engine
+from thanos_voice.voices.choice import Choice, check_language, find_choice
 from thanos_voice.voices.voice import STAND_IN
 
 
@@ -48,10 +49,15 @@ def _new_project_voices(wanted: Settings, current: Settings) -> list[str]:
 
 def _check_project_voices(values: Iterable[str], wanted: Settings, *, may_download: bool) -> None:
     for value in values:
+        meant = find_choice(value, wanted) if may_download and ":" not in value else None
+        if meant and meant.voice:
+            raise UserError(f"{meant.voice} needs its engine.", f"Write {':'.join(meant)}.")
         engine, name = split_voice(value)
         if name and (key := voice_key(engine)):
             own = build_engine(engine, wanted.having(key, name))
             own.check_settings(wanted, may_download=may_download)
+            if may_download and is_local(engine):
+                check_language(Choice(engine, name), wanted)
 
 
 def _check_engines(

@@ -207,6 +207,12 @@ def expanded(entry: str) -> str:
     return os.path.expandvars(os.path.expanduser(entry))
 
 
+def is_same_entry(one: str, other: str) -> bool:
+    """As "Shop" and "shop" are, and "~/clients" and "~/clients/"."""
+    ours, theirs = ({f if "/" in f else f.casefold() for f in _forms(e)} for e in (one, other))
+    return not ours.isdisjoint(theirs)
+
+
 def _closest_first(table: dict[str, str]) -> list[tuple[str, str]]:
     pairs = [(form, value) for entry, value in table.items() for form in _forms(entry)]
     return sorted(pairs, key=lambda pair: ("*" in pair[0], -len(pair[0])))

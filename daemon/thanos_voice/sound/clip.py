@@ -1,6 +1,9 @@
+from array import array
+
 import msgspec
 
 SAMPLE_BYTES = 2
+FADE_SECONDS = 0.3
 
 
 class Clip(msgspec.Struct, frozen=True):
@@ -16,3 +19,14 @@ class Clip(msgspec.Struct, frozen=True):
 
 def silence(seconds: float, rate: int) -> Clip:
     return Clip(bytes(round(seconds * rate) * SAMPLE_BYTES), rate)
+
+
+def faded_at(clip: Clip, seconds: float) -> Clip:
+    """A shorter clip stays as it is."""
+    if clip.seconds < seconds:
+        return clip
+    samples = array("h", clip.pcm)[: round(seconds * clip.rate)]
+    length = round(FADE_SECONDS * clip.rate)
+    for from_end in range(1, length):
+        samples[-from_end] = samples[-from_end] * from_end // length
+    return Clip(samples.tobytes(), clip.rate)

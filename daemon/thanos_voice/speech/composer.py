@@ -39,6 +39,7 @@ from thanos_voice.words.topics import topic_of
 
 # Of `llm.deadline_seconds`. By then the template is over, and the cause is worth more than wording.
 FAILURE_SHARE_OF_DEADLINE = 0.5
+FAILURE_SOUND_SECONDS = 3  # Of a sound pack's, so that the cause comes soon.
 
 
 class Composer:
@@ -209,11 +210,11 @@ class Composer:
         lead = self.lead(name, preferences, phrase.voice)
         if not template.sound:
             return [*lead, Piece(phrase)]
-        file = self._phrasebook.pack_for(preferences).file_of(template)
+        sound = _sound_piece(self._phrasebook.pack_for(preferences), template, kind)
         # Alone, the sound for a death would pass for an agent that can go on.
         if (isinstance(template, Sound) and template.is_ambiguous) or kind == "died":
-            return [*lead, SoundPiece(file, template.label), Piece(phrase)]
-        return [*lead, SoundPiece(file, template.label, stand_in=phrase)]
+            return [*lead, sound, Piece(phrase)]
+        return [*lead, replace(sound, stand_in=phrase)]
 
     def _fresh(self, event: Event, kind: Kind, tier: Tier) -> Fresh:
         voice = self.fresh_voice(event.preferences, tier, kind)
@@ -261,8 +262,14 @@ class Composer:
             else Piece(self._phrasebook.name(*part, language), mark, is_name=True)
             for part, mark in parts
         ]
-        opening = [SoundPiece(loaded.file_of(sound), sound.label)] if sound else []
+        opening = [_sound_piece(loaded, sound, line.news[0].kind)] if sound else []
         return Script([*opening, *words], template=sound)
+
+
+def _sound_piece(loaded: LoadedPack, template: Template, kind: Kind) -> SoundPiece:
+    is_cut = isinstance(template, Sound) and kind in ("failed", "died")
+    seconds = FAILURE_SOUND_SECONDS if is_cut else math.inf
+    return SoundPiece(loaded.file_of(template), template.label, max_seconds=seconds)
 
 
 def _is_summary(line: Line) -> bool:

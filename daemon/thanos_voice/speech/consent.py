@@ -12,6 +12,7 @@ from thanos_voice.news import Kind
 from thanos_voice.settings.schema import Settings
 from thanos_voice.settings.voice import is_local
 from thanos_voice.speech.project_voices import split_voice
+from thanos_voice.voices.choice import language_fault
 from thanos_voice.voices.engine import Engine
 from thanos_voice.voices.voice import STAND_IN, Voice
 from thanos_voice.words.language import is_english
@@ -71,7 +72,8 @@ def project_voice_faults(
         voice = template_voice(settings, Preferences(voice_entry=entry), "low")
         fault: UserError | None
         try:
-            fault = engine_named(split_voice(value)[0]).missing(voice)
+            engine = engine_named(split_voice(value)[0])
+            fault = engine.missing(voice) or language_fault(engine, voice)
         except UserError as mistyped:
             fault = mistyped
         if fault:

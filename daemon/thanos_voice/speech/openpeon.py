@@ -5,11 +5,15 @@ sound, since published packs have such faults. What the format requires and we n
 `display_name`, may be absent.
 """
 
+import contextlib
 import itertools
 import json
 import os
 import re
 import sys
+import zlib
+from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -80,7 +84,7 @@ class SoundPack(NamedTuple):
 
 
 def read_pack(folder: Path) -> SoundPack:
-    """Opens no sound file. Raises UserError."""
+    """Decodes no sound. Raises UserError."""
     root = os.path.realpath(folder)
     manifest = _read_manifest(root)
     _check_size(root)
@@ -109,13 +113,35 @@ def read_pack(folder: Path) -> SoundPack:
 
 def _sounds(paths: dict[str, dict[str, str]], root: str) -> dict[str, tuple[Sound, ...]]:
     sounds: dict[str, tuple[Sound, ...]] = {}
-    taken: set[str] = set()
+    content = _contents({path for listed in paths.values() for path in listed}, root)
+    taken: set[object] = set()
     for alike in _MEANINGS:
         for category in filter(paths.get, alike):
-            listed = paths[category].items()
-            sounds[category] = tuple(Sound(text, p, (), root, p in taken) for p, text in listed)
-        taken.update(*(paths.get(category, ()) for category in alike))
+            sounds[category] = tuple(
+                Sound(label, path, (), root, content[path] in taken)
+                for path, label in _numbered(paths[category])
+            )
+        taken.update(content[path] for category in alike for path in paths.get(category, ()))
     return sounds
+
+
+def _contents(paths: set[str], root: str) -> dict[str, object]:
+    """A value for each, which a copy or a link shares. Only files of equal size are read."""
+    sizes = {path: os.path.getsize(path) for path in paths}
+    counts = Counter(sizes.values())
+    contents: dict[str, object] = {path: path for path in paths}
+    for path in (path for path in paths if counts[sizes[path]] > 1):
+        with contextlib.suppress(OSError, ValueError):  # It will not play, so it passes for none.
+            contents[path] = zlib.crc32(read_sound(path, root))
+    return contents
+
+
+def _numbered(labels: dict[str, str]) -> Iterator[tuple[str, str]]:
+    """The order of lines and taste know a sound by its label, so no two may share one."""
+    seen: Counter[str] = Counter()
+    for path, label in labels.items():
+        seen[label] += 1
+        yield path, f"{label} {seen[label]}" if label and seen[label] > 1 else label
 
 
 def read_sound(path: str, root: str) -> bytes:

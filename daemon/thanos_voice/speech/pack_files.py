@@ -53,13 +53,15 @@ def sound_pack_folders() -> list[Path]:
 
 
 def pack_paths() -> dict[str, Path]:
-    """By name: a TOML file, or a sound pack's folder."""
+    """A TOML file or a sound pack's folder, by what `voice.pack` would call it."""
     found = [*sorted(SHIPPED.glob("*.toml")), *sorted(user_packs().glob("*.[tT][oO][mM][lL]"))]
     known = {path.stem.lower(): path for path in found}
     for place in sound_pack_folders():
         for folder in sorted(place.glob("*")) if os.access(place, os.R_OK) else ():
             if os.path.lexists(folder / openpeon.MANIFEST):
-                known.setdefault(folder.name.lower(), folder)
+                first = known.setdefault(folder.name.lower(), folder)
+                if first in found:  # A TOML pack has its name, so it goes by its path.
+                    known[str(folder)] = folder
     return {name: path for name, path in known.items() if name == plain(name) and name[0] != "."}
 
 
@@ -79,6 +81,12 @@ def packs_by_setting(settings: Settings) -> dict[str, str]:
 
 def load_pack(name: str, setting: str = "voice.pack") -> LoadedPack:
     """`name` is a sound pack's folder if it holds a slash. Raises UserError."""
+    if "/" in name and name.lower().endswith(".toml"):
+        choose = shlex.join((plain(setting), plain(Path(name).stem)))
+        raise UserError(
+            "A TOML pack is chosen by its name, not by its path.",
+            f"Keep it in {user_packs()}, and run `thanos-voice config set {choose}`.",
+        )
     if "/" in name:
         return _load_sound_pack(paths.config_dir() / os.path.expanduser(name.replace("\0", "")))
     known = pack_paths()
@@ -91,6 +99,13 @@ def load_pack(name: str, setting: str = "voice.pack") -> LoadedPack:
             f"There are {', '.join(known)}, and your own go in {user_packs()}.",
         )
     return _load_toml(path) if path.suffix.lower() == ".toml" else _load_sound_pack(path)
+
+
+def has_no_sound(name: str) -> UserError:
+    return UserError(
+        f"{plain(name)} has no sound that plays, so our own words are spoken.",
+        "Install it again, then run `thanos-voice reload`.",
+    )
 
 
 def _in_claudes_profile(name: str) -> str | None:

@@ -13,7 +13,7 @@ from thanos_voice.speech.consent import in_english, private_voice, project_voice
 from thanos_voice.speech.merging import AGENTS, AND_MORE, MAX_OTHER_NAMES
 from thanos_voice.speech.names import Name
 from thanos_voice.speech.openpeon import CATEGORIES, RATE_LIMIT
-from thanos_voice.speech.pack_files import LoadedPack, load_pack, packs_by_setting
+from thanos_voice.speech.pack_files import LoadedPack, has_no_sound, load_pack, packs_by_setting
 from thanos_voice.speech.sounds import SoundFile, Sounds
 from thanos_voice.speech.translator import Translator
 from thanos_voice.voices.synthesizer import Synthesizer
@@ -92,6 +92,12 @@ class Phrasebook:
         yield from self._notices
         for fault in project_voice_faults(self._settings, self._synthesizer.engine_named):
             yield Notice("voice", fault.problem, fault.fix)
+        in_use = set(self._files_in_use())
+        for name, loaded in () if self._notices else self._packs.items():
+            files = in_use.intersection(loaded.sound_files())
+            if loaded.sounds and files and all(map(self.sounds.problem, files)):
+                silent = has_no_sound(name)
+                yield Notice("templates", silent.problem, silent.fix)
         # A sound pack is not the user's own work, so only `doctor` tells what it has to go without.
         own = (file for file in self._files_in_use() if not file.root)
         if problem := next(filter(None, map(self.sounds.problem, own)), None):
@@ -99,7 +105,11 @@ class Phrasebook:
             yield Notice("templates", problem, fix)
 
     def _load_usual(self, name: str) -> None:
-        if name == self.pack_name:
+        if name == self.pack_name and self._usual.sounds:
+            # Another program may remove a sound pack, and our own words are still there.
+            lack = "The sound pack cannot be read, so words stand in for any sound that is gone."
+            self._usual = self._load(name, lack) or self._usual
+        elif name == self.pack_name:
             usual = self._load(name, "The templates cannot be used, so lines are fresh.")
             self._usual = usual or LoadedPack(UNUSABLE)
         # A mistyped name must not have replies read aloud in every tier.

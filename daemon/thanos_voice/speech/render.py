@@ -9,7 +9,7 @@ import trio
 from thanos_voice.events import Event
 from thanos_voice.llm.prompt import Brief
 from thanos_voice.news import LineSource, Words
-from thanos_voice.sound.clip import Clip, silence
+from thanos_voice.sound.clip import Clip, faded_at, silence
 from thanos_voice.sound.player import NoSound
 from thanos_voice.speech.composer import Composer
 from thanos_voice.speech.script import Fresh, Piece, Script, SoundPiece
@@ -127,7 +127,7 @@ class Renderer:
 
     async def _send_sound(self, piece: SoundPiece, stream: "_Stream") -> None:
         if clip := await self._composer.sounds.clip(piece.file):
-            await stream.send(clip)
+            await stream.send(faded_at(clip, piece.max_seconds))
             stream.pause = PAUSE_SECONDS[""]
             return
         instead = [Piece(piece.stand_in)] if piece.stand_in else []

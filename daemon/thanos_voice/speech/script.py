@@ -27,6 +27,7 @@ class SoundPiece(Struct, frozen=True):
     file: SoundFile
     text: str  # For the history.
     stand_in: Phrase | None = None  # Said if the file cannot be played.
+    max_seconds: float = math.inf
 
 
 class Fresh(Struct, frozen=True):

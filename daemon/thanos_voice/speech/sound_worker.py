@@ -1,14 +1,13 @@
 """The process that decodes and levels packs' sound files. A damaged Ogg can crash the decoder."""
 
 import os
-from array import array
 from pathlib import Path
 from typing import NamedTuple
 
 from thanos_voice.base.errors import UserError
 from thanos_voice.base.storage import read_bounded
 from thanos_voice.base.worker_child import Send
-from thanos_voice.sound.clip import Clip
+from thanos_voice.sound.clip import Clip, faded_at
 from thanos_voice.sound.decode import decode_audio, within_rates
 from thanos_voice.speech.openpeon import read_sound
 from thanos_voice.voices.polish import polish
@@ -16,7 +15,6 @@ from thanos_voice.voices.polish import polish
 MAX_FILE_BYTES = 16 << 20
 MAX_SECONDS = 20
 OPENPEON_SECONDS = 10  # The format sets no length, so a longer sound is cut, not refused.
-FADE_SECONDS = 0.3
 # A line plays at the rate of its first clip, so a lower one would dull the words that follow.
 LOWEST_RATE, HIGHEST_RATE = 22_050, 48_000  # samples a second
 
@@ -40,11 +38,4 @@ def _decoded(path: str, root: str) -> Clip:
     if not root:
         return decode_audio(read_bounded(Path(path), MAX_FILE_BYTES), MAX_SECONDS)
     clip = decode_audio(read_sound(path, root), OPENPEON_SECONDS, cut=True)
-    return _faded(clip) if clip.seconds >= OPENPEON_SECONDS else clip
-
-
-def _faded(clip: Clip) -> Clip:
-    samples, length = array("h", clip.pcm), round(FADE_SECONDS * clip.rate)
-    for from_end in range(1, length):
-        samples[-from_end] = samples[-from_end] * from_end // length
-    return Clip(samples.tobytes(), clip.rate)
+    return faded_at(clip, OPENPEON_SECONDS)

@@ -8,6 +8,7 @@ from thanos_voice.settings.keys import Keys
 from thanos_voice.settings.schema import Settings
 from thanos_voice.settings.voice import ENGINES
 from thanos_voice.voices.catalogue import build_engine
+from thanos_voice.voices.engine import Engine
 from thanos_voice.voices.voice import Voice
 
 
@@ -67,10 +68,16 @@ def with_choice(choice: Choice, settings: Settings, keys: Keys) -> Settings:
 def check_language(choice: Choice, settings: Settings) -> None:
     """Raises UserError if the engine would pass that voice over, for `voice.language`."""
     voice = Voice(engines=(), language=settings.voice.language, chosen=choice)
-    used = build_engine(choice.engine, settings).voice_name(voice)
-    if choice.voice and used and choice.voice.lower() not in used.lower():
-        raise UserError(
-            f'{plain(choice.voice)[:60]} is no voice for the language "{voice.language}".',
-            "Choose one from `thanos-voice voices --all`, or first run "
-            "`thanos-voice config set voice.language CODE`.",
-        )
+    if fault := language_fault(build_engine(choice.engine, settings), voice):
+        raise fault
+
+
+def language_fault(engine: Engine, voice: Voice) -> UserError | None:
+    chosen, used = voice.chosen_for(engine.name), engine.voice_name(voice)
+    if not used or chosen.lower().partition(".")[0] in used.lower():  # It may be a file's name.
+        return None
+    return UserError(
+        f'{plain(chosen)[:60]} is no voice for the language "{voice.language}".',
+        "Choose one from `thanos-voice voices --all`, or first run "
+        "`thanos-voice config set voice.language CODE`.",
+    )

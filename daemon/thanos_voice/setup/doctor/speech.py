@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from thanos_voice.base.errors import UserError
-from thanos_voice.base.plain import plain
+from thanos_voice.base.plain import counted, plain
 from thanos_voice.ipc.reports import Status
 from thanos_voice.settings.keys import load_keys
 from thanos_voice.settings.schema import Settings
@@ -11,7 +11,7 @@ from thanos_voice.settings.voice import is_local
 from thanos_voice.setup.findings import Finding, failure
 from thanos_voice.speech.consent import project_voice_faults
 from thanos_voice.speech.openpeon import CATEGORIES
-from thanos_voice.speech.pack_files import load_pack, packs_by_setting
+from thanos_voice.speech.pack_files import has_no_sound, load_pack, packs_by_setting
 from thanos_voice.speech.sounds import unplayable
 from thanos_voice.voices.catalogue import build_engine, list_voices
 from thanos_voice.voices.voice import Voice
@@ -72,11 +72,9 @@ def _check_packs(settings: Settings, status: Status | None) -> Iterator[Finding]
             yield Finding("pack", "warning", f"{len(faults)} sounds in all cannot be played.")
         count = len(loaded.sound_files()) - len(broken)
         if loaded.sounds and not count:
-            problem = f"{plain(name)} has no sound that plays, so our own words are spoken."
-            yield Finding(
-                "pack", "failed", problem, "Install it again, then run `thanos-voice reload`."
-            )
+            if (silent := has_no_sound(name)).problem not in told:
+                yield failure("pack", silent)
         elif loaded.sounds:
             spoken = [kind for kind in TEMPLATE_KINDS if CATEGORIES.get(kind) not in loaded.sounds]
-            detail = f"{plain(name)}: {count} sounds, and our own words for {', '.join(spoken)}"
-            yield Finding("pack", "ok", detail)
+            detail = f"{counted(count, 'sound')}, and our own words for {', '.join(spoken)}"
+            yield Finding("pack", "ok", f"{plain(name)}: {detail}")
