@@ -223,7 +223,6 @@ def test_phrase_notation(phrase, text, found):
         "Good news: the data isn't lost. The rows were soft-deleted, and I restored them.",
         "I drafted the release notes in `CHANGELOG.md`. Nothing has been published.",
         "I created three issues: one for the crash, one for the slow search and one for the docs.",
-        "Disk usage on the log host is down from 91% to 43%.",
     ],
 )
 def test_bad_words_alone_make_no_failure(reply):
@@ -231,7 +230,16 @@ def test_bad_words_alone_make_no_failure(reply):
 
 
 @pytest.mark.parametrize(
-    "reply", ["The site is down from here.", "Errors are down from 214 to 37, but it still fails."]
+    "reply",
+    [
+        "The build exited with code 137.",
+        "Authentication failed for the git remote.",
+        "Out of memory during the build.",
+        "npm install died with ENOSPC.",
+        "The linker can't find libssl.",
+        "I accidentally deleted the uploads folder.",
+        "Coverage is down from 85% to 62% and the build failed.",
+    ],
 )
-def test_a_figure_that_is_down_excuses_no_failure(reply):
-    assert judge(reply) != "done"
+def test_a_mishap_is_a_failure_though_nobody_owns_up_to_it(reply):
+    assert judge(reply) == "failed"

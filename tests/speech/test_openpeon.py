@@ -52,6 +52,12 @@ def test_a_sound_pack_hides_no_shipped_one_and_may_itself_be_a_link(home):
     assert not load_pack("plain").sounds and labels("linked") == ["[500]"]
 
 
+def test_no_two_sounds_of_a_category_share_a_label():
+    given = {"500": "Work", "800": "Work", "1100": "Work 2"}
+    install_pack({DONE: [entry(name) | {"label": label} for name, label in given.items()]})
+    assert len(set(labels())) == 3
+
+
 def test_a_folder_that_macos_protects_is_not_touched(monkeypatch):
     folder = install_pack(place="Downloads/tones")
     monkeypatch.setattr(system, "NAME", "darwin")

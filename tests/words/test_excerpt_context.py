@@ -517,6 +517,7 @@ def test_a_fix_that_is_denied_can_be_the_fact_of_a_failure(reply):
             "goes away.",
         ),
         ("I rebuilt the image with `--no-cache --pull x` and two workers.", "image and two"),
+        ("The app is up at http://localhost:3000 and the API at http://localhost:81.", "the API."),
     ],
 )
 def test_a_phrase_stays_if_the_rest_would_mean_something_else(reply, claim):
@@ -526,3 +527,21 @@ def test_a_phrase_stays_if_the_rest_would_mean_something_else(reply, claim):
 def test_a_new_state_is_no_claim_to_have_finished_wherever_its_now_stands():
     reply = "The footer sticks to the bottom on short pages now."
     assert excerpt(reply, "stopped") == reply
+
+
+@pytest.mark.parametrize("graver", ["None.", "No issues found."])
+def test_an_empty_grade_of_a_review_hides_no_finding(graver):
+    finding = "Any user can delete another user's orders."
+    assert excerpt(f"- **Critical:** {graver}\n- **High:** {finding}") == finding
+
+
+@pytest.mark.parametrize(
+    ("news", "rest"),
+    [
+        ("Fixed the race in the upload queue and added two tests", "Two of them fail without it."),
+        ("The export now works", "The only real problem was a missing index."),
+        ("The config is correct", "A real issue would show up as a 500 in the logs."),
+    ],
+)
+def test_what_only_sounds_like_bad_news_does_not_displace_the_news(news, rest):
+    assert excerpt(f"{news}. {rest}").startswith(news)

@@ -56,6 +56,8 @@ def test_no_word_of_a_secret_is_spoken_or_sent(case):
         ("Switched password hashing from bcrypt to Argon2id.", ""),
         ("I stored the password in Bitwarden.", "I stored the password."),
         ("Login now works with `hunter2`.", "Login now works."),
+        ("Fixed the failing login test in `AuthService`.", "Fixed the failing login test."),
+        ("Set `doorCode=482` in the config.", ""),
         ("Das Passwort wurde nicht geändert.", ""),
     ],
 )
@@ -86,6 +88,7 @@ def test_a_sentence_that_lost_a_word_is_whole_and_true_or_is_not_said(reply, lin
         "Moved the session token from `localStorage` to an `HttpOnly` cookie.",
         "There are 1,284 active users who haven't logged in for 90 days.",
         "Set the key file's permissions to 0600.",
+        "Enabled authentication on Grafana and Prometheus.",
         "Pinned `pytest` and opened PR 1334 with the new code.",
     ],
 )

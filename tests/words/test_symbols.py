@@ -139,6 +139,7 @@ def test_no_sign_that_is_struck_through_is_said_like_the_plain_one():
             "Bumped `lodash` from `^4.17.15` to `^4.17.21`.",
             "Bumped lodash from 4.17.15 to 4.17.21.",
         ),
+        ("Pinned react from `^18.2.0` to `18.2.0`.", "Pinned react to 18.2.0."),
         ("Set `DEBUG=False` in the settings.", "Set DEBUG to False in the settings."),
         ("Set `maxRetries: 5` in the client.", "Set max retries to 5 in the client."),
         ("The server is running at http://localhost:5173/.", "The server is running on port 5173."),

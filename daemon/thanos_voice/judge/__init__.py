@@ -10,3 +10,10 @@ def judge(reply: str) -> Verdict:
     from thanos_voice.judge.model import shipped  # The daemon starts without it.
 
     return shipped().judge(reply)
+
+
+def sounds_like_failure(line: str) -> bool:
+    """Whether a listener may take it for one, for which bad words are enough."""
+    from thanos_voice.judge.model import shipped
+
+    return shipped().judge(line, words_suffice=True) == "failed"

@@ -160,7 +160,6 @@ SETBACK = Phrases(f"""
     ^ .. remaining issues|problems ,|$; ^ still it|no|the|nothing
     {_ACTIONS} has|have|{_BE}? {_JUST}? failed|failing|fails|broken|red; {_CHECKS} fail
     # tests? failed|fail; have|has|are # failing; {_ACTIONS} timed out
-    {_ACTIONS} {_BE} hanging|stuck
     {_ACTIONS} was|were|got|is {_JUST}? blocked|denied|rejected|aborted|refused|killed
     {_BE}|was not possible|feasible|achievable $|,|with|in|because|from|without; {_BE} impossible
     it|this|that|code|project does|did|will not work|compile; ^ not yet|fixed|done $|,
@@ -220,7 +219,6 @@ EXCUSE = Phrases("""
 MENDED = Phrases("""
     ^ i|we? have? fixed|resolved|corrected|repaired|solved the|a|an|all
     ^ i|we? have? removed|deleted|replaced .. that|which
-    is|are down from #; is|are down to # .. from #
 """)
 # These also reach the sentence before.
 UNRELATED = Phrases("""
@@ -267,3 +265,9 @@ GOOD_NEWS = Phrases("""
 # Single words, whatever their sentence makes of them. A reply with none has little to hide.
 BAD_WORD = Phrases(f"{_WENT_WRONG}|{_GOES_WRONG}|{_IS_WRONG}|{_UNDONE}|{_FAILS}|{_TROUBLE}")
 TURN = Phrases("but|however|yet|though|although|despite|except|still|unfortunately|tried|attempted")
+
+# No feature of the model. With one of these, `failed` needs no more than its usual chance.
+MISHAP = Phrases("""
+    failed|died|crashed|aborted $|,|with|for|on|during|because; exited with code|status #
+    i accidentally; cannot find; ^ out of memory|disk; is|are hanging|stuck
+""")

@@ -57,10 +57,10 @@ def fails_plainly(features: Features) -> bool:
     return _has_cue(features, "not achieved first", "not achieved last")
 
 
-def may_state_failure(features: Features) -> bool:
+def may_state_failure(sentences: list[Sentence], features: Features) -> bool:
     """Whether it has a phrase for one, or a "but". Other languages have no cues to tell by."""
     stated = _has_cue(features, "not achieved", "setback", "host error", "turn")
-    return stated or "cue" not in features
+    return stated or "cue" not in features or bool(_stated(Passage(sentences), outcome.MISHAP))
 
 
 def _has_cue(features: Features, *names: str) -> bool:

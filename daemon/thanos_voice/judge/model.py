@@ -22,7 +22,7 @@ from thanos_voice.judge.features import (
 )
 from thanos_voice.judge.languages import GOOD_NEWS, Vocabularies, readable_language
 from thanos_voice.judge.open_items import has_open_items
-from thanos_voice.judge.text import Sentence, closing, sentences_of
+from thanos_voice.judge.text import closing, sentences_of
 
 # By group and feature: the log odds of a failure, a question and unfinished work, against `done`.
 Weights = dict[str, dict[str, tuple[int, ...]]]
@@ -48,7 +48,9 @@ class Model(NamedTuple):
     weights: Weights
     vocabularies: Vocabularies
 
-    def judge(self, reply: str, sure_of_done: float = SURE_OF_DONE) -> Verdict:
+    def judge(
+        self, reply: str, sure_of_done: float = SURE_OF_DONE, *, words_suffice: bool = False
+    ) -> Verdict:
         sentences = sentences_of(reply)
         if not sentences:
             return "done"
@@ -62,8 +64,11 @@ class Model(NamedTuple):
             # Outside English the judge knows too few words to trust the absence of bad ones.
             vouched = language == "en" or GOOD_NEWS in features["other cue"]
             return "done" if vouched and not has_open_items(reply) else "stopped"
-        if chances.failed >= _sure_of_failure(sentences, features):
-            return "failed"
+        plain = is_short(sentences) or fails_plainly(features)
+        if chances.failed >= (SURE_OF_PLAIN_FAILURE if plain else SURE_OF_FAILURE):
+            is_sure = words_suffice or chances.failed >= SURE_OF_UNSTATED_FAILURE
+            if is_sure or may_state_failure(sentences, features):
+                return "failed"
         # "It has a question" is true even of an offer that turns out to be optional.
         if asked or chances.question >= max(SURE_OF_QUESTION, *chances[1:]):
             return "question"
@@ -78,13 +83,6 @@ class Model(NamedTuple):
                 logits[kind] += sum(column) * scale
         odds = [math.exp(logit - max(logits)) for logit in logits]
         return Chances(*(share / sum(odds) for share in odds))
-
-
-def _sure_of_failure(sentences: list[Sentence], features: Features) -> float:
-    if not may_state_failure(features):
-        return SURE_OF_UNSTATED_FAILURE
-    is_plain = is_short(sentences) or fails_plainly(features)
-    return SURE_OF_PLAIN_FAILURE if is_plain else SURE_OF_FAILURE
 
 
 @cache

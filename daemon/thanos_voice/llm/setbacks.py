@@ -1,6 +1,6 @@
 """Whether the bad news in a model's line about finished work is the agent's own."""
 
-from thanos_voice.judge import judge
+from thanos_voice.judge import sounds_like_failure
 from thanos_voice.words.clauses import CONTRAST, qualifies
 from thanos_voice.words.excerpt import claims_success
 from thanos_voice.words.patterns import cue, deferred
@@ -23,7 +23,7 @@ _STEM = deferred(r"\b(?!does|work|that|this|have|been|still|with|yet)(?:un)?([a-
 
 def invents_a_failure(line: str, reply: str) -> bool:
     """A caveat or a finding sounds like a failure in one line, as in "but not yet committed"."""
-    if judge(line) != "failed":
+    if not sounds_like_failure(line):
         return False
     opening, *caveats = CONTRAST.split(line, maxsplit=1)
     setback = caveats[0] if caveats and not _faults(opening) else line

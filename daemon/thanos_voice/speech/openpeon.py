@@ -138,10 +138,13 @@ def _contents(paths: set[str], root: str) -> dict[str, object]:
 
 def _numbered(labels: dict[str, str]) -> Iterator[tuple[str, str]]:
     """The order of lines and taste know a sound by its label, so no two may share one."""
-    seen: Counter[str] = Counter()
-    for path, label in labels.items():
-        seen[label] += 1
-        yield path, f"{label} {seen[label]}" if label and seen[label] > 1 else label
+    taken: set[str] = set()
+    for path, given in labels.items():
+        label, number = given, 1
+        while label and label in taken:
+            label = f"{given} {(number := number + 1)}"
+        taken.add(label)
+        yield path, label
 
 
 def read_sound(path: str, root: str) -> bytes:

@@ -24,9 +24,13 @@ _PRAISE = cue(r"\b(?:(?:is|are|looks?) (?:solid|good|fine|correct|sound)|works?(
 _FAULT = cue(r"\b(?:needs? (?:work|fixing|attention)|the failure is|(?:is|are) (?:broken|missing))")
 _OBJECTION = cue(
     r"(?:there(?:'s| is) |I (?:found|see) )?(?:an?|one|the (?:one|only))"
-    r" (?:real|serious|blocking|major) (?:problem|issue|bug|concern)\b"
+    r" (?:real|serious|blocking|major) (?:problem|issue|bug|concern)(?::| —| is\b| remains)"
 )
-_SOME_FAIL = cue(r"(?!none|neither)\w+ of (?:them|these|those) (?:still |now |currently )?fails?\b")
+# A test of a fix is meant to fail without it.
+_SOME_FAIL = cue(
+    r"(?:\d+|one|two|three|four|five|some|several) of (?:them|these|those) (?:still |currently )?"
+    r"fails?\b(?!.*\b(?:without|before|old|unfixed|expected|intended|purpose|instead|if|when)\b)"
+)
 _NOT_COMMITTED = cue(r"\bI (?:did|could|have)(?: not|n't) commit|\b(?:rejected|refused) it\b")
 
 

@@ -58,7 +58,7 @@ _LIKELY_WORDS = r"""
     |protected[ ](?:with|by)|keystore|(?:the|your|my)[ ]key[ ](?:is|was)|basic[ ]auth
     |(?:add|create)[_-]?user|user[_-]?(?:add|mod)|session[ ](?:cookie|id)|cookie[ ]value|sudo
     |auth(?=[ ]?=)|authentication[ ](?:failed|succeeded)|(?:get|got)[ ]in[ ](?:with|using)
-    |(?:require[ds]?|needs?|enabled?|turned[ ]on)[ ]auth(?:entication)?
+    |auth(?:entication)?(?=[^\n]{0,60}[ ]set[ ]it[ ]to[ ])
     |(?:test|demo|new|admin|default|seeded)[ ](?:account|user)s?|anmeld\w*|angemeldet|einloggen
     |inloggen|inici\w{1,3}[ ]sesi[oó]n|логин\w*|войти|войдите
 """

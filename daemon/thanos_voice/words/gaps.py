@@ -42,8 +42,9 @@ _NEEDS_ITS_PHRASE = deferred(
 )
 _PREDICATE = deferred(r"(?i)(?:\b(?:is|are|was|were|be|been)|'s)(?: (?:now|also|still|\w+ly))* \Z")
 _SPARE_SECRET = deferred(_SPARE.format(WITHHELD, "|, then "))
-# In "with A and a guard", the phrase goes on after the gap.
-_SPARE_GAP = deferred(_SPARE.format(GAP, r"|[,:] | (?:on|to|in|with|and(?! (?:no|an?|two|\d+) )) "))
+_SPARE_GAP = deferred(_SPARE.format(GAP, r"|[,:] | (?:on|to|in|with|and) "))
+# As in "with A and a guard", and "at A and the API at B".
+_GOES_ON = deferred(rf" with {_HOLE} and (?:no|an?|two|\d+) | at {_HOLE},? and the \w+ at ")
 _IDENTIFIES = deferred(
     r"(?<! at )(?<! in )(?<!with )(?<! the )"
     rf"\b([Cc]ommit|job|(?<=CI )run|[Cc]ommitted|(?:[Ff]orce )?[Pp]ushed|session|PR|issue) {_HOLE}"
@@ -71,8 +72,9 @@ _REVERTED = deferred(rf"(?<=\b[Rr]everted) {GAP}(?= and |\.\Z)")
 _RUN_OF_HOLES = deferred(rf"{_HOLE}(?:\W{{0,3}}{_HOLE})*")
 # What was taken for a secret may be a place: "It works in A" does not say that it works.
 _HOLDS_IN_A_PLACE = deferred(
-    r"(?i)\b(?:(?:work|pass|fail|succeed|crash|break)(?:e?s|e?d|ing)?|broken|live|up|done|complete"
-    r"|required|allowed|enabled|turned|switched|off)\b"
+    r"(?i)\b(?:(?:work|pass|fail|succeed|crash|break)(?:e?s|e?d|ing)?|broken|live|is up|done"
+    r"|complete|required|allowed|off)(?: (?:\w+ly|again|fine|now))?\Z"
+    r"|\b(?:enabled|turned|switched o(?:n|ff))\b"
 )
 
 
@@ -146,6 +148,8 @@ def _without_secret(found: re.Match[str]) -> str:
 def _is_needed(phrase: re.Match[str]) -> bool:
     start = phrase.string[: phrase.start()]
     if phrase[0].startswith(" to") and re.search(r" (?:from|points?) ", start):
+        return True
+    if _GOES_ON.match(phrase.string, phrase.start()):
         return True
     if phrase[0].startswith(" for") and REFUSAL.search(start):
         return True

@@ -43,10 +43,9 @@ _SENTENCE_END = deferred(r"[.!?](?<!\d.)(?=[*_\"”)]{0,3}\s)|\d\d[.!?](?=\s)|[�
 _ROW = deferred(r"(?m)^[ \t]{0,12}(?:[-*+•|>]|\d{1,2}[.)])[ |-].*(?:\n{1,2}|\Z)")
 _ITEM_NUMBER = deferred(r"(?m)^[ \t>#]{0,12}(\d{1,2})[.)] ")
 _WORD = deferred(r"[^\W\d_]+(?:['’/-][^\W\d_]+){0,3}!?")
-_TERMS = deferred(
-    r"/log(?:in|out)|2FA|OAuth2|(?:SHA|AES|RS|HS|UTF)-?\d{1,3}|\d-digit|show/hide"
-    r"|(?:local|session)Storage|[Hh]ttpOnly|[Ss]ameSite"
-)
+_TERMS = deferred(r"/log(?:in|out)|2FA|OAuth2|(?:SHA|AES|RS|HS|UTF)-?\d{1,3}|\d-digit")
+# These stay even in a code span, or where a value would stand.
+_WEB_TERMS = deferred(r"show/hide|(?:local|session)Storage|[Hh]ttpOnly|[Ss]ameSite")
 # These have the look of a secret, and may be a weak one unless they describe a thing.
 _PUBLIC_NAMES = deferred(
     r"1Password|Auth0|OAuth|[Aa]rgon2(?:id)?|PBKDF2|[Ee]d25519|[Bb]ase64|sha256|IPv[46]|i18n|E2E"
@@ -210,7 +209,7 @@ def _what_to_keep(text: str, is_warned: bool) -> bytearray:
 
 def _is_quoted_secret(piece: re.Match[str], level: int) -> bool:
     inside = piece[0][1:-1]
-    if piece["word"] or REFERENCE.fullmatch(inside) or _TERMS.fullmatch(inside):
+    if piece["word"] or REFERENCE.fullmatch(inside) or _WEB_TERMS.fullmatch(inside):
         return False
     return level >= Keep.WORDS or any(_is_code(word, level) for word in inside.split())
 
@@ -250,7 +249,7 @@ def _is_secret_word(text: str, start: int, end: int, level: int) -> bool:
     may_be_common = level == Keep.COMMON_WORDS or text.endswith(_BEFORE_COMMON_VALUE, 0, start)
     if not may_be_common and word.isalpha() and is_common(word):
         return False
-    if _TERMS.fullmatch(word) or _is_platform(text, start, end, level):
+    if _WEB_TERMS.fullmatch(word) or _is_platform(text, start, end, level):
         return False
     parts = _JOINT.split(word.removesuffix("!"))
     is_rare = not all(map(is_common, parts))

@@ -33,7 +33,8 @@ def as_prose(markdown: str) -> str:
 
 def with_numbers_for_addresses(prose: str) -> str:
     """As "running on port 3000", and "Opened issue 78" where the sentence does not name it."""
-    return _OWN_SERVER.sub(r"\1 on port \3", _TRACKED.sub(_number, prose))
+    prose = _TRACKED.sub(_number, prose)
+    return _OWN_SERVER.sub(r"\1 on port \3", prose) if prose.count("://") == 1 else prose
 
 
 def _number(address: re.Match[str]) -> str:

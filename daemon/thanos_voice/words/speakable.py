@@ -49,9 +49,12 @@ _BEFORE_REMOVED = deferred(r"(?i)\b(?:remov|delet|dropp?|revert)\w* \Z")
 _OFF = deferred(
     r"(?i)[:=] ?[\"'{]?(?:false|none|null|nil|no|off|never|disabled?|deny|0|-1)\b|\[\]\Z"
 )
-_BEFORE_SETTING = deferred(r"\b[Ss]et(?:s|ting)? \Z")
-_SETTING = deferred(r"([A-Za-z][\w.-]{2,40})(?:: | ?= ?)((?i:true|false|on|off)|\d{1,3})")
-_VERSION_RANGE = deferred(r"\A\^(?=\d+\.\d[\d.]*\Z)")
+_BEFORE_SETTING = deferred(r"(?<!test )(?<![Tt]he )\b[Ss]et(?:s|ting)? \Z")
+_SETTING = deferred(  # The number of a code may be a secret.
+    r"(?i)(?!.*(?:code|pin|key|pass|secret).*\d\Z)"
+    r"([a-z][\w.-]{2,40})(?:: | ?= ?)(true|false|on|off|\d{1,3})"
+)
+_VERSION_RANGE = deferred(r"\^\d+\.\d[\d.]*\Z")
 _TIMESTAMP = deferred(r"\d{4}-\d\d-\d\dT[\d:.]{5,15}Z?")
 _TYPES = frozenset("bool boolean int number str string float u8 u32 u64 usize".split())
 _VARIABLE = deferred(r"\A\$(?=[A-Z][A-Z_\d]{2,}\Z)|(?<=\w)/\.\.\.\Z")
@@ -209,7 +212,10 @@ def _inline_code(found: re.Match[str]) -> str:
     code = _ARGUMENTS.sub("", _ARGUMENTS.sub("", _STYLE_VARIABLE.sub(r"\1", found[1])))
     if not found[1].endswith((code, "()")) and found.string.startswith(" instead", found.end()):
         return GAP  # Its arguments may be all that differs.
-    code = re.sub(r'\A"([\w -]+)"\Z', r"\1", _VARIABLE.sub("", _VERSION_RANGE.sub("", code)))
+    code = re.sub(r'\A"([\w -]+)"\Z', r"\1", _VARIABLE.sub("", code))
+    is_bump = _VERSION_RANGE.match(code) and before.endswith((" from ", " to "))
+    if is_bump and found.string.count(code[1:]) == 1:
+        code = code[1:]  # But in "from `^1.2` to `1.2`", the sign is the news.
     code = _FILE_BEFORE_NAME.sub("", code).replace(": ", " ")  # It would pass for a label.
     if code.endswith((":", " .", ".*")) or "..." in code:
         return GAP  # It would end the sentence.

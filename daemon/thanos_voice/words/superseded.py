@@ -22,6 +22,7 @@ _FIXED = cue(
     r"(?:I(?:'ve| have)? (?:now |also )?)?(?:fixed|resolved|addressed|corrected)(?![\w-])"
     r"(?P<everything>[.!]| (?:it|this|that|them|these|both|all|the (?:issue|problem|bug)s?)\b)?"
 )
+_NO_FINDING = cue(r"(?:none|nothing|n/a|no (?:\w+ )?(?:issues|findings|problems))(?: \w+)?\W*\Z")
 _BEFORE = cue(r"(?:before|previously|old behaviou?r)(?: (?:the|this) (?:change|fix))?(?::|\Z)")
 _AFTER = cue(r"(?:after|now|new behaviou?r)(?: (?:the|this) (?:change|fix))?(?::|\Z)")
 _PROMISE = cue(r"now\b.{0,80}\b(?:will|won't|should)\b")
@@ -78,6 +79,11 @@ def promised(found: list[Sentence]) -> set[int]:
 
 
 def outranked(found: list[Sentence], settled: set[int]) -> set[int]:
-    """The places of a review's lesser findings, each of which would pass for its worst."""
-    worst = max((s.severity for at, s in enumerate(found) if at not in settled), default=0)
-    return {place for place, sentence in enumerate(found) if 0 < sentence.severity < worst}
+    """The places of a review's lesser and empty findings, which would pass for its worst."""
+    ranks = {
+        place: 0 if _NO_FINDING.match(sentence.text) else sentence.severity
+        for place, sentence in enumerate(found)
+        if sentence.severity and place not in settled and not _FIXED.match(sentence.text)
+    }
+    worst = max(ranks.values(), default=0)
+    return {place for place, rank in ranks.items() if rank < worst}
