@@ -485,6 +485,10 @@ def test_a_review_is_told_by_its_gravest_finding(labels, step):
             "Wrote 24 unit tests for the pricing module. Two of them fail.",
             "Wrote 24 unit tests for the pricing module. Two of them fail.",
         ),
+        (
+            "I added a unique constraint. The migration will fail until the duplicates are merged.",
+            "The migration will fail until the duplicates are merged.",
+        ),
     ],
 )
 def test_good_news_is_not_said_without_the_bad_news_that_follows(reply, line):
@@ -545,3 +549,8 @@ def test_an_empty_grade_of_a_review_hides_no_finding(graver):
 )
 def test_what_only_sounds_like_bad_news_does_not_displace_the_news(news, rest):
     assert excerpt(f"{news}. {rest}").startswith(news)
+
+
+def test_a_statement_that_its_writer_corrects_is_not_said_alone():
+    reply = "I said that the backups were running. That was wrong: the last one was on March 3."
+    assert not excerpt(reply, "stopped").endswith("running.")

@@ -31,6 +31,7 @@ _SOME_FAIL = cue(
     r"(?:\d+|one|two|three|four|five|some|several) of (?:them|these|those) (?:still |currently )?"
     r"fails?\b(?!.*\b(?:without|before|old|unfixed|expected|intended|purpose|instead|if|when)\b)"
 )
+_WILL_FAIL = cue(r"\bwill (?:fail|break|crash)\b.*\buntil\b")
 _NOT_COMMITTED = cue(r"\bI (?:did|could|have)(?: not|n't) commit|\b(?:rejected|refused) it\b")
 
 
@@ -79,7 +80,7 @@ def caveat_of(found: list[Sentence], choice: Choice) -> Sentence | None:
     is_beside = later and later[0].block == found[choice.place].block
     if is_beside and _PRAISE.search(choice.line) and _FAULT.search(later[0].text):
         return later[0]
-    if is_beside and _SOME_FAIL.match(later[0].text):
+    if is_beside and (_SOME_FAIL.match(later[0].text) or _WILL_FAIL.search(later[0].text)):
         return later[0]
     objections = (s for s in later if _OBJECTION.match(s.text))
     if _PRAISE.search(choice.line) and (objection := next(objections, None)):
