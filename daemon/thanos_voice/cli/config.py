@@ -128,8 +128,9 @@ def _split(key: str) -> tuple[str, str | None]:
     from thanos_voice.intake.projects import is_same_entry
 
     listed = attrgetter(name)(_current())
-    alike = (known for known in listed if entry not in listed and is_same_entry(known, entry))
-    return name, next(alike, entry)
+    if entry in listed:
+        return name, entry
+    return name, next((known for known in listed if is_same_entry(known, entry)), entry)
 
 
 def _state_downloads(before: Settings | None) -> None:

@@ -101,7 +101,7 @@ def load_pack(name: str, setting: str = "voice.pack") -> LoadedPack:
     return _load_toml(path) if path.suffix.lower() == ".toml" else _load_sound_pack(path)
 
 
-def has_no_sound(name: str) -> UserError:
+def no_sound_error(name: str) -> UserError:
     return UserError(
         f"{plain(name)} has no sound that plays, so our own words are spoken.",
         "Install it again, then run `thanos-voice reload`.",

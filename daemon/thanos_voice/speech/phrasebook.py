@@ -13,7 +13,7 @@ from thanos_voice.speech.consent import in_english, private_voice, project_voice
 from thanos_voice.speech.merging import AGENTS, AND_MORE, MAX_OTHER_NAMES
 from thanos_voice.speech.names import Name
 from thanos_voice.speech.openpeon import CATEGORIES, RATE_LIMIT
-from thanos_voice.speech.pack_files import LoadedPack, has_no_sound, load_pack, packs_by_setting
+from thanos_voice.speech.pack_files import LoadedPack, load_pack, no_sound_error, packs_by_setting
 from thanos_voice.speech.sounds import SoundFile, Sounds
 from thanos_voice.speech.translator import Translator
 from thanos_voice.voices.synthesizer import Synthesizer
@@ -92,17 +92,21 @@ class Phrasebook:
         yield from self._notices
         for fault in project_voice_faults(self._settings, self._synthesizer.engine_named):
             yield Notice("voice", fault.problem, fault.fix)
-        in_use = set(self._files_in_use())
-        for name, loaded in () if self._notices else self._packs.items():
-            files = in_use.intersection(loaded.sound_files())
-            if loaded.sounds and files and all(map(self.sounds.problem, files)):
-                silent = has_no_sound(name)
-                yield Notice("templates", silent.problem, silent.fix)
+        in_use = list(self._files_in_use())
+        if not self._notices:  # A pack that cannot be read has been told of above.
+            yield from self._silent_packs(set(in_use))
         # A sound pack is not the user's own work, so only `doctor` tells what it has to go without.
-        own = (file for file in self._files_in_use() if not file.root)
+        own = (file for file in in_use if not file.root)
         if problem := next(filter(None, map(self.sounds.problem, own)), None):
             fix = "Mend the file or the pack; words are spoken meanwhile."
             yield Notice("templates", problem, fix)
+
+    def _silent_packs(self, in_use: set[SoundFile]) -> Iterator[Notice]:
+        for name, loaded in self._packs.items():
+            files = in_use.intersection(loaded.sound_files() if loaded.sounds else ())
+            if files and all(map(self.sounds.problem, files)):
+                error = no_sound_error(name)
+                yield Notice("templates", error.problem, error.fix)
 
     def _load_usual(self, name: str) -> None:
         if name == self.pack_name and self._usual.sounds:

@@ -55,7 +55,7 @@ _PUBLIC_NAMES = deferred(
 _PLATFORMS = r"(?:Safari|Firefox|Chrome|Android|iOS|macOS|Linux)\b"
 _ON_PLATFORM = deferred(rf" [io]n (?:{_PLATFORMS},? (?:and )?){{0,3}}{_PLATFORMS}\Z")
 _PLATFORM = deferred(
-    rf"(?:(?<= [io]n )|(?<= for | and )){_PLATFORMS}"
+    rf"(?<= for | and ){_PLATFORMS}"
     r"|(?<=in with )(?:Google|GitHub|GitLab|Microsoft|Facebook|Okta)\b"
 )
 _NAMED_THING = deferred(

@@ -11,7 +11,7 @@ from thanos_voice.settings.voice import is_local
 from thanos_voice.setup.findings import Finding, failure
 from thanos_voice.speech.consent import project_voice_faults
 from thanos_voice.speech.openpeon import CATEGORIES
-from thanos_voice.speech.pack_files import has_no_sound, load_pack, packs_by_setting
+from thanos_voice.speech.pack_files import load_pack, no_sound_error, packs_by_setting
 from thanos_voice.speech.sounds import unplayable
 from thanos_voice.voices.catalogue import build_engine, list_voices
 from thanos_voice.voices.voice import Voice
@@ -72,7 +72,7 @@ def _check_packs(settings: Settings, status: Status | None) -> Iterator[Finding]
             yield Finding("pack", "warning", f"{len(faults)} sounds in all cannot be played.")
         count = len(loaded.sound_files()) - len(broken)
         if loaded.sounds and not count:
-            if (silent := has_no_sound(name)).problem not in told:
+            if (silent := no_sound_error(name)).problem not in told:
                 yield failure("pack", silent)
         elif loaded.sounds:
             spoken = [kind for kind in TEMPLATE_KINDS if CATEGORIES.get(kind) not in loaded.sounds]
