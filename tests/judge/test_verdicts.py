@@ -271,6 +271,12 @@ def test_a_mishap_is_a_failure_though_nobody_owns_up_to_it(reply):
         "Reduced the bundle, and coverage is down to 60%.",
         "Errors are down from 214 to 37, but it still fails.",
         "The site is down from here.",
+        "Fixed the mocks. The failures were down to 3.",
+        "Fixed the mocks. The failures were down from 12 to 3.",
+        "Fixed the types. Errors are now down to 3.",
+        "Fixed the mocks. Down to 3 failures.",
+        "I fixed the imports and got the failing suite down to 3 errors.",
+        "I fixed the imports. That brings the failures down to 3.",
     ],
 )
 def test_a_deed_does_not_outweigh_the_trouble_after_it(reply):
@@ -282,6 +288,10 @@ def test_a_deed_does_not_outweigh_the_trouble_after_it(reply):
     [
         "I ran the autofixer across `src/`. Lint errors are down from 214 to 0.",
         "I added an index on the orders. p95 latency is down to 120 ms from 800 ms.",
+        "I added the cache. Latency was down to 120 ms.",
+        "I added the cache. Build times were down by 40%.",
+        "Fixed the types. Errors were down from 14 to 0.",
+        "I refactored the module down to 2 error classes. All tests pass.",
     ],
 )
 def test_a_figure_that_should_fall_leaves_the_work_done(reply):

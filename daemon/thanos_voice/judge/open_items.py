@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from thanos_voice.judge.text import without_code
+from thanos_voice.judge.text import FIGURE_IS_DOWN, without_code
 from thanos_voice.words.marks import CROSSES, STATUS_TAG, STOPS, WAITS, with_marks_as_words
 from thanos_voice.words.patterns import cue, deferred, text_before
 
@@ -28,10 +28,10 @@ _STATUS_TITLE = cue(
     r"|implemented|published|passed)\W*"
 )
 _OPEN_CELL = cue(rf"{_MARK}|🔴|\A\W*{_STATE}\b")
-# "We're down to 3 failing tests" and "Accuracy is down by 20%", but not "Latency is down to 9 ms".
-_IS_DOWN = cue(
-    r"(?:\bis|\bare|['’]s|['’]re) down (?:from|to|by) [$~]?(?!0(?!\.?\d))\d"
-    r"(?![^.\n]{0,12}\bto 0(?!\.?\d))"
+_TO_ZERO = cue(r" (?:to|from [^.\n]{1,13}\bto) [$~]?0(?!\.?\d)")
+_FAULTS_ARE_LEFT = cue(
+    r"\b(?:errors|failures) down (?:from \d+ )?to [1-9]"
+    r"|\bdown (?:from \d+ )?to [1-9]\d* (?:\w+ )?(?:errors|failures|failing)\b"
 )
 _BETTER_WHEN_DOWN = cue(
     r"\b(?:latency|times?|duration|size|usage|use|memory|bundle|costs?|error rate)"
@@ -41,14 +41,21 @@ _BETTER_WHEN_DOWN = cue(
 
 def has_open_items(reply: str) -> bool:
     text = without_code(reply)
-    falls = _IS_DOWN.finditer(text) if " down " in text else ()
-    if not all(_BETTER_WHEN_DOWN.search(text_before(fall, 50)) for fall in falls):
+    if "down " in text.lower() and _falls_short(text):
         return True
     if text.isascii() and not any(sign in text for sign in ("[", ":", "|", "FAIL")):
         return False
     lines = [line[:MAX_LINE_CHARACTERS] for line in text.splitlines()]
     return any(map(_is_open, filter(None, lines))) or any(
         map(_OPEN_CELL.search, _status_cells(lines))
+    )
+
+
+def _falls_short(text: str) -> bool:
+    """As in "down to 3 failing tests" and "Accuracy is down by 20%", but not of a latency."""
+    return bool(_FAULTS_ARE_LEFT.search(text)) or not all(
+        _TO_ZERO.match(text, fall.end()) or _BETTER_WHEN_DOWN.search(text_before(fall, 50))
+        for fall in FIGURE_IS_DOWN.finditer(text)
     )
 
 

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from thanos_voice.words.patterns import deferred
+from thanos_voice.words.patterns import cue, deferred
 
 RAW_CHARACTERS = 8000  # From each end, before code blocks go.
 HEAD_CHARACTERS, TAIL_CHARACTERS = 400, 800
@@ -47,7 +47,9 @@ _UNABLE = deferred(
     r"\b(?:c(?:an|ould) not|unable to|not (?:(?:been|be|yet) )?(?:able|managed?) to)\b"
 )
 # "Latency is down to 120 ms" tells of no outage.
-_FIGURE_IS_DOWN = deferred(r"(?<=is |re )down(?= (?:from|to|by) [$~]?\d)")
+FIGURE_IS_DOWN = cue(
+    r"((?:\b(?:is|are|was|were)|['’]s|['’]re)(?: now)? )down(?= (?:from|to|by) [$~]?\d)"
+)
 _WORD = deferred(r"[^\W_]+(?:[-./][^\W_]+)*|[,;:—–(，、；：（]| - |[✅❌]")
 _SPELLED_OUT = (
     ("can't", "can not"),
@@ -112,7 +114,8 @@ def _prose(reply: str) -> str:
     text = _FAILED_ROW.sub(r"but the \1 failed.", _OPENING_APOLOGY.sub(r"\1. ", text))
     for short, long in _SPELLED_OUT:
         text = text.replace(short, long)
-    text = _FIGURE_IS_DOWN.sub("reduced", text)
+    if " down " in text:
+        text = FIGURE_IS_DOWN.sub(r"\1reduced", text)
     return _UNABLE.sub("cannot", text.replace("\n* ", "\n- ").replace("*", ""))
 
 
