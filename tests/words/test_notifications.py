@@ -2,6 +2,7 @@ import pytest
 
 from thanos_voice.events import Event, EventType
 from thanos_voice.words.excerpt import summary
+from thanos_voice.words.length import MAX_WORDS, count_words
 from thanos_voice.words.speakable import speakable
 
 
@@ -49,6 +50,35 @@ def test_stars_are_no_emphasis():
 def test_a_long_text_keeps_its_news_and_tells_of_its_warning(news, fact):
     line = said(f"{news} WARNING: 3 files could not be read.")
     assert fact in line and "warning" in line.lower()
+    assert count_words(line) <= MAX_WORDS
+
+
+LOG = "Backup done\nCopied 340 files in 12 minutes from the main server to the cold store"
+
+
+@pytest.mark.parametrize(
+    ("last", "word"),
+    [
+        ("Error: 3 files could not be read", "error"),
+        ("[ERROR] 3 files could not be read", "error"),
+        ("[WARN] 3 files could not be read", "warn"),
+        ("fatal: could not push the index", "fatal: could not"),
+        ("Errors: 3", "error"),
+        ("warning: the disk is slow\nerror: 3 files could not be read", "error"),
+    ],
+)
+def test_a_logs_trouble_is_told_beside_its_news(last, word):
+    line = said(f"{LOG}\n{last}")
+    assert word in line.lower() and count_words(line) <= MAX_WORDS
+
+
+@pytest.mark.parametrize("last", ["Errors: 0", "No errors: all is well", "[INFO] Finished"])
+def test_a_clean_log_tells_of_no_trouble(last):
+    assert "There was" not in said(f"{LOG}\n{last}")
+
+
+def test_a_logs_line_is_not_joined_to_the_one_above():
+    assert said("Copied files\nrsync error: no room") == "Copied files. rsync error: no room"
 
 
 @pytest.mark.parametrize("text", ["The new password is <marigold>", "Rotated to marigold*42!"])

@@ -6,7 +6,7 @@ from thanos_voice.words.caveats import with_context
 from thanos_voice.words.leads import in_place_of_question, leads, with_leads
 from thanos_voice.words.length import MAX_WORDS, count_words
 from thanos_voice.words.letter_case import capitalised
-from thanos_voice.words.notifications import as_stated, loses_a_warning
+from thanos_voice.words.notifications import as_stated, trouble_left_out, with_log_lines_apart
 from thanos_voice.words.option_labels import with_option_named
 from thanos_voice.words.options import lacks_options
 from thanos_voice.words.outline import outline
@@ -27,7 +27,6 @@ GOOD_QUESTION_WORTH = 0.5
 MIN_WORTH = 0.2
 # A second sentence has to earn the time that it takes.
 PAIR_COST = 0.05
-WAS_WARNED = "There was a warning."
 
 _CHANGES = frozenset({"change", "commit", "state", "passive"})
 _COUNTS = deferred(r"(?i)\b(?:both|two|three|four|five)\b")
@@ -36,7 +35,7 @@ _COUNTS = deferred(r"(?i)\b(?:both|two|three|four|five)\b")
 def summary(event: Event, kind: Kind) -> str:
     """An excerpt that also knows what the prompt gives away, as in "What is the password?"."""
     if event.type is EventType.NOTIFIED:
-        return _notification(event.detail, kind)
+        return _notification(with_log_lines_apart(event.detail), kind)
     line = excerpt(redact_turn(event.prompt, event.reply)[1] or event.detail, kind)
     if event.is_about_plan:
         return with_plans_title(line, event.header)
@@ -47,8 +46,15 @@ def _notification(text: str, kind: Kind) -> str:
     stated = as_stated(text)
     if count_words(stated) <= MAX_WORDS:
         return stated
-    line = excerpt(text, kind) or abridge(sentences(stated)[0], MAX_WORDS)[0]
-    return f"{line} {WAS_WARNED}".strip() if loses_a_warning(line, stated) else line
+
+    def within(limit: int) -> str:
+        return excerpt(text, kind, limit) or abridge(sentences(stated)[0], limit)[0]
+
+    line = within(MAX_WORDS)
+    if trouble := trouble_left_out(line, stated, kind):
+        line = within(MAX_WORDS - count_words(trouble))
+        return f"{line} {trouble_left_out(line, stated, kind)}".strip()
+    return line
 
 
 def excerpt(reply: str, kind: Kind = "done", limit: int = MAX_WORDS) -> str:

@@ -1,5 +1,6 @@
 """The text of `notify`, which a script wrote to be heard as it is."""
 
+from thanos_voice.news import Kind
 from thanos_voice.words.patterns import Replacements, cue
 from thanos_voice.words.prose import SHORT_CHARACTERS
 from thanos_voice.words.reading import passages
@@ -12,7 +13,18 @@ _NO_MARKUP = Replacements(
     (r"(?<!\S)\*\.([a-z]{1,5})(?!\.?\w)(?: files\b)?", r"\1 files"),
     (r"(?<=\w)\*(?=\w)", r"\\*"),
 )
-_WARNING = cue(r"(?:\A|[.!] )warn(?:ing)?:(?! (?:0|none)\b)")
+_LEVEL = r"(?i:warn(?:ing)?s?|errors?|fatal)"
+# Markdown would join such a line to the one above it.
+_LOG_LINES_APART = Replacements(
+    (rf"(?m)^[ \t]{{0,12}}\[({_LEVEL})\]:? ", r"\1: "),
+    (rf"\n[ \t]{{0,12}}(?=(?:[\w-]{{1,30}} )?{_LEVEL}: )", "\n\n"),
+)
+_WARNING = cue(r"(?:\A|[.!] )warn(?:ing)?s?:(?! (?:0|none)\b)")
+_ERROR = cue(r"(?:\A|[.!] )(?:errors?|fatal(?: error)?):(?! (?:0|none)\b)")
+
+
+def with_log_lines_apart(text: str) -> str:
+    return _LOG_LINES_APART.apply(text)
 
 
 def as_stated(text: str) -> str:
@@ -25,5 +37,8 @@ def as_stated(text: str) -> str:
     return " ".join(passages("", safe)) if REDACTED in safe else speakable(safe)
 
 
-def loses_a_warning(line: str, stated: str) -> bool:
-    return bool(_WARNING.search(stated)) and not _WARNING.search(line)
+def trouble_left_out(line: str, stated: str, kind: Kind) -> str:
+    """A sentence that tells of the worst of it, or ""."""
+    if _ERROR.search(stated):
+        return "" if kind == "failed" or _ERROR.search(line) else "There was an error."
+    return "There was a warning." if _WARNING.search(stated) and not _WARNING.search(line) else ""
