@@ -93,6 +93,33 @@ def test_a_requests_banner_takes_a_new_name(dunst):
         expect_banners(dunst, ("client", ASKS[1]))
 
 
+def test_a_requests_banner_takes_the_name_that_a_second_agent_brings(dunst):
+    with Daemon(ALWAYS, dunst.environment) as daemon:
+        daemon.send(question())
+        expect_banners(dunst, ASKS)
+        daemon.send(prompt("Go on", "shop") | {"session_id": "second"})
+        expect_banners(dunst, ("shop 1", ASKS[1]))
+
+
+def test_an_unheard_requests_banner_comes_back_after_a_mute_with_no_sound(dunst):
+    with Daemon(env=dunst.environment) as daemon:
+        daemon.send(question())
+        expect_banners(dunst, ASKS)
+        run_cli("mute")
+        expect_banners(dunst)
+        run_cli("unmute")
+        expect_banners(dunst, ASKS)
+
+
+def test_after_a_restart_a_request_is_in_the_past_tense(dunst):
+    with Daemon(ALWAYS, dunst.environment) as daemon:
+        daemon.send(permission())
+        assert eventually(dunst.showing)[0].body.startswith("Needs your permission")
+    expect_banners(dunst)
+    with Daemon(ALWAYS, dunst.environment):
+        assert eventually(dunst.showing)[0].body.startswith("Asked for permission")
+
+
 def test_a_spoken_requests_banner_comes_back_after_a_mute_and_a_results_does_not(dunst, room):
     with Daemon(ALWAYS, dunst.environment) as daemon:
         daemon.send(question())
@@ -175,6 +202,18 @@ def test_a_flood_leaves_the_most_urgent_on_the_screen(dunst):
         assert "shop" in [banner.title for banner in dunst.showing()]
 
 
+def test_a_request_that_had_no_room_gets_its_banner_once_there_is(dunst):
+    with Daemon(ALWAYS, dunst.environment) as daemon:
+        daemon.send(question())
+        expect_banners(dunst, ASKS)
+        others = [f"site{number}" for number in range(MAX_BANNERS)]
+        for project in others:
+            daemon.send(question(project))
+        expect_banners(dunst, *((project, ASKS[1]) for project in others))
+        daemon.send(prompt("Postgres", others.pop()))
+        expect_banners(dunst, ASKS, *((project, ASKS[1]) for project in others))
+
+
 def test_banners_that_have_expired_leave_room_for_others():
     with Dunst(expiry="1") as dunst, Daemon(ALWAYS, dunst.environment) as daemon:
         for number in range(MAX_BANNERS):
@@ -239,6 +278,16 @@ def test_a_click_that_leads_nowhere_says_why(dunst):
             in run_cli("go", "--agent", banner_key(("claude-code", "in-shop"))).stderr
         )
         assert "left the board" in run_cli("go", "--agent", "0123").stderr
+
+
+def test_why_a_click_led_nowhere_leaves_a_screen_that_locks():
+    with Desk() as desk, Dunst(desk) as dunst, Daemon(ALWAYS, dunst.environment) as daemon:
+        daemon.send(question(), remote=True)
+        expect_banners(dunst, ASKS)
+        dunst.click()
+        eventually(lambda: "Cannot go there" in [banner.title for banner in dunst.showing()])
+        desk.lock()
+        expect_banners(dunst, ("shop", "Has a question"))
 
 
 def test_doctor_asks_the_daemon_and_no_desktop_is_a_fault_only_if_banners_are_wanted(dunst):

@@ -81,6 +81,7 @@ class Board:
     def __init__(self, settings: AnnounceSettings, first_id: int = 1) -> None:
         self.settings = settings
         self.has_ignored_sdk = False
+        self.just_renamed: set[tuple[str, str]] = set()  # By the last event.
         # Least recently seen first, so that expiry looks only at the front.
         self.agents: dict[tuple[str, str], Agent] = {}
         self._ids = itertools.count(first_id)
@@ -97,6 +98,7 @@ class Board:
         qualify_all(self.live_agents())
 
     def apply(self, event: Event, now: float) -> list[Change]:
+        self.just_renamed.clear()
         if event.subagent and event.key not in self.agents:
             event = replace(event, session=self._root_session(event))
         known = self.agents.pop(event.key, None)
@@ -266,12 +268,16 @@ class Board:
         live = [
             a for a in self._of_project(agent) if a.is_live and a.is_excluded == agent.is_excluded
         ]
+        earlier = [a.qualifier for a in live]
         peers = [a for a in live if a.is_script == agent.is_script]
         if any(peer is not agent and peer.qualifier == agent.qualifier for peer in peers):
             agent.qualifier = ""  # Another took it while this one was closed, muted or elsewhere.
         if len(peers) > 1:
             qualify(sorted(peers, key=lambda peer: peer.number))
         mark_script(live)
+        self.just_renamed = {
+            a.key for a, was in zip(live, earlier, strict=True) if a.qualifier != was
+        }
 
     def _keep_exchange(self, agent: Agent) -> None:
         kept = self._with_exchanges

@@ -257,6 +257,8 @@ class Daemon:
         self.step()
         now = self.now()
         self.publish(self.board.apply(event, now), now)
+        if self.board.just_renamed:
+            self.other_outputs.rename(self.board.just_renamed)
 
     def publish(self, changes: list[Change], now: float) -> None:
         for change in changes:

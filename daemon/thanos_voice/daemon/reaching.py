@@ -1,8 +1,7 @@
 """The outputs for a user who cannot hear: banners, the phone and their own command."""
 
-import contextlib
 import logging
-from collections.abc import Awaitable, Callable, Iterable, Iterator
+from collections.abc import Awaitable, Callable, Container, Iterable, Iterator
 from functools import partial
 
 import trio
@@ -17,7 +16,6 @@ from thanos_voice.outputs.feed import Feed
 from thanos_voice.outputs.push.output import PushOutput
 from thanos_voice.outputs.situation import Fates, Report, Situation
 from thanos_voice.presence.banners import Banners
-from thanos_voice.presence.banners.means import PROBLEM_KEY
 from thanos_voice.settings.schema import Settings
 from thanos_voice.speech.agenda import Outstanding
 
@@ -53,8 +51,8 @@ class OtherOutputs:
         for output in self._all:
             output.reconfigure(settings)
 
-    def rename(self) -> None:
-        self._feed.rename()
+    def rename(self, only: Container[tuple[str, str]] | None = None) -> None:
+        self._feed.rename(only)
         self._banner.refresh()
 
     def read(self, change: Change) -> None:
@@ -69,6 +67,7 @@ class OtherOutputs:
     def restore(self, records: Iterable[Record], outstanding: Outstanding) -> None:
         """Call once the feed holds the news from before the start."""
         self._fates.just_restored = posted = set(self._feed.current)
+        self._banner.restore(posted)
         records = (record for record in records if record.id in posted)
         self._fates.restore(records, outstanding.untold, outstanding.said_to_nobody)
 
@@ -85,10 +84,7 @@ class OtherOutputs:
             self._push.set_situation(situation)
 
     async def show_problem(self, error: UserError) -> None:
-        """For a click that led nowhere. In a call, the room need not see the agent's folder."""
-        problem = "Run `thanos-voice go` to see why." if self._situation.in_call else str(error)
-        with contextlib.suppress(UserError):
-            await self.screen.show(PROBLEM_KEY, "Cannot go there", problem, is_urgent=False)
+        await self._banner.show_problem(error)
 
     def loops(self) -> list[Callable[[], Awaitable[None]]]:
         loops = [self.screen.run, self._push.worker.run, *(output.run for output in self._all)]

@@ -1,7 +1,8 @@
 """Which banners are up: one for each agent, about its most urgent news."""
 
+import contextlib
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import trio
@@ -15,6 +16,7 @@ from thanos_voice.news import REQUESTS, STANDINGS
 from thanos_voice.outputs.feed import Feed, Posted
 from thanos_voice.outputs.situation import Fates, Report, Situation, headline
 from thanos_voice.presence.banners import Banners
+from thanos_voice.presence.banners.means import PROBLEM_KEY
 from thanos_voice.settings.schema import Settings
 
 MAX_BANNERS = 10
@@ -55,7 +57,9 @@ class BannerOutput:
         self._report = report
         self._situation = Situation()
         self._wanted: dict[int, Posted] = {}  # By the id of the news.
+        self._late: set[int] = set()  # The news whose banner comes well after it.
         self._shown: dict[str, _Shown] = {}
+        self._is_problem_private = False  # The banner about a click may name a folder.
         self._lost: set[str] | None = None  # Once a new server has started.
         self._error: UserError | None = None
         self._changed = Wakeup()
@@ -84,10 +88,15 @@ class BannerOutput:
                     self._drop(id_, situation.quiet or reasons.LOCKED)
         self._changed.set()
 
+    def restore(self, ids: Iterable[int]) -> None:
+        self._late.update(ids)
+
     def read(self, posted: Posted) -> None:
         if posted.post.change == "raised":
             self.consider(posted.news.id)
-        elif posted.news.id in self._wanted:
+            return
+        self._late.discard(posted.news.id)
+        if posted.news.id in self._wanted:
             self._drop(posted.news.id, posted.reason)
 
     def consider(self, id_: int) -> None:
@@ -113,6 +122,15 @@ class BannerOutput:
         self._lost = {*(self._lost or ()), *lost}
         self._changed.set()
 
+    async def show_problem(self, error: UserError) -> None:
+        """For a click that led nowhere."""
+        is_private = not self._is_screen_public()
+        problem = str(error) if is_private else "Run `thanos-voice go` to see why."
+        with contextlib.suppress(UserError):
+            await self._screen.show(PROBLEM_KEY, "Cannot go there", problem, is_urgent=False)
+        self._is_problem_private = is_private
+        self._changed.set()
+
     async def run(self) -> None:
         while True:
             await self._changed.wait()
@@ -128,7 +146,8 @@ class BannerOutput:
             # While speech is still silent, it will not try them.
             stays_unheard = self._situation.quiet and not (fate and fate.is_known)
             if posted.news.kind in REQUESTS:
-                if stays_unheard or self._when == "always":
+                self._late.add(id_)
+                if stays_unheard or (fate and fate.was_prevented) or self._when == "always":
                     self._want(posted)
             elif stays_unheard and fate and fate.reason == ban == reasons.MUTED:
                 self._want(posted)
@@ -155,8 +174,9 @@ class BannerOutput:
         banners: dict[str, _Banner] = {}
         room = MAX_BANNERS
         for posted in sorted(self._wanted.values(), key=_most_urgent_then_newest):
-            post, key = posted.post, banner_key(posted.news.event.key)
-            words = headline(post.kind, may_be_answered=posted.news.is_doubted)
+            post, news, key = posted.post, posted.news, banner_key(posted.news.event.key)
+            is_doubted = news.may_be_over if news.id in self._late else news.is_doubted
+            words = headline(post.kind, may_be_answered=is_doubted)
             banner = _Banner(post.id, post.name, words, post.summary, post.kind in REQUESTS)
             if key in banners:
                 self._report(post.id, "banner", "its agent has a banner already")
@@ -164,6 +184,9 @@ class BannerOutput:
                 banners[key] = banner
             elif room:
                 banners[key], room = banner, room - 1
+            elif banner.is_urgent:  # It waits for room.
+                self._late.add(post.id)
+                self._report(post.id, "banner", TOO_MANY)
             else:
                 self._drop(post.id, TOO_MANY)
         return banners
@@ -184,6 +207,10 @@ class BannerOutput:
         if self._lost is not None:  # Only between steps, when no answer is outstanding.
             self._want_lost_requests(self._lost)
             self._lost = None
+        if self._is_problem_private and self._is_screen_public():
+            self._is_problem_private = False
+            await self._screen.withdraw(PROBLEM_KEY)
+            return True
         banners = self._banners()
         for key in self._shown.keys() - banners.keys():
             del self._shown[key]

@@ -6,7 +6,7 @@ Subscribers, banners, the phone and the user's command all listen here.
 import contextlib
 import logging
 import math
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Container, Iterator
 from typing import NamedTuple
 
 import trio
@@ -101,10 +101,11 @@ class Feed:
                 for posted in [p for p in self.current.values() if p.news.event.key == event.key]:
                     self._retract(posted.news.id, reasons.SESSION_ENDED)
 
-    def rename(self) -> None:
+    def rename(self, only: Container[tuple[str, str]] | None = None) -> None:
         """For what has yet to be sent. No listener is told."""
         for id_, posted in self.current.items():
-            if agent := self._board.agents.get(posted.news.event.key):
+            key = posted.news.event.key
+            if (only is None or key in only) and (agent := self._board.agents.get(key)):
                 post = replace(posted.post, name=agent.name, project=agent.place.project)
                 held = next((news for news in agent.news() if news.id == id_), posted.news)
                 news = posted.news.labelled_as(held.event)
