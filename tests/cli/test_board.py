@@ -106,6 +106,24 @@ def test_events_and_a_following_bar_print_each_change():
         assert bar.wait(60) == 0
 
 
+@pytest.mark.parametrize("command", [["events"], ["agents", "--watch", "--json"]])
+def test_a_command_that_follows_the_board_ends_with_its_reader(command):
+    with Daemon(), running(*command) as process:
+        if command != ["events"]:
+            assert process.stdout.readline() == "[]\n"
+        process.stdout.close()
+        assert process.wait(60) == 0
+
+
+def test_a_line_for_tmux_is_repeated_since_it_may_not_have_been_drawn():
+    with Daemon() as daemon:
+        daemon.send(stop(QUESTION, "shop"))
+        daemon.settled()
+        with running("bar", "--follow", "--format", "tmux") as bar:
+            assert "shop: question" in (line := bar.stdout.readline())
+            assert bar.stdout.readline() == line
+
+
 @pytest.mark.slow
 def test_the_bar_is_silent_without_a_daemon_and_loads_next_to_nothing():
     program = "from thanos_voice.cli import main; main()"

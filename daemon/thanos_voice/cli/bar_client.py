@@ -10,6 +10,8 @@ from posix import _exit, environ, getuid, stat, write
 FORMATS = ("plain", "tmux", "waybar", "swiftbar")
 ANSWER_SECONDS = 0.4  # starship complains of a command that takes half a second.
 RECONNECT_SECONDS = 2
+# tmux draws a command's output at most once a second, and otherwise only at its status-interval.
+TMUX_REPEAT_SECONDS = 1
 MAX_REPLY_BYTES = 1 << 16
 _OK = b"\x92\xa2ok"
 _STRING_HEADER_BYTES = {0xD9: 2, 0xDA: 3}  # Otherwise 1, as for nil.
@@ -39,18 +41,22 @@ def _follow(format_: str) -> None:
     """Outlasts the daemon, and ends when nobody reads its output any more."""
     import select
 
-    shown = None
+    shown, needs_repeat = None, False
     poller = select.poll()
     poller.register(1, select.POLLHUP)
 
     def show(text: bytes) -> None:
-        nonlocal shown
+        nonlocal shown, needs_repeat
         if text != shown:
-            shown = text
+            shown, needs_repeat = text, format_ == "tmux"
             start = b"~~~\n" if format_ == "swiftbar" else b""
             write(1, start + (text or (b'{"text":""}' if format_ == "waybar" else b"")) + b"\n")
 
     def wait(milliseconds: int | None) -> None:
+        nonlocal needs_repeat
+        if needs_repeat and not poller.poll(TMUX_REPEAT_SECONDS * 1000):
+            needs_repeat = False
+            write(1, (shown or b"") + b"\n")
         if any(descriptor == 1 for descriptor, _ in poller.poll(milliseconds)):
             _exit(0)
 

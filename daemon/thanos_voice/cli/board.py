@@ -17,7 +17,7 @@ from thanos_voice.base.plain import counted, plain
 from thanos_voice.cli import bar_client
 from thanos_voice.cli.listing import Cell, listing
 from thanos_voice.cli.output import json_option, paint, show, show_json, show_success, show_warning
-from thanos_voice.cli.signals import act_by_default, handling
+from thanos_voice.cli.signals import act_by_default, end_with_reader, handling
 from thanos_voice.cli.times import clock, parse_duration, span
 from thanos_voice.ipc import wire
 from thanos_voice.ipc.client import DaemonAbsent, ask, subscribe, tell
@@ -55,6 +55,7 @@ def agents(as_json: bool, watch: bool) -> None:
     with contextlib.suppress(KeyboardInterrupt):
         if sys.stdout.isatty() and not as_json and os.environ.get("TERM") != "dumb":
             _watch_on_screen()
+        end_with_reader()
         shown = None
         while True:
             if (reports := _agents()) != shown:
@@ -265,8 +266,9 @@ def bar(format_: str, follow: bool) -> None:
 def events() -> None:
     """Print each change to the board as a line of JSON.
 
-    It runs until it is interrupted, or the daemon stops.
+    It runs until it is interrupted, its reader ends, or the daemon stops.
     """
+    end_with_reader()
     with contextlib.suppress(KeyboardInterrupt):
         for post in subscribe(wire.Subscribe(), Post):
             show_json(post, indent=0)

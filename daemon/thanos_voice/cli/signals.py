@@ -1,7 +1,11 @@
-"""What signals mean to a command."""
+"""What signals, and the end of its reader, mean to a command."""
 
 import contextlib
+import os
+import select
 import signal
+import stat
+import threading
 from collections.abc import Callable, Iterator
 
 TIDYING_SECONDS = 5
@@ -26,6 +30,19 @@ def act_by_default(number: int) -> None:
     before = signal.signal(number, signal.SIG_DFL)
     signal.raise_signal(number)
     signal.signal(number, before)
+
+
+def end_with_reader() -> None:
+    """A pipe's writer would otherwise live on until its next line, and `| head -1` with it."""
+
+    def watch() -> None:
+        poller = select.poll()
+        poller.register(1, select.POLLHUP)
+        poller.poll()
+        os._exit(0)
+
+    if stat.S_ISFIFO(os.fstat(1).st_mode):
+        threading.Thread(target=watch, daemon=True).start()
 
 
 @contextlib.contextmanager
