@@ -161,5 +161,15 @@ def test_an_ordinary_turn_is_left_alone():
     assert redact_turn(*turn) == turn
 
 
+@pytest.mark.parametrize("prompt", ["请把按钮改成蓝色", "ボタンの色を青に変更してください"])
+def test_a_sentence_without_spaces_is_not_taken_for_one_word(prompt):
+    assert redact(redact_turn(prompt, "Done.")[0]) == prompt
+
+
+@pytest.mark.parametrize("prompt", ["我爱你1314", "さくら2026", "把密码改成我爱你一万年吧"])
+def test_a_password_without_spaces_is_still_removed(prompt):
+    assert prompt[-4:] not in redact(redact_turn(prompt, "Done.")[0])
+
+
 def test_a_projects_name_is_not_read_as_a_warning():
     assert spoken_name("password-garden") == "password garden"

@@ -26,6 +26,12 @@ def count_words(text: str) -> int:
     return math.ceil(max((total for total, _ in _running_count(text)), default=0))
 
 
+def count_unspaced_words(text: str) -> float:
+    """Only those in scripts that put no spaces between them."""
+    weights = (_WEIGHTS[unit.lastgroup] for unit in _UNIT.finditer(text) if unit.lastgroup)
+    return sum(weights) / _WEIGHTS[None]
+
+
 def limit_words(text: str, limit: int = MAX_WORDS) -> str:
     """Cut with no regard for meaning. `abridge` keeps a sentence true."""
     for total, start in _running_count(text):

@@ -2,7 +2,7 @@
 
 import re
 
-from thanos_voice.words.clauses import CUT_MARK
+from thanos_voice.words.clauses import CUT_MARK, REMOVAL
 from thanos_voice.words.length import MAX_WORDS, count_words
 from thanos_voice.words.letter_case import in_lower_case
 from thanos_voice.words.patterns import deferred
@@ -33,6 +33,11 @@ _SHELL = deferred(
     r"[|;$<>{}=\\*]|&&|(?:\A|[\s`])--?[A-Za-z]|\b(?:sudo|rm|curl|wget|chmod|chown|ssh) \S*[/.@\d]"
     r"|\A(?:make|find|kill|test|open|install|export|set|read|watch) (?:\S+\Z|[./~])"
 )
+# Speech drops such a place, and keeps only the end of such a path.
+_PLACE_IN_SIGNS = deferred(
+    r"(?:\A\S+|\b(?:in|into|to|from|of|on|at|under|inside)) [`'\"]?(?:~/?|/|\.\.?/?)[`'\",.]?(?!\S)"
+)
+_PATH_FROM_OUTSIDE = deferred(r"(?<![\w./)])(?:~|\.\.)?/[\w.]")
 _PREFIX = deferred(r"(?:auto|force|re)-(?=[a-z]+\Z)")
 _BRACKETS = deferred(r" \(([^()]*)\)")
 
@@ -42,10 +47,12 @@ def request_detail(description: str) -> str:
     if len(description) > MAX_DESCRIPTION_CHARACTERS:
         return ""
     text = " ".join(redact(description).split())
-    if REDACTED in text or _SHELL.search(text):
+    if REDACTED in text or _SHELL.search(text) or _PLACE_IN_SIGNS.search(text):
         return ""
     first, _, rest = text.removeprefix("To ").removeprefix("to ").partition(" ")
     verb = _plain_verb(first.lower())
+    if REMOVAL.search(f"{verb} {rest}") and _PATH_FROM_OUTSIDE.search(rest):
+        return ""
     prose = [with_gaps(block.text) for block in blocks(f"{verb} {rest}")]
     if not verb or len(prose) != 1:
         return ""
