@@ -246,3 +246,22 @@ def test_the_fix_in_status_lets_a_person_without_a_ring_hear_what_was_done():
 def test_the_manuals_commands_work():
     commands = re.findall(r"(?m)^thanos-voice config (.*)", (ROOT / "docs/settings.md").read_text())
     assert commands and all(config(*shlex.split(line)).exit_code == 0 for line in commands)
+
+
+@pytest.mark.parametrize("variable", ["XDG_CONFIG_HOME", "XDG_STATE_HOME"])
+def test_a_daemon_that_reads_other_folders_is_not_said_to_have_the_change(home, variable):
+    elsewhere = {variable: str(home / "elsewhere")}
+    with Daemon():
+        changed = run_cli("config", "set", "readiness.fallback", 80, env=elsewhere)
+        assert changed.returncode == 1 and "does not see changes" in changed.stderr
+        assert "phone is off" not in run_cli("logout", "ntfy", env=elsewhere).stdout
+        for command in ("reload", "doctor"):
+            assert variable in run_cli(command, env=elsewhere).stdout
+            assert variable not in run_cli(command).stdout
+
+
+def test_a_link_to_the_daemons_folder_is_the_same_folder(home):
+    (home / "link").symlink_to(paths.config_dir().parent)
+    with Daemon():
+        linked = {"XDG_CONFIG_HOME": str(home / "link")}
+        assert run_cli("config", "set", "readiness.fallback", 80, env=linked).returncode == 0

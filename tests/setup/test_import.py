@@ -109,16 +109,17 @@ def test_a_running_daemon_is_told_to_reload():
     seen = []
 
     def answer(listener):
-        with listener.accept()[0] as connection:
-            seen.append((connection.recv(4096), load_settings().voice.language))
-            connection.sendall(wire.frame(wire.Ok(msgspec.Raw(msgspec.msgpack.encode(None)))))
+        for result in (None, {}):  # The second is a status that names no folders, as in 1.0.0.
+            with listener.accept()[0] as connection:
+                seen.append((connection.recv(4096), load_settings().voice.language))
+                connection.sendall(wire.frame(wire.ok(result)))
 
     with socket.create_server(str(path), family=socket.AF_UNIX) as listener:
         thread = threading.Thread(target=answer, args=[listener], daemon=True)
         thread.start()
         assert "daemon is using the new settings" in run_import()
         thread.join()
-    assert seen == [(wire.frame(wire.Reload()), "de")]
+    assert seen[0] == (wire.frame(wire.Reload()), "de")
 
 
 def test_a_key_is_no_consent_and_is_neither_copied_nor_shown(home):

@@ -17,7 +17,7 @@ from thanos_voice.cli.output import (
 from thanos_voice.cli.status import readiness_fields, show_notices, warn_of_other_version
 from thanos_voice.cli.times import clock, seconds_to_mute, span
 from thanos_voice.ipc import wire
-from thanos_voice.ipc.client import DaemonAbsent, DaemonStuck, ask, tell
+from thanos_voice.ipc.client import DaemonAbsent, DaemonStuck, ask, other_folders, tell
 from thanos_voice.ipc.reports import Status
 
 # Just above the daemon's own limits for these requests.
@@ -146,6 +146,8 @@ def reload() -> None:
     tell(wire.Reload())
     show_success("Settings applied.")
     report = ask(wire.GetStatus(), Status)
+    if elsewhere := other_folders(report):
+        show_warning(elsewhere.problem, elsewhere.fix)
     show_notices(report)
     warn_of_other_version(report)
     _warn_of_system_voice()

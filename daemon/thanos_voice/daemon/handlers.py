@@ -7,8 +7,9 @@ from typing import assert_never
 from msgspec.structs import replace
 
 from thanos_voice import __version__
+from thanos_voice.base import paths
 from thanos_voice.base.errors import UserError
-from thanos_voice.base.plain import shorten
+from thanos_voice.base.plain import plain, shorten
 from thanos_voice.base.saving import save_in_thread
 from thanos_voice.daemon import seeing
 from thanos_voice.daemon.app import Daemon
@@ -141,6 +142,8 @@ def _status(daemon: Daemon) -> Status:
         is_away=daemon.away.is_away,
         push_enabled=bool(settings.push.url),
         started_at=timestamp(daemon.started),
+        settings_folder=plain(str(paths.config_dir())),
+        state_folder=plain(str(paths.state_dir())),
         notices=list(daemon.notices()),
     )
 

@@ -6,15 +6,19 @@ import os
 import socket
 from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO, TypeVar
+from typing import TYPE_CHECKING, BinaryIO, TypeVar
 
 import msgspec
 
 from thanos_voice import __version__
 from thanos_voice.base import paths, system
 from thanos_voice.base.errors import UserError
+from thanos_voice.base.plain import plain
 from thanos_voice.ipc import wire
 from thanos_voice.ipc.peer import check_socket_path, peer_uid
+
+if TYPE_CHECKING:
+    from thanos_voice.ipc.reports import Status
 
 ANSWER_SECONDS = 10
 _RESTART = "Run `thanos-voice service restart`."
@@ -39,6 +43,11 @@ class VersionsDiffer(UserError):
 
 class _Version(msgspec.Struct):
     version: str
+
+
+class _Folders(msgspec.Struct):
+    settings_folder: str = ""  # An older daemon names neither.
+    state_folder: str = ""
 
 
 def ask(request: wire.Message, result: type[T], seconds: float = ANSWER_SECONDS) -> T:
@@ -133,10 +142,34 @@ def tell(request: wire.Message, seconds: float = ANSWER_SECONDS) -> None:
     ask(request, object, seconds)
 
 
+def other_folders(theirs: "Status | _Folders") -> UserError | None:
+    """Why the daemon would not see what this command stores."""
+    for variable, folder, own in (
+        ("XDG_CONFIG_HOME", theirs.settings_folder, paths.config_dir()),
+        ("XDG_STATE_HOME", theirs.state_folder, paths.state_dir()),
+    ):
+        if folder not in ("", plain(str(own))) and os.path.realpath(folder) != os.path.realpath(
+            own
+        ):
+            return UserError(
+                f"The daemon reads {folder}, and does not see changes in {own}.",
+                f"Give this shell the daemon's {variable}, or run `thanos-voice install` to give "
+                "the service this one. If the daemon is on another machine, work there.",
+            )
+    return None
+
+
+def apply_changes() -> None:
+    """Have the daemon read the settings and keys that this command has stored."""
+    tell(wire.Reload())
+    if error := other_folders(ask(wire.GetStatus(), _Folders)):
+        raise error
+
+
 def reload_if_running() -> bool:
-    """Apply changed settings and keys now. Returns whether a daemon was there to do it."""
+    """The same. Returns whether a daemon was there to do it."""
     try:
-        tell(wire.Reload())
+        apply_changes()
     except DaemonAbsent:
         return False
     return True

@@ -82,6 +82,8 @@ class Status(msgspec.Struct, frozen=True, kw_only=True):
     is_away: bool | None = None  # None if nothing can tell.
     push_enabled: bool = False
     started_at: datetime | None = None
+    settings_folder: str = ""
+    state_folder: str = ""
     notices: list[Notice]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from thanos_voice.base import paths
 from thanos_voice.base.errors import UserError
-from thanos_voice.ipc import wire
+from thanos_voice.ipc import client, wire
 from thanos_voice.ipc.reports import Notice, Status
 from thanos_voice.settings.load import load_settings
 from thanos_voice.setup.doctor import delivery, outside, reaching, sound, speech
@@ -56,6 +56,8 @@ def _judge_valid_settings(status: Status | None) -> Finding:
     if status and any(notice.part == "settings" for notice in status.notices):
         problem = "The settings are valid now, but were not when the daemon last read them."
         return Finding("settings", "failed", problem, RELOAD)
+    if status and (elsewhere := client.other_folders(status)):
+        return Finding("settings", "warning", elsewhere.problem, elsewhere.fix)
     if keys := delivery.ask_if_able(status, wire.GetUnloaded(), list[str]):
         problem = f"The daemon has not loaded the change to {', '.join(keys)}."
         return Finding("settings", "warning", problem, RELOAD)
