@@ -104,3 +104,9 @@ def test_a_failed_check_names_its_cause(openrouter, failure, problem):
     openrouter.failure = failure
     with pytest.raises(UserError, match=problem):
         check_key(openrouter.base_url, KEY, seconds=0.5 if failure == "hang" else 60)
+
+
+def test_login_tells_a_user_with_no_ring_that_the_llm_would_write_nothing():
+    assert "set readiness.fallback 80" in run_cli("login", "openrouter", stdin=KEY).stdout
+    run_cli("config", "set", "readiness.fallback", 80)
+    assert "readiness" not in run_cli("login", "openrouter", stdin=KEY).stdout

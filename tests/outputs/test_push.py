@@ -406,6 +406,7 @@ def test_login_makes_a_topic_tests_it_and_logout_undoes_it():
         for token, problem in (("", "does not allow"), ("tk_" + "a" * 29, "not accept the token")):
             refused = run_cli("login", "ntfy", "--server", ntfy.server, stdin=token)
             assert refused.returncode == 1 and problem in refused.stderr
+            assert f"--server {ntfy.server}" in refused.stderr  # Or it would lead to ntfy.sh.
             assert not load_settings().push.url
         assert "subscribe" not in refused.stdout
         done = run_cli("login", "ntfy", "--server", f"{ntfy.server}/", stdin=f"{ntfy.token}\r\n")
@@ -429,6 +430,19 @@ def test_login_makes_a_topic_tests_it_and_logout_undoes_it():
         eventually(lambda: ntfy.events()[-1]["event"] == "message_delete")
         assert not load_settings().push.url and not (paths.state_dir() / "ntfy.json").exists()
         eventually(lambda: ntfy.url not in (paths.state_dir() / "pushed.json").read_text())
+
+
+def test_login_warns_if_the_topic_lands_in_a_repository(ntfy, home):
+    assert "git repo" not in run_cli("login", "ntfy", "--server", ntfy.server, stdin="").stdout
+    (home / "dotfiles/.git").mkdir(parents=True)
+    paths.config_file().symlink_to(paths.config_file().rename(home / "dotfiles/voice.toml"))
+    assert f"git repository {home}/dotfiles" in run_cli("login", "ntfy", stdin="").stdout
+
+
+def test_a_logout_that_a_mistake_prevents_says_that_the_phone_is_on(ntfy):
+    write_settings(ntfy.settings() + '\n[banner]\nwhen = "nevr"\n')
+    result = run_cli("logout", "ntfy")
+    assert result.returncode == 1 and "a phone that was on still is" in result.stderr
 
 
 def test_logout_mends_an_address_that_is_at_fault():

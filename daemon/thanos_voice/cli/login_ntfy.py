@@ -1,6 +1,8 @@
+import os
 import re
 import secrets
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -57,8 +59,7 @@ def login(server: str | None) -> None:
         token_file().save(Token(topic.server, token))
     change_settings({"push.url": topic.url})
     show_success(f"A test was sent. At most {settings.daily_messages:,} messages will go a day.")
-    if paths.config_file().stat().st_mode & 0o044:
-        show_warning("Other users may read the topic.", f"Run `chmod 600 {paths.config_file()}`.")
+    _warn_of_readers(paths.config_file())
     if not reload_if_running():
         show("The daemon is not running. Start it with `thanos-voice service start`.")
 
@@ -68,10 +69,25 @@ def logout() -> None:
     """Forget the topic and its token, and stop pushing."""
     from thanos_voice.outputs.push.ntfy import token_file
 
-    change_setting("push.url", None)
+    try:
+        change_setting("push.url", None)
+    except UserError as error:
+        problem = f"Nothing has changed, so a phone that was on still is: {error.problem}"
+        raise UserError(problem, f"{error.fix} Then log out again.") from None
     token_file().delete()
     reload_if_running()
     show_success("The topic is forgotten, and the phone is off. You can unsubscribe in the app.")
+
+
+def _warn_of_readers(settings_file: Path) -> None:
+    if settings_file.stat().st_mode & 0o044:
+        show_warning("Other users may read the topic.", f"Run `chmod 600 {settings_file}`.")
+    folders = settings_file.resolve().parents  # It is often a link into a repository of dotfiles.
+    if repository := next((each for each in folders if os.path.exists(each / ".git")), None):
+        show_warning(
+            f"The topic is now in {settings_file.name}, inside the git repository {repository}.",
+            "Keep the line `url` under [push] out of your commits.",
+        )
 
 
 def _ask(topic: "Topic", request: "Request", tolerated: int | None = None) -> None:

@@ -13,6 +13,7 @@ from thanos_voice.llm.endpoint import host_of, is_openrouter, key_home_file, rem
 from thanos_voice.settings.edit import change_settings
 from thanos_voice.settings.keys import store_key
 from thanos_voice.settings.load import load_settings
+from thanos_voice.settings.schema import Settings
 
 MAX_KEY_CHARACTERS = 1024
 KEY_PAGE = "https://openrouter.ai/keys"
@@ -29,7 +30,8 @@ def login() -> None:
     with loading("httpx2"):
         from thanos_voice.llm.key_check import check_key, model_warning
 
-    llm = load_settings().llm
+    settings = load_settings()
+    llm = settings.llm
     show(f"For each fresh line, this will be sent to {host_of(llm.base_url)} ({llm.model}):")
     show(f"  - up to {MAX_PROMPT_CHARACTERS} characters of your prompt")
     show(f"  - up to {MAX_REPLY_CHARACTERS:,} characters of the agent's reply, question or error")
@@ -55,6 +57,7 @@ def login() -> None:
         show_warning(str(warning))
     if not reload_if_running():
         show("The daemon is not running. Start it with `thanos-voice service start`.")
+    _warn_if_tier_is_low(settings)
 
 
 @click.command("openrouter")
@@ -67,6 +70,14 @@ def logout() -> None:
     show_success("Key removed. The LLM is off, and fresh lines are made on this machine.")
     if os.environ.get("OPENROUTER_API_KEY"):
         show_warning("OPENROUTER_API_KEY is still set in this shell.")
+
+
+def _warn_if_tier_is_low(settings: Settings) -> None:
+    from thanos_voice.setup.service.lifecycle import glance_at_daemon
+
+    status = glance_at_daemon()
+    if not (status and status.readiness.set_up) and (advice := settings.readiness.advice_for_llm()):
+        show_warning(advice)
 
 
 def _read_key() -> str:

@@ -61,6 +61,14 @@ class ReadinessSettings(Section, frozen=True):
         score = max(GOOD_SCORE, self.high_from)
         return f"thanos-voice config set readiness.fallback {score}" if score <= 100 else None
 
+    def advice_for_llm(self) -> str | None:
+        """For a user with no ring, if it would write no line for them."""
+        if self.tier(self.fallback) == "high":
+            return None
+        command = self.command_for_fresh_lines()
+        remedy = f" With no ring, run `{command}`." if command else ""
+        return f"The LLM writes lines only from a readiness of {self.high_from}.{remedy}"
+
 
 class OuraSettings(Section, frozen=True):
     base_url: Url = "https://api.ouraring.com"

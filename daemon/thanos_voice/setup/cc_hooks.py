@@ -9,7 +9,6 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from thanos_voice.llm.endpoint import speaks_openrouter
-from thanos_voice.settings.readiness import GOOD_SCORE
 from thanos_voice.settings.schema import Settings
 from thanos_voice.settings.typed import SWITCHES
 from thanos_voice.settings.voice import LANGUAGE_PATTERN
@@ -202,12 +201,8 @@ def _advice(
             "Excerpts of your prompts and replies go to the LLM, with secrets removed. "
             "It needs its key: run `thanos-voice login openrouter`."
         )
-        if settings.readiness.tier(settings.readiness.fallback) != "high":
-            advice.append(
-                f"The LLM writes lines only from a readiness of {settings.readiness.high_from}. "
-                "With no ring, run `thanos-voice config set readiness.fallback "
-                f"{min(max(GOOD_SCORE, settings.readiness.high_from), 100)}`."
-            )
+        if about_tier := settings.readiness.advice_for_llm():
+            advice.append(about_tier)
         if not _is_on(config, "openrouter.enabled"):
             advice.append(
                 "cc-hooks obeys contextual_stop even when openrouter.enabled is off, so this "

@@ -8,7 +8,6 @@ from thanos_voice.base.errors import UserError
 from thanos_voice.base.storage import Secret, StateFile
 from thanos_voice.base.worker import Worker
 
-LOG_IN = "Run `thanos-voice login ntfy` again."
 NOT_DELIVERED = "not_delivered"  # The code of a failure after which the server surely has nothing.
 
 
@@ -72,11 +71,12 @@ class Topic(NamedTuple):
         host, status = self.host, response.status
         if status == 200 and response.is_ntfy:
             return None
+        log_in = f"Run `thanos-voice login ntfy --server {self.server}`"
         if status == 401:
-            problem, fix = f"{host} does not accept the token.", LOG_IN
+            problem, fix = f"{host} does not accept the token.", f"{log_in} with a valid one."
         elif status == 403:
             problem = f"{host} does not allow this topic."
-            fix = f"Run `thanos-voice login ntfy --server {self.server}` with a token that may."
+            fix = f"{log_in} with a token that may."
         elif status == 429:
             problem = f"{host} is limiting messages (429)."
             fix = "If this lasts, lower push.daily_messages."
