@@ -69,6 +69,13 @@ def test_a_manager_without_our_service_is_not_given_one(launchd, home):
     assert not (home / "Library").exists()
 
 
+def test_after_several_starts_at_once_one_stop_is_enough():
+    starts = [subprocess.Popen([*COMMAND, "service", "start"]) for _ in range(3)]
+    assert [start.wait(90) for start in starts] == [0, 0, 0]
+    assert "Stopped the daemon" in service("stop")
+    assert answering_pid() is None
+
+
 def test_a_suspended_daemon_is_stopped_cleanly():
     with Daemon(None) as daemon:
         daemon.process.send_signal(signal.SIGSTOP)

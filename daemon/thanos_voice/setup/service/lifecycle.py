@@ -135,6 +135,8 @@ def _launch(manager: Manager | None, verb: str, log_file: Path | None) -> Iterat
         child = unmanaged.start(log_file)
         # Several terminals may start one at once, and all but one of those end.
         status = wait_for_daemon(lambda: child.poll() is not None and not unmanaged.find())
+        if status.pid != child.pid:  # Ours would take over if the other were stopped now.
+            wait_until(lambda: child.poll() is not None, START_SECONDS)
         how = "in the background"
     yield Finding("service", "ok", f"{verb} the daemon {how} (pid {status.pid})")
     if not manager:
