@@ -133,13 +133,24 @@ def test_only_the_hooks_of_tool_calls_run_in_the_background(programs):
     assert {entry["_source"] for entry in entries.values()} == {"thanos-voice"}
 
 
+def test_a_first_install_without_the_program_tells_what_is_missing(programs):
+    install(CLAUDE)
+    assert "only the events that every version knows" in CLAUDE.notes()[0]
+
+
+def test_a_plugin_that_nothing_can_run_is_not_said_to_deliver(programs, monkeypatch):
+    monkeypatch.setenv("PATH", str(programs))
+    install(pi := INSTALLERS["pi"])
+    pi.check()
+    assert "deliver" not in pi.verdict()
+
+
 def test_a_downgrade_removes_newer_events_but_a_missing_program_does_not(programs):
     put_on_path(programs, "claude", "echo 2.1.358")
     install(CLAUDE)
     assert CLAUDE.notes() == []
     (programs / "claude").unlink()
-    assert CLAUDE.plan_install() == []
-    assert "only the events that every version knows" in CLAUDE.notes()[0]
+    assert CLAUDE.plan_install() == [] and CLAUDE.notes() == []
     put_on_path(programs, "claude", "echo 2.0.0")
     with pytest.raises(UserError, match="out of date"):
         CLAUDE.check()

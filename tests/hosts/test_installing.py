@@ -308,3 +308,15 @@ def test_the_diff_shows_our_entries_and_no_secrets(indent):
     assert "sk-" not in planned.diff()
     planned.apply()
     assert "sk-" not in CLAUDE.plan_uninstall()[0].diff()
+
+
+def test_the_diff_hides_their_hooks_numbers_and_comments():
+    gemini = INSTALLERS["gemini"]
+    theirs = '{"hooks": [{"type": "command", "command": "KEY=sk-one python stop_hook.py"}]}'
+    write(
+        gemini.path,
+        f'{{/* sk-two\n sk-three */ "pin": 246810, "hooks": {{"AfterAgent": [{theirs}]}}}} // sk-4',
+    )
+    [planned] = gemini.plan_install()
+    assert '"pin": …' in planned.diff() and command.hook_command("gemini")[:12] in planned.diff()
+    assert "sk-" not in planned.diff() and "2468" not in planned.diff()

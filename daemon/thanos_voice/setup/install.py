@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 
 from thanos_voice import __version__
 from thanos_voice.base import system
@@ -91,14 +92,29 @@ def warn_of_similar_tools(host: BaseInstaller) -> Iterator[Finding]:
 
 
 def warn_of_other_profiles(host: BaseInstaller) -> Iterator[Finding]:
+    install = f"install {host.name} --no-service"
     for folder in host.profiles_without_hooks():
-        place = f"{host.profile_variable}={shell_path(folder)}"
         yield Finding(
             host.name,
             "warning",
             f"{shown(folder)} looks like another {host.title} profile, and has no hooks of ours.",
-            f"To hear it too, run `{place} thanos-voice install {host.name} --no-service`.",
+            f"To hear it too, run {command_in_profile(host, folder, install)}.",
         )
+    for profile in host.other_profiles():
+        if profile.is_of_another_copy():
+            yield Finding(
+                host.name,
+                "warning",
+                f"The hooks in {shown(profile.path)} run another copy of thanos-voice, and "
+                "deliver nothing if that has moved or is gone.",
+                f"Run {command_in_profile(host, profile.folder, install)}.",
+            )
+
+
+def command_in_profile(host: BaseInstaller, folder: Path, arguments: str) -> str:
+    if not host.profile_variable:
+        return f"`thanos-voice {arguments}` with the variable that leads there"
+    return f"`{host.profile_variable}={shell_path(folder)} thanos-voice {arguments}`"
 
 
 def _register(host: BaseInstaller, is_named: bool, dry_run: ShowDiff) -> Iterator[Finding]:

@@ -1,33 +1,38 @@
 """Removing what is ours, and nothing else."""
 
 import os
+import re
 import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from thanos_voice.base import paths
+from thanos_voice.base.errors import UserError
 from thanos_voice.hosts.installers import INSTALLERS
-from thanos_voice.hosts.installing.base import BaseInstaller, mentions
-from thanos_voice.hosts.installing.change import installed_files
+from thanos_voice.hosts.installing.base import BaseInstaller
+from thanos_voice.hosts.installing.change import installed_files, read_text
 from thanos_voice.setup.findings import Finding, contained, shown
-from thanos_voice.setup.install import ShowDiff, apply_changes
+from thanos_voice.setup.install import ShowDiff, apply_changes, command_in_profile
 from thanos_voice.setup.service import service_manager, unit_files
 from thanos_voice.setup.service.lifecycle import glance_at_daemon, stop_service
 
 
 def uninstall(names: Sequence[str], *, purge: bool, dry_run: ShowDiff) -> Iterator[Finding]:
     """With names, remove only those hosts' hooks."""
-    steps = {name: _unregister(INSTALLERS[name], dry_run) for name in names or INSTALLERS}
+    hosts = [INSTALLERS[name] for name in dict.fromkeys(names or INSTALLERS)]
+    if purge:  # It deletes what is needed to undo `install` there.
+        hosts += [profile for host in hosts for profile in host.other_profiles()]
+    steps = [(host.name, _unregister(host, dry_run)) for host in hosts]
     if not names:
-        steps["service"] = _remove_service(dry_run)
+        steps.append(("service", _remove_service(dry_run)))
+        steps += [("hosts", _check_left(path, purge)) for path in _files_beside(hosts)]
     all_went = True
-    for name, step in steps.items():
+    for name, step in steps:
         for finding in contained(name, step):
             all_went &= finding.status != "failed"
             yield finding
     if names:
         return
-    yield from _warn_of_hooks_elsewhere()
     stray = None if dry_run or not all_went else glance_at_daemon()
     if stray:
         problem = f"A daemon is still running (pid {stray.pid})."
@@ -45,6 +50,8 @@ def data_folders() -> list[Path]:
 
 
 def _unregister(host: BaseInstaller, dry_run: ShowDiff) -> Iterator[Finding]:
+    if str(host.path) in installed_files():
+        read_text(host.path)  # One that cannot be read would seem to have no hooks.
     # A broken file that holds nothing of ours is no concern of ours.
     if host.is_installed():
         warnings = apply_changes(host.name, host.plan_uninstall(), dry_run)
@@ -53,18 +60,29 @@ def _unregister(host: BaseInstaller, dry_run: ShowDiff) -> Iterator[Finding]:
         yield from warnings
 
 
-def _warn_of_hooks_elsewhere() -> Iterator[Finding]:
+def _files_beside(hosts: Sequence[BaseInstaller]) -> list[Path]:
     """People keep several profiles of a host, and a variable chooses among them."""
-    handled = {os.path.realpath(host.path) for host in INSTALLERS.values()}
+    handled = {os.path.realpath(host.path) for host in hosts}
+    return [Path(path) for path in installed_files() if os.path.realpath(path) not in handled]
+
+
+def _check_left(path: Path, purge: bool) -> Iterator[Finding]:
     ours = "|".join(host.signature for host in INSTALLERS.values())
-    for path in map(Path, installed_files()):
-        if os.path.realpath(path) not in handled and mentions(path, ours):
-            yield Finding(
-                "hosts",
-                "warning",
-                f"Hooks remain in {shown(path)}.",
-                "Run this again with the variable that leads there, such as CLAUDE_CONFIG_DIR.",
-            )
+    try:
+        if not re.search(ours, read_text(path) or ""):
+            return
+        problem, fix = f"Hooks remain in {shown(path)}.", _how_to_remove(path)
+    except UserError as error:
+        problem, fix = f"{error.problem} It may still hold our hooks.", error.fix
+    yield Finding("hosts", "failed" if purge else "warning", problem, fix)
+
+
+def _how_to_remove(path: Path) -> str:
+    for host in INSTALLERS.values():
+        for profile in host.other_profiles():
+            if profile.path == path:
+                return f"Run {command_in_profile(host, profile.folder, f'uninstall {host.name}')}."
+    return "It may not be valid. Mend it, or take them out by hand."
 
 
 def _remove_service(dry_run: ShowDiff) -> Iterator[Finding]:

@@ -159,6 +159,44 @@ def test_uninstall_names_the_hooks_of_another_profile(home):
     assert run_cli("uninstall").stdout == "Nothing to remove.\n"
 
 
+def test_purge_also_undoes_install_in_other_profiles(home):
+    write(home / "work/settings.json")
+    (home / ".local/state").mkdir(parents=True)
+    before = tree(home)
+    profile = {"CLAUDE_CONFIG_DIR": f"{home}/work", "CODEX_HOME": f"{home}/x"}
+    profile["PI_CODING_AGENT_DIR"] = f"{home}/pi"
+    run_cli("install", "claude-code", "codex", "pi", "--no-service", env=profile)
+    assert "`CODEX_HOME=~/x thanos-voice uninstall codex`" in run_cli("uninstall").stdout
+    assert run_cli("uninstall", "--purge", "--dry-run").returncode == 0
+    assert run_cli("uninstall", "--purge").returncode == 0
+    assert tree(home) == before
+
+
+@pytest.mark.parametrize("is_current_profile", [True, False])
+def test_a_file_that_cannot_be_read_keeps_its_backup(home, is_current_profile):
+    file = write(home / "work/settings.json")
+    profile = {"CLAUDE_CONFIG_DIR": str(file.parent)}
+    run_cli("install", "claude-code", "--no-service", env=profile)
+    file.unlink()
+    file.mkdir()  # Even root cannot read that.
+    result = run_cli("uninstall", "--purge", env=profile if is_current_profile else {})
+    assert result.returncode == 1 and f"Cannot read {file}" in result.stdout
+    assert [backup.read_text() for backup in paths.state_dir().rglob("*.bak")] == [THEIRS]
+
+
+def test_a_profile_whose_hooks_run_another_copy_is_named(home):
+    profile = {"CLAUDE_CONFIG_DIR": f"{home}/work"}
+    run_cli("install", "claude-code", "--no-service", env=profile)
+    assert "another copy" not in run_cli("install", "claude-code", "--no-service").stdout
+    file = home / "work/settings.json"
+    file.write_text(file.read_text().replace("/bin/python", "/moved/python"))
+    fix = "`CLAUDE_CONFIG_DIR=~/work thanos-voice install claude-code"
+    for command in (["install", "--no-service"], ["doctor"]):
+        output = " ".join(run_cli(*command).stdout.split())
+        assert output.count("~/work/settings.json run another copy") == 1 and fix in output
+    assert fix in " ".join(run_cli("doctor", env=profile).stdout.split())
+
+
 @pytest.mark.parametrize("other", ["codex", "--no-service"])
 def test_no_hooks_refuses_what_contradicts_it(other):
     result = run_cli("install", "--no-hooks", other)

@@ -2,7 +2,7 @@ import re
 
 from thanos_voice.base.errors import UserError
 from thanos_voice.hosts.claude_code import devin_settings
-from thanos_voice.hosts.installing.base import CommandInstaller
+from thanos_voice.hosts.installing.base import CommandInstaller, mentions
 from thanos_voice.hosts.installing.hook_file import Events, HookFile, Wanted
 from thanos_voice.hosts.installing.probe import Version, version_of
 
@@ -65,7 +65,7 @@ class Installer(CommandInstaller):
 
     def notes(self) -> list[str]:
         notes = super().notes()
-        if self._version_was_unknown:
+        if self._version_was_unknown and not mentions(self.path, '"StopFailure"'):
             notes.append(
                 "`claude --version` gave no answer, so only the events that every version knows "
                 "were added. Install again with `claude` on your PATH to hear of API errors too."

@@ -1,14 +1,21 @@
 """What every installer does, and the part shared by those of hosts that run a command."""
 
+import copy
 import os
 import re
 import shutil
 from abc import ABC, abstractmethod
 from pathlib import Path
+from typing import Self
 
 from thanos_voice.base.errors import UserError
-from thanos_voice.hosts.installing.change import Change, read_text
-from thanos_voice.hosts.installing.command import earlier_command, hook_command
+from thanos_voice.hosts.installing.change import Change, installed_files, read_text
+from thanos_voice.hosts.installing.command import (
+    earlier_command,
+    hook_command,
+    host_of_command,
+    shell_path,
+)
 from thanos_voice.hosts.installing.hook_file import VERSION, Events, HookFile, Wanted
 from thanos_voice.hosts.installing.probe import probe, version_text
 
@@ -27,15 +34,29 @@ class BaseInstaller(ABC):
 
     def __init__(self, name: str) -> None:
         self.name = name
+        self._other_file: Path | None = None
 
     @property
     def folder(self) -> Path:
         """Where the host keeps its settings."""
+        if self._other_file:
+            return self._other_file.parents[self.file.count("/")]
         return folder_from(self.profile_variable, Path.home() / f".{self.program}")
 
     @property
     def path(self) -> Path:
-        return self.folder / self.file
+        return self._other_file or self.folder / self.file
+
+    def other_profiles(self) -> list[Self]:
+        """One for each other file that `install` has put this host's hooks in. Never raises."""
+        others = {os.path.realpath(path): Path(path) for path in installed_files()}
+        others.pop(os.path.realpath(self.path), None)
+        profiles = [self._at(path) for path in others.values() if path.match(self.file)]
+        return [profile for profile in profiles if profile._has_own_hooks()]
+
+    def is_of_another_copy(self) -> bool:
+        """Whether its hooks name a thanos-voice in another place, which may be gone."""
+        return False
 
     def is_found(self) -> bool:
         if os.path.isdir(self.folder):
@@ -85,13 +106,27 @@ class BaseInstaller(ABC):
     def check(self) -> None:
         """Raise UserError unless the host's events would reach the socket."""
 
+    def verdict(self) -> str:
+        """What passing `check` has shown of the hook."""
+        return "delivers events"
+
     def warnings(self) -> list[UserError]:
         """What a host that has passed `check` still does not tell us."""
         return []
 
     @property
     def _reinstall(self) -> str:
-        return f"Run `thanos-voice install {self.name}`."
+        is_chosen = os.environ.get(self.profile_variable)  # Perhaps for this one command.
+        profile = f"{self.profile_variable}={shell_path(self.folder)} " if is_chosen else ""
+        return f"Run `{profile}thanos-voice install {self.name}`."
+
+    def _at(self, path: Path) -> Self:
+        profile = copy.copy(self)
+        profile._other_file = path
+        return profile
+
+    def _has_own_hooks(self) -> bool:
+        return self.is_installed()
 
     def _is_profile(self, folder: Path) -> bool:
         """Other tools take similar names, such as ~/.claude-code-router, and copies are made."""
@@ -131,6 +166,9 @@ class CommandInstaller(BaseInstaller):
             return bool(self._read().ours())
         except UserError:
             return mentions(self.path, self.signature)
+
+    def is_of_another_copy(self) -> bool:
+        return not self._commands() <= {hook_command(self.name), earlier_command(self.name)}
 
     def plan_install(self) -> list[Change]:
         return self._read().plan_install(hook_command(self.name), self.events())
@@ -174,6 +212,16 @@ class CommandInstaller(BaseInstaller):
             return []
         problem = f"The hooks work, but more events can be added: {', '.join(missing)}."
         return [UserError(problem, self._reinstall)]
+
+    def _has_own_hooks(self) -> bool:
+        """Several hosts' files have the same name."""
+        return self.name in map(host_of_command, self._commands())
+
+    def _commands(self) -> set[str]:
+        try:
+            return {entry.command for entry in self._read().ours()}
+        except UserError:
+            return set()
 
     def _obstacles(self, file: HookFile) -> list[UserError]:
         obstacles = [obstacle] if (obstacle := self._obstacle(file)) else []

@@ -3,6 +3,7 @@
 import contextlib
 import difflib
 import hashlib
+import json
 import os
 import re
 import stat
@@ -14,13 +15,17 @@ import msgspec
 
 from thanos_voice.base import paths, storage
 from thanos_voice.base.errors import UserError
-from thanos_voice.hosts.installing.json_text import STRING
+from thanos_voice.hosts.installing.command import is_hook_command
+from thanos_voice.hosts.installing.json_text import STRING, STRING_OR_COMMENT
 
 MAX_FILE_BYTES = 4 << 20
 BACKUPS_PER_FILE = 10
 NEW_FILE_MODE = 0o600
 
-_MEMBER = re.compile(rf"({STRING})(\s*:\s*){STRING}|{STRING}")
+# Names, versions and timeouts are passed over.
+_VALUE = re.compile(
+    rf'"(?:timeout\w*|version)"\s*:\s*\d+|{STRING}(?=\s*:)|(?P<value>{STRING_OR_COMMENT}|\d[\d.]*)'
+)
 
 
 class Origin(msgspec.Struct, frozen=True):
@@ -76,16 +81,14 @@ class Change:
         """A unified diff without context, since settings often hold keys."""
         before, after = self.before or "", self.after or ""
         lines = difflib.unified_diff(
-            _lines(before),
-            _lines(after),
+            _lines(_with_kept_values_hidden(before, after)),
+            _lines(_with_kept_values_hidden(after, before)),
             os.devnull if self.before is None else str(self.path),
             os.devnull if self.after is None else str(self.path),
             n=0,
             lineterm="",
         )
-        kept = set(re.findall(STRING, before)) & set(re.findall(STRING, after))
-        text = "".join(f"{_hide_kept_values(line, kept)}\n" for line in lines)
-        return text.encode(errors="replace").decode()
+        return "".join(f"{line}\n" for line in lines).encode(errors="replace").decode()
 
     def apply(self) -> None:
         try:
@@ -98,7 +101,8 @@ class Change:
                 self._check_unchanged()  # Again, since the host takes no lock of ours.
                 self._write()
                 if self.origin is None:
-                    _remember(self.path, None)
+                    with contextlib.suppress(OSError):  # A record that is left over does no harm.
+                        _remember(self.path, None)
         except OSError as error:
             raise UserError(
                 f"Cannot change {self.path}: {error.strerror}"
@@ -166,14 +170,24 @@ def _lines(text: str) -> list[str]:
     return re.split(r"\r?\n", text.removesuffix("\n").removesuffix("\r")) if text else []
 
 
-def _hide_kept_values(line: str, kept: set[str]) -> str:
-    """Other people's values show only where they share a line with a change. Hide them."""
+def _with_kept_values_hidden(text: str, other: str) -> str:
+    """Other people's values would show where they share a line with a change."""
+    kept = {found["value"] for found in _VALUE.finditer(other)}
 
     def hide(found: re.Match[str]) -> str:
-        name = found[1] + found[2] if found[1] else ""
-        value = found[0][len(name) :]
-        is_name = not name and line[found.end() :].lstrip().startswith(":")
-        is_public = is_name or value in ('"command"', f'"{paths.NAME}"') or "hook.py" in value
-        return found[0] if is_public or value not in kept else f'{name}"…"'
+        value = found["value"]
+        if not value or value not in kept or _is_ours(value):
+            return found[0]
+        if value.startswith("/*"):
+            return "/* …" + "\n" * value.count("\n") + " */"
+        return "// …" if value.startswith("//") else '"…"' if value.startswith('"') else "…"
 
-    return _MEMBER.sub(hide, line)
+    return _VALUE.sub(hide, text)
+
+
+def _is_ours(value: str) -> bool:
+    if value in ('"command"', f'"{paths.NAME}"'):
+        return True
+    with contextlib.suppress(ValueError):
+        return value.startswith('"') and is_hook_command(json.loads(value))
+    return False

@@ -64,6 +64,10 @@ def is_hook_command(command: str) -> bool:
     return _OURS.fullmatch(command) is not None
 
 
+def host_of_command(command: str) -> str | None:
+    return found[2] if (found := _OURS.fullmatch(command)) else None
+
+
 def client_folder() -> Path:
     return Path(thanos_voice_client.__file__).parent
 

@@ -13,10 +13,11 @@ Route = tuple[str | int, ...]
 BOM = "\ufeff"
 SPACE = " \t\r\n"
 STRING = r'"(?:[^"\\\n]|\\.)*+"'
+# The closing quote is optional so that an unfinished string is scanned once.
+STRING_OR_COMMENT = rf"{STRING}?|//[^\r\n]*|/\*[\s\S]*?(?:\*/|\Z)"
 DEFAULT_INDENT = "  "
 
-# The closing quote is optional so that an unfinished string is scanned once.
-_STRING_OR_COMMENT = re.compile(rf"{STRING}?|//[^\r\n]*|/\*[\s\S]*?(?:\*/|\Z)")
+_STRING_OR_COMMENT = re.compile(STRING_OR_COMMENT)
 _STRING_OR_CONSTANT = re.compile(rf"{STRING}|(NaN|-?Infinity)")
 _BETWEEN_TOKENS = re.compile(r"[ \t\r\n,:]*")
 # Numbers are only ever compared, and `int` refuses a very long one.

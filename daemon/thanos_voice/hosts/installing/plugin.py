@@ -22,8 +22,14 @@ import(`data:text/javascript;base64,${source}`).then(async (plugin) => { %s })
 class PluginInstaller(BaseInstaller):
     """Its `signature` is how every release of the file begins."""
 
+    _was_run = False  # By the last check.
+
     @abstractmethod
     def source(self) -> str: ...
+
+    def verdict(self) -> str:
+        untried = "is in place, but neither node nor bun is here to try it"
+        return super().verdict() if self._was_run else untried
 
     def is_installed(self) -> bool:
         try:
@@ -61,6 +67,7 @@ class PluginInstaller(BaseInstaller):
         """`script` calls `plugin` as the host would. One of the runtimes that are here must do."""
         source = text.encode(errors="surrogateescape")
         found = [name for name in runtimes if shutil.which(name)]
+        self._was_run = bool(found)
         if found and not any(probe([n, "-e", _LOAD % script], source, _AS_BUN) for n in found):
             raise UserError(
                 f"The plugin {self.path} delivers nothing when {found[0]} runs it.",

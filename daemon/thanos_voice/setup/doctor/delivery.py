@@ -99,7 +99,7 @@ def _check_host(host: BaseInstaller, any_has_hooks: bool) -> Iterator[Finding]:
         host.check()
         yield from [
             Finding(host.name, "warning", gap.problem, gap.fix) for gap in host.warnings()
-        ] or [Finding(host.name, "ok", f"The hook in {shown(host.path)} delivers events")]
+        ] or [Finding(host.name, "ok", f"The hook in {shown(host.path)} {host.verdict()}")]
         yield from warn_of_similar_tools(host)
     elif host.has_cc_hooks():
         switch = f"To switch, disable cc-hooks and run `thanos-voice install {host.name}`."
