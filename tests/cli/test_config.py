@@ -251,9 +251,11 @@ def test_the_manuals_commands_work():
 @pytest.mark.parametrize("variable", ["XDG_CONFIG_HOME", "XDG_STATE_HOME"])
 def test_a_daemon_that_reads_other_folders_is_not_said_to_have_the_change(home, variable):
     elsewhere = {variable: str(home / "elsewhere")}
-    with Daemon():
+    with Daemon() as daemon:
         changed = run_cli("config", "set", "readiness.fallback", 80, env=elsewhere)
-        assert changed.returncode == 1 and "does not see changes" in changed.stderr
+        is_applied = daemon.status()["tier"] == "high"
+        assert is_applied == (variable == "XDG_STATE_HOME") == (changed.returncode == 0)
+        assert ("does not see changes" in changed.stderr) != is_applied
         assert "phone is off" not in run_cli("logout", "ntfy", env=elsewhere).stdout
         for command in ("reload", "doctor"):
             assert variable in run_cli(command, env=elsewhere).stdout

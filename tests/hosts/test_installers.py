@@ -138,8 +138,8 @@ def test_a_first_install_without_the_program_tells_what_is_missing(programs):
     assert "only the events that every version knows" in CLAUDE.notes()[0]
 
 
-def test_a_plugin_that_nothing_can_run_is_not_said_to_deliver(programs, monkeypatch):
-    monkeypatch.setenv("PATH", str(programs))
+def test_a_plugin_that_nothing_can_run_is_not_said_to_deliver(programs):
+    (programs / "node").unlink(missing_ok=True)
     install(pi := INSTALLERS["pi"])
     pi.check()
     assert "deliver" not in pi.verdict()

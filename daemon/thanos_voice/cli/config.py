@@ -13,7 +13,7 @@ from thanos_voice.base import paths
 from thanos_voice.base.errors import UserError
 from thanos_voice.cli.output import show, show_error, show_success, show_warning
 from thanos_voice.cli.signals import leaving_keys_to_child
-from thanos_voice.ipc.client import DaemonAbsent, DaemonStuck, apply_changes, reload_if_running
+from thanos_voice.ipc.client import DaemonAbsent, DaemonStuck, reload, reload_if_running
 from thanos_voice.settings.edit import change_setting, create_file
 from thanos_voice.settings.hours import may_mean_evening
 from thanos_voice.settings.load import load_settings, read_user_file
@@ -193,7 +193,7 @@ def _apply(done: str) -> None:
         show_warning(f"Another mistake is left. {fault.problem}", fault.fix)
         return
     try:
-        apply_changes()
+        reload("settings")
     except UserError as error:
         if isinstance(error, DaemonStuck) or not isinstance(error, DaemonAbsent):
             raise UserError(f"Saved, but not applied. {error.problem}", error.fix) from None
@@ -206,7 +206,7 @@ def _apply(done: str) -> None:
 def _reload_despite(mistake: UserError) -> UserError:
     """A service that runs on the valid keys gains one. Only it can say what is in force."""
     try:
-        reload_if_running()
+        reload_if_running("settings")
     except UserError as refusal:
         return refusal
     return mistake

@@ -43,7 +43,7 @@ def import_(tool: str, file: Path | None, dry_run: bool) -> None:
         show(f"Would change {count}. Run again without --dry-run to do it.")
     else:
         show_success(f"Changed {count}.")
-        if reload_if_running():
+        if reload_if_running("settings"):
             show_success("The daemon is using the new settings.")
     for advice in migration.advice:
         show_warning(advice)

@@ -82,7 +82,7 @@ def login(
         change_settings({"readiness.source": "oura"})
         show_success(f"The readiness source is now oura, in place of {settings.readiness.source}.")
     try:
-        client.reload_if_running()
+        client.reload_if_running("state" if settings.readiness.source == "oura" else "both")
     finally:
         _show_score(load_settings())
 
@@ -153,7 +153,7 @@ def logout() -> None:
         show("You were not signed in to Oura.")
     if os.environ.get("OURA_ACCESS_TOKEN", "").strip():
         show_warning("OURA_ACCESS_TOKEN is set. A daemon that is started with it still uses it.")
-    client.reload_if_running()
+    client.reload_if_running("state")
     if load_settings().oura.client_secret:
         fix = "To remove it, run `thanos-voice config unset oura.client_secret`."
         show_warning("The application's secret is still in the settings.", fix)

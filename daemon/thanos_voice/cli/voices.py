@@ -151,7 +151,7 @@ def _use(settings: Settings, choice: "Choice | str") -> None:
         show_success(f"The pack is now {choice}.")
     else:
         _use_engine(settings, choice)
-    if not reload_if_running():
+    if not reload_if_running("settings"):
         show("  This takes effect when the daemon starts.")
 
 

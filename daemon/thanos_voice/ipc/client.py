@@ -6,7 +6,7 @@ import os
 import socket
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, TypeVar
+from typing import TYPE_CHECKING, BinaryIO, Literal, TypeVar
 
 import msgspec
 
@@ -27,6 +27,7 @@ ALIGN_VERSIONS = f"{_RESTART} If the daemon is the newer one, upgrade this comma
 _NOT_UNDERSTOOD = ("The request is not valid", "Unknown host")
 
 T = TypeVar("T")
+Stored = Literal["settings", "state", "both"]
 
 
 class DaemonAbsent(UserError):
@@ -142,15 +143,15 @@ def tell(request: wire.Message, seconds: float = ANSWER_SECONDS) -> None:
     ask(request, object, seconds)
 
 
-def other_folders(theirs: "Status | _Folders") -> UserError | None:
-    """Why the daemon would not see what this command stores."""
-    for variable, folder, own in (
-        ("XDG_CONFIG_HOME", theirs.settings_folder, paths.config_dir()),
-        ("XDG_STATE_HOME", theirs.state_folder, paths.state_dir()),
+def other_folders(theirs: "Status | _Folders", stored: Stored = "both") -> UserError | None:
+    """Why the daemon would not see what this command has stored."""
+    for part, variable, folder, own in (
+        ("settings", "XDG_CONFIG_HOME", theirs.settings_folder, paths.config_dir()),
+        ("state", "XDG_STATE_HOME", theirs.state_folder, paths.state_dir()),
     ):
-        if folder not in ("", plain(str(own))) and os.path.realpath(folder) != os.path.realpath(
-            own
-        ):
+        if stored not in (part, "both") or folder in ("", plain(str(own))):
+            continue
+        if os.path.realpath(folder) != os.path.realpath(own):
             return UserError(
                 f"The daemon reads {folder}, and does not see changes in {own}.",
                 f"Give this shell the daemon's {variable}, or run `thanos-voice install` to give "
@@ -159,17 +160,17 @@ def other_folders(theirs: "Status | _Folders") -> UserError | None:
     return None
 
 
-def apply_changes() -> None:
-    """Have the daemon read the settings and keys that this command has stored."""
+def reload(stored: Stored) -> None:
+    """Have the daemon read the settings or the keys that this command has stored."""
     tell(wire.Reload())
-    if error := other_folders(ask(wire.GetStatus(), _Folders)):
+    if error := other_folders(ask(wire.GetStatus(), _Folders), stored):
         raise error
 
 
-def reload_if_running() -> bool:
-    """The same. Returns whether a daemon was there to do it."""
+def reload_if_running(stored: Stored = "both") -> bool:
+    """Returns whether a daemon was there to do it."""
     try:
-        apply_changes()
+        reload(stored)
     except DaemonAbsent:
         return False
     return True
