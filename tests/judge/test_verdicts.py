@@ -288,7 +288,11 @@ def test_a_deed_does_not_outweigh_the_trouble_after_it(reply):
     [
         "I ran the autofixer across `src/`. Lint errors are down from 214 to 0.",
         "I added an index on the orders. p95 latency is down to 120 ms from 800 ms.",
-        "I added the cache. Latency was down to 120 ms.",
+        "I narrowed it down to 2 failing tests and fixed both. All 120 tests pass now.",
+        "I traced the failures down to 1 bad fixture and fixed it. The whole suite passes.",
+        "The failure was down to 1 missing import. I added it and all 42 tests pass.",
+        "I added the index. The query is now down to 12 ms. All tests pass.",
+        "Lint errors are down by 14 to 0. All tests pass.",
         "I added the cache. Build times were down by 40%.",
         "Fixed the types. Errors were down from 14 to 0.",
         "I refactored the module down to 2 error classes. All tests pass.",

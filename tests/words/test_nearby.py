@@ -166,7 +166,18 @@ def test_a_sentence_without_spaces_is_not_taken_for_one_word(prompt):
     assert redact(redact_turn(prompt, "Done.")[0]) == prompt
 
 
-@pytest.mark.parametrize("prompt", ["我爱你1314", "さくら2026", "把密码改成我爱你一万年吧"])
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "我爱你一万年",
+        "さくら2026",
+        "把密码改成我爱你一万年吧",
+        "管理员账号是admin/Passw0rd123",
+        "ใช้อันนี้เข้าสู่ระบบmarigold42",
+        "短信里的数字是482913",
+        "我爱你1314",
+    ],
+)
 def test_a_password_without_spaces_is_still_removed(prompt):
     assert prompt[-4:] not in redact(redact_turn(prompt, "Done.")[0])
 

@@ -2,12 +2,11 @@ import pytest
 
 from thanos_voice.events import Event, EventType
 from thanos_voice.words.excerpt import summary
-from thanos_voice.words.length import MAX_WORDS, count_words
 from thanos_voice.words.speakable import speakable
 
 
-def said(text):
-    return summary(Event(host="notify", session="s", type=EventType.NOTIFIED, detail=text), "done")
+def said(text, kind="done"):
+    return summary(Event(host="notify", session="s", type=EventType.NOTIFIED, detail=text), kind)
 
 
 @pytest.mark.parametrize(
@@ -50,7 +49,6 @@ def test_stars_are_no_emphasis():
 def test_a_long_text_keeps_its_news_and_tells_of_its_warning(news, fact):
     line = said(f"{news} WARNING: 3 files could not be read.")
     assert fact in line and "warning" in line.lower()
-    assert count_words(line) <= MAX_WORDS
 
 
 LOG = "Backup done\nCopied 340 files in 12 minutes from the main server to the cold store"
@@ -62,19 +60,42 @@ LOG = "Backup done\nCopied 340 files in 12 minutes from the main server to the c
         ("Error: 3 files could not be read", "error"),
         ("[ERROR] 3 files could not be read", "error"),
         ("[WARN] 3 files could not be read", "warn"),
-        ("fatal: could not push the index", "fatal: could not"),
+        ("fatal: could not push the index", "error"),
         ("Errors: 3", "error"),
+        ("rsync error: disk full", "error"),
+        ("error: No such file", "error"),
         ("warning: the disk is slow\nerror: 3 files could not be read", "error"),
     ],
 )
 def test_a_logs_trouble_is_told_beside_its_news(last, word):
     line = said(f"{LOG}\n{last}")
-    assert word in line.lower() and count_words(line) <= MAX_WORDS
+    assert word in line.lower()
 
 
-@pytest.mark.parametrize("last", ["Errors: 0", "No errors: all is well", "[INFO] Finished"])
+@pytest.mark.parametrize(
+    "last",
+    [
+        "Errors: 0",
+        "No errors: all is well",
+        "[INFO] Finished",
+        "Errors: no errors",
+        "errors: No known data errors",
+        "Error: null",
+        "error: false",
+        "Errors: []",
+        "Errors: -\nTook 3 s",
+        "Errors: n/a",
+        "Errors:",
+        "Warnings: no",
+    ],
+)
 def test_a_clean_log_tells_of_no_trouble(last):
     assert "There was" not in said(f"{LOG}\n{last}")
+
+
+def test_trouble_does_not_take_the_place_of_the_question():
+    asked = "Do you want to drop the customers table and rebuild it from last night's backup?"
+    assert said(f"Error: the lock file is stale. {asked}", "question").startswith(asked)
 
 
 def test_a_logs_line_is_not_joined_to_the_one_above():

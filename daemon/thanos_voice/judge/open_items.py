@@ -28,11 +28,12 @@ _STATUS_TITLE = cue(
     r"|implemented|published|passed)\W*"
 )
 _OPEN_CELL = cue(rf"{_MARK}|🔴|\A\W*{_STATE}\b")
-_TO_ZERO = cue(r" (?:to|from [^.\n]{1,13}\bto) [$~]?0(?!\.?\d)")
+_TO_ZERO = cue(r" (?:to|(?:from|by) [^.\n]{1,13}\bto) [$~]?0(?!\.?\d)")
 _FAULTS_ARE_LEFT = cue(
-    r"\b(?:errors|failures) down (?:from \d+ )?to [1-9]"
+    r"\b(?:errors|failures) (?:are now )?down (?:from \d+ )?to [1-9]"
     r"|\bdown (?:from \d+ )?to [1-9]\d* (?:\w+ )?(?:errors|failures|failing)\b"
 )
+_FINDS_A_CAUSE = cue(r"\b(?:narrow|track|trac|pinn|boil)(?:ed|ing|s)\b[^.\n]*\Z")
 _BETTER_WHEN_DOWN = cue(
     r"\b(?:latency|times?|duration|size|usage|use|memory|bundle|costs?|error rate)"
     r"(?: (?:on|of|for) the \w+(?: \w+)?)? \Z"
@@ -53,7 +54,10 @@ def has_open_items(reply: str) -> bool:
 
 def _falls_short(text: str) -> bool:
     """As in "down to 3 failing tests" and "Accuracy is down by 20%", but not of a latency."""
-    return bool(_FAULTS_ARE_LEFT.search(text)) or not all(
+    counts = _FAULTS_ARE_LEFT.finditer(text)
+    if not all(_FINDS_A_CAUSE.search(text_before(count, 50)) for count in counts):
+        return True
+    return not all(
         _TO_ZERO.match(text, fall.end()) or _BETTER_WHEN_DOWN.search(text_before(fall, 50))
         for fall in FIGURE_IS_DOWN.finditer(text)
     )

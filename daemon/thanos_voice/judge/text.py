@@ -47,9 +47,7 @@ _UNABLE = deferred(
     r"\b(?:c(?:an|ould) not|unable to|not (?:(?:been|be|yet) )?(?:able|managed?) to)\b"
 )
 # "Latency is down to 120 ms" tells of no outage.
-FIGURE_IS_DOWN = cue(
-    r"((?:\b(?:is|are|was|were)|['’]s|['’]re)(?: now)? )down(?= (?:from|to|by) [$~]?\d)"
-)
+FIGURE_IS_DOWN = cue(r"((?:\b(?:is|are|were)|['’]s|['’]re) )down(?= (?:from|to|by) [$~]?\d)")
 _WORD = deferred(r"[^\W_]+(?:[-./][^\W_]+)*|[,;:—–(，、；：（]| - |[✅❌]")
 _SPELLED_OUT = (
     ("can't", "can not"),

@@ -46,15 +46,9 @@ def _notification(text: str, kind: Kind) -> str:
     stated = as_stated(text)
     if count_words(stated) <= MAX_WORDS:
         return stated
-
-    def within(limit: int) -> str:
-        return excerpt(text, kind, limit) or abridge(sentences(stated)[0], limit)[0]
-
-    line = within(MAX_WORDS)
-    if trouble := trouble_left_out(line, stated, kind):
-        line = within(MAX_WORDS - count_words(trouble))
-        return f"{line} {trouble_left_out(line, stated, kind)}".strip()
-    return line
+    line = excerpt(text, kind) or abridge(sentences(stated)[0], MAX_WORDS)[0]
+    # A shorter excerpt, to make room for this, would often lose the news or the question.
+    return f"{line} {trouble_left_out(line, stated, kind)}".strip()
 
 
 def excerpt(reply: str, kind: Kind = "done", limit: int = MAX_WORDS) -> str:

@@ -26,10 +26,9 @@ def count_words(text: str) -> int:
     return math.ceil(max((total for total, _ in _running_count(text)), default=0))
 
 
-def count_unspaced_words(text: str) -> float:
-    """Only those in scripts that put no spaces between them."""
-    weights = (_WEIGHTS[unit.lastgroup] for unit in _UNIT.finditer(text) if unit.lastgroup)
-    return sum(weights) / _WEIGHTS[None]
+def is_all_unspaced(text: str) -> bool:
+    """Whether it has nothing but stops, and letters of scripts without spaces."""
+    return all(unit.lastgroup and not unit[0].isdecimal() for unit in _UNIT.finditer(text))
 
 
 def limit_words(text: str, limit: int = MAX_WORDS) -> str:

@@ -19,8 +19,13 @@ _LOG_LINES_APART = Replacements(
     (rf"(?m)^[ \t]{{0,12}}\[({_LEVEL})\]:? ", r"\1: "),
     (rf"\n[ \t]{{0,12}}(?=(?:[\w-]{{1,30}} )?{_LEVEL}: )", "\n\n"),
 )
-_WARNING = cue(r"(?:\A|[.!] )warn(?:ing)?s?:(?! (?:0|none)\b)")
-_ERROR = cue(r"(?:\A|[.!] )(?:errors?|fatal(?: error)?):(?! (?:0|none)\b)")
+# As in "Errors: 0" and "errors: No known data errors", but not "error: No such file".
+_IS_SOME = (
+    r"(?= \w)(?! (?:(?:0|none|null|nil|false|zero|n/a|ok)\b"
+    r"|no(?:\.|\Z| (?:\w+ ){0,2}(?:error|warning)s\b)))"
+)
+_WARNING = cue(rf"(?:\A|[.!] )warn(?:ing)?s?:{_IS_SOME}")
+_ERROR = cue(rf"(?:\A|[.!] )(?:(?:(?!no |0 |fix)[\w-]+ )?errors?|fatal):{_IS_SOME}")
 
 
 def with_log_lines_apart(text: str) -> str:
@@ -39,6 +44,6 @@ def as_stated(text: str) -> str:
 
 def trouble_left_out(line: str, stated: str, kind: Kind) -> str:
     """A sentence that tells of the worst of it, or ""."""
-    if _ERROR.search(stated):
-        return "" if kind == "failed" or _ERROR.search(line) else "There was an error."
+    if kind != "failed" and _ERROR.search(stated) and not _ERROR.search(line):
+        return "There was an error."
     return "There was a warning." if _WARNING.search(stated) and not _WARNING.search(line) else ""

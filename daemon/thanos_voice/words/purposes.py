@@ -2,7 +2,7 @@
 
 import re
 
-from thanos_voice.words.clauses import CUT_MARK, REMOVAL
+from thanos_voice.words.clauses import CUT_MARK
 from thanos_voice.words.length import MAX_WORDS, count_words
 from thanos_voice.words.letter_case import in_lower_case
 from thanos_voice.words.patterns import deferred
@@ -37,7 +37,10 @@ _SHELL = deferred(
 _PLACE_IN_SIGNS = deferred(
     r"(?:\A\S+|\b(?:in|into|to|from|of|on|at|under|inside)) [`'\"]?(?:~/?|/|\.\.?/?)[`'\",.]?(?!\S)"
 )
-_PATH_FROM_OUTSIDE = deferred(r"(?<![\w./)])(?:~|\.\.)?/[\w.]")
+_DELETES_BY_PATH = deferred(
+    r"(?i)(?:\A|\b(?:and|then) |[.;,] )(?:force-)?(?:delete|remove|wipe|purge|clear) "
+    r".*(?<![\w./)])(?:~|\.\.)?/[\w.]\S*+(?! (?:endpoint|route|page)\b)"
+)
 _PREFIX = deferred(r"(?:auto|force|re)-(?=[a-z]+\Z)")
 _BRACKETS = deferred(r" \(([^()]*)\)")
 
@@ -51,7 +54,7 @@ def request_detail(description: str) -> str:
         return ""
     first, _, rest = text.removeprefix("To ").removeprefix("to ").partition(" ")
     verb = _plain_verb(first.lower())
-    if REMOVAL.search(f"{verb} {rest}") and _PATH_FROM_OUTSIDE.search(rest):
+    if _DELETES_BY_PATH.search(f"{verb} {rest}"):
         return ""
     prose = [with_gaps(block.text) for block in blocks(f"{verb} {rest}")]
     if not verb or len(prose) != 1:

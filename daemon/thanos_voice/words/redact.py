@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 from thanos_voice.base.plain import plain_lines
 from thanos_voice.words.credential_words import Risk, credential_words
-from thanos_voice.words.length import count_unspaced_words
+from thanos_voice.words.length import count_words, is_all_unspaced
 from thanos_voice.words.nearby import FAR, ORDINARY, REDACTED, REFERENCE, Span, nearby_secrets
 from thanos_voice.words.patterns import deferred, text_before
 
@@ -28,7 +28,7 @@ __all__ = [
 OMISSION = "\n\n…\n\n"
 HEAD_CHARACTERS = 6000
 TAIL_CHARACTERS = 3000
-MIN_UNSPACED_WORDS = 3  # For a prompt without a space to be a sentence.
+MIN_UNSPACED_WORDS = 4  # For a prompt without a space to be a sentence.
 # How far beyond a cut to look for the label or the rest of a secret that straddles it.
 MARGIN_CHARACTERS = FAR
 MIN_RANDOM_CHARACTERS = 16
@@ -167,8 +167,9 @@ def redact_whole(text: str, *, is_warned: bool = False) -> str:
 
 
 def _is_one_word(prompt: str) -> bool:
-    has_no_space = len(prompt.split(maxsplit=1)) == 1
-    return has_no_space and count_unspaced_words(prompt[:FAR]) < MIN_UNSPACED_WORDS
+    if len(prompt.split(maxsplit=1)) != 1:
+        return False
+    return not (is_all_unspaced(prompt) and count_words(prompt) >= MIN_UNSPACED_WORDS)
 
 
 def _risk(text: str) -> Risk:
