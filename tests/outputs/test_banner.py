@@ -101,6 +101,16 @@ def test_a_requests_banner_takes_the_name_that_a_second_agent_brings(dunst):
         expect_banners(dunst, ("shop 1", ASKS[1]))
 
 
+def test_a_new_name_does_not_bring_back_a_banner_that_was_closed(dunst):
+    with Daemon(ALWAYS, dunst.environment) as daemon:
+        daemon.send(question())
+        expect_banners(dunst, ASKS)
+        dunst.close_all()
+        expect_banners(dunst)
+        daemon.send(question() | {"session_id": "second"})
+        expect_banners(dunst, ("shop 2", ASKS[1]))
+
+
 def test_an_unheard_requests_banner_comes_back_after_a_mute_with_no_sound(dunst):
     with Daemon(env=dunst.environment) as daemon:
         daemon.send(question())
@@ -202,7 +212,8 @@ def test_a_flood_leaves_the_most_urgent_on_the_screen(dunst):
         assert "shop" in [banner.title for banner in dunst.showing()]
 
 
-def test_a_request_that_had_no_room_gets_its_banner_once_there_is(dunst):
+@pytest.mark.parametrize("are_closed", [False, True])
+def test_a_request_that_had_no_room_gets_its_banner_once_there_is(dunst, are_closed):
     with Daemon(ALWAYS, dunst.environment) as daemon:
         daemon.send(question())
         expect_banners(dunst, ASKS)
@@ -210,7 +221,11 @@ def test_a_request_that_had_no_room_gets_its_banner_once_there_is(dunst):
         for project in others:
             daemon.send(question(project))
         expect_banners(dunst, *((project, ASKS[1]) for project in others))
-        daemon.send(prompt("Postgres", others.pop()))
+        if are_closed:
+            dunst.close_all()
+            others.clear()
+        else:
+            daemon.send(prompt("Postgres", others.pop()))
         expect_banners(dunst, ASKS, *((project, ASKS[1]) for project in others))
 
 
@@ -287,7 +302,7 @@ def test_why_a_click_led_nowhere_leaves_a_screen_that_locks():
         dunst.click()
         eventually(lambda: "Cannot go there" in [banner.title for banner in dunst.showing()])
         desk.lock()
-        expect_banners(dunst, ("shop", "Has a question"))
+        expect_banners(dunst)
 
 
 def test_doctor_asks_the_daemon_and_no_desktop_is_a_fault_only_if_banners_are_wanted(dunst):

@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import math
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ from thanos_voice.settings.schema import Settings
 MAX_BANNERS = 10
 MAX_TRIES = 10  # Of one banner, which may be what makes the server crash.
 PAUSE_SECONDS = 0.1  # After a round of changes, so that a flood is taken in few rounds.
+ROOM_SECONDS = 2  # Between looks for room, which the user makes by closing a banner.
 TOO_MANY = "too many banners"
 _NO_BANNERS = (reasons.MUTED, reasons.QUIET_HOURS, reasons.FAULTY_SETTINGS)
 
@@ -59,6 +61,7 @@ class BannerOutput:
         self._wanted: dict[int, Posted] = {}  # By the id of the news.
         self._late: set[int] = set()  # The news whose banner comes well after it.
         self._shown: dict[str, _Shown] = {}
+        self._lacks_room = False  # For a request, which waits for it.
         self._is_problem_private = False  # The banner about a click may name a folder.
         self._lost: set[str] | None = None  # Once a new server has started.
         self._error: UserError | None = None
@@ -133,7 +136,8 @@ class BannerOutput:
 
     async def run(self) -> None:
         while True:
-            await self._changed.wait()
+            with trio.move_on_after(ROOM_SECONDS if self._lacks_room else math.inf):
+                await self._changed.wait()
             # One step at a time, since anything may change while the screen is slow.
             while await self._step():
                 pass
@@ -172,7 +176,7 @@ class BannerOutput:
 
     def _banners(self) -> dict[str, _Banner]:
         banners: dict[str, _Banner] = {}
-        room = MAX_BANNERS
+        room, self._lacks_room = MAX_BANNERS, False
         for posted in sorted(self._wanted.values(), key=_most_urgent_then_newest):
             post, news, key = posted.post, posted.news, banner_key(posted.news.event.key)
             is_doubted = news.may_be_over if news.id in self._late else news.is_doubted
@@ -180,20 +184,21 @@ class BannerOutput:
             banner = _Banner(post.id, post.name, words, post.summary, post.kind in REQUESTS)
             if key in banners:
                 self._report(post.id, "banner", "its agent has a banner already")
-            elif self._has_come_and_gone(key, banner):
-                banners[key] = banner
+            elif self._has_come_and_gone(key, post.id):
+                banners[key] = self._shown[key].banner  # New words would bring it back.
             elif room:
                 banners[key], room = banner, room - 1
-            elif banner.is_urgent:  # It waits for room.
+            elif banner.is_urgent:
+                self._lacks_room = True
                 self._late.add(post.id)
                 self._report(post.id, "banner", TOO_MANY)
             else:
                 self._drop(post.id, TOO_MANY)
         return banners
 
-    def _has_come_and_gone(self, key: str, banner: _Banner) -> bool:
+    def _has_come_and_gone(self, key: str, id_: int) -> bool:
         shown = self._shown.get(key)
-        if not shown or shown.banner != banner or shown.is_due:
+        if not shown or shown.banner.news != id_ or shown.is_due:
             return False
         return shown.has_arrived and self._screen.is_gone(key)
 
