@@ -262,8 +262,9 @@ def test_a_daemon_that_reads_other_folders_is_not_said_to_have_the_change(home, 
             assert variable not in run_cli(command).stdout
 
 
-def test_a_link_to_the_daemons_folder_is_the_same_folder(home):
-    (home / "link").symlink_to(paths.config_dir().parent)
+def test_a_link_to_the_daemons_file_is_the_same_file(home):
+    (home / "link/thanos-voice").mkdir(parents=True)
+    (home / "link/thanos-voice/config.toml").symlink_to(paths.config_file())
     with Daemon():
         linked = {"XDG_CONFIG_HOME": str(home / "link")}
         assert run_cli("config", "set", "readiness.fallback", 80, env=linked).returncode == 0

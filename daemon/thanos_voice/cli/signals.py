@@ -5,6 +5,7 @@ import os
 import select
 import signal
 import stat
+import sys
 import threading
 from collections.abc import Callable, Iterator
 
@@ -41,7 +42,7 @@ def end_with_reader() -> None:
         poller.poll()
         os._exit(0)
 
-    if stat.S_ISFIFO(os.fstat(1).st_mode):
+    if sys.stdout and stat.S_ISFIFO(os.fstat(1).st_mode):
         threading.Thread(target=watch, daemon=True).start()
 
 

@@ -151,7 +151,8 @@ def other_folders(theirs: "Status | _Folders", stored: Stored = "both") -> UserE
     ):
         if stored not in (part, "both") or folder in ("", plain(str(own))):
             continue
-        if os.path.realpath(folder) != os.path.realpath(own):
+        file = paths.config_file().name if part == "settings" else ""  # It may be a link.
+        if os.path.realpath(Path(folder, file)) != os.path.realpath(own / file):
             return UserError(
                 f"The daemon reads {folder}, and does not see changes in {own}.",
                 f"Give this shell the daemon's {variable}, or run `thanos-voice install` to give "

@@ -11,6 +11,7 @@ from thanos_voice.base.errors import UserError
 from thanos_voice.hosts.installers import INSTALLERS
 from thanos_voice.hosts.installing.base import BaseInstaller
 from thanos_voice.hosts.installing.change import installed_files, read_text
+from thanos_voice.hosts.installing.hook_file import HookFile
 from thanos_voice.setup.findings import Finding, contained, shown
 from thanos_voice.setup.install import ShowDiff, apply_changes, command_in_profile
 from thanos_voice.setup.service import service_manager, unit_files
@@ -69,20 +70,21 @@ def _files_beside(hosts: Sequence[BaseInstaller]) -> list[Path]:
 def _check_left(path: Path, purge: bool) -> Iterator[Finding]:
     ours = "|".join(host.signature for host in INSTALLERS.values())
     try:
-        if not re.search(ours, read_text(path) or ""):
-            return
-        problem, fix = f"Hooks remain in {shown(path)}.", _how_to_remove(path)
+        if re.search(ours, read_text(path) or ""):
+            yield Finding("hosts", "warning", f"Hooks remain in {shown(path)}.", _advice(path))
     except UserError as error:
-        problem, fix = f"{error.problem} It may still hold our hooks.", error.fix
-    yield Finding("hosts", "failed" if purge else "warning", problem, fix)
+        problem = f"{error.problem} It may still hold our hooks."
+        yield Finding("hosts", "failed" if purge else "warning", problem, error.fix)
 
 
-def _how_to_remove(path: Path) -> str:
+def _advice(path: Path) -> str:
+    """Raises UserError if the file does not parse."""
     for host in INSTALLERS.values():
         for profile in host.other_profiles():
             if profile.path == path:
                 return f"Run {command_in_profile(host, profile.folder, f'uninstall {host.name}')}."
-    return "It may not be valid. Mend it, or take them out by hand."
+    HookFile(path, comments=True)
+    return "They are inside commands of your own, so take them out by hand."
 
 
 def _remove_service(dry_run: ShowDiff) -> Iterator[Finding]:

@@ -184,6 +184,16 @@ def test_a_file_that_cannot_be_read_keeps_its_backup(home, is_current_profile):
     assert [backup.read_text() for backup in paths.state_dir().rglob("*.bak")] == [THEIRS]
 
 
+@pytest.mark.parametrize(("old", "new", "status"), [('"trap', '"true; trap', 0), ("{", "{{", 1)])
+def test_purge_passes_over_a_users_wrapper_but_not_a_broken_file(home, old, new, status):
+    run_cli("install", "claude-code", "--no-service", env={"CLAUDE_CONFIG_DIR": f"{home}/work"})
+    file = home / "work/settings.json"
+    file.write_text(edited := file.read_text().replace(old, new))
+    result = run_cli("uninstall", "--purge")
+    assert result.returncode == status and "work/settings.json" in result.stdout
+    assert file.read_text() == edited and paths.state_dir().exists() == bool(status)
+
+
 def test_a_profile_whose_hooks_run_another_copy_is_named(home):
     profile = {"CLAUDE_CONFIG_DIR": f"{home}/work"}
     run_cli("install", "claude-code", "--no-service", env=profile)

@@ -80,9 +80,11 @@ class Change:
     def diff(self) -> str:
         """A unified diff without context, since settings often hold keys."""
         before, after = self.before or "", self.after or ""
+        if self.path.suffix == ".json":  # A plugin is all ours.
+            before, after = _hide_kept_values(before, after), _hide_kept_values(after, before)
         lines = difflib.unified_diff(
-            _lines(_with_kept_values_hidden(before, after)),
-            _lines(_with_kept_values_hidden(after, before)),
+            _lines(before),
+            _lines(after),
             os.devnull if self.before is None else str(self.path),
             os.devnull if self.after is None else str(self.path),
             n=0,
@@ -170,7 +172,7 @@ def _lines(text: str) -> list[str]:
     return re.split(r"\r?\n", text.removesuffix("\n").removesuffix("\r")) if text else []
 
 
-def _with_kept_values_hidden(text: str, other: str) -> str:
+def _hide_kept_values(text: str, other: str) -> str:
     """Other people's values would show where they share a line with a change."""
     kept = {found["value"] for found in _VALUE.finditer(other)}
 
