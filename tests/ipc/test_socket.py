@@ -11,13 +11,14 @@ import subprocess
 import msgspec
 import pytest
 import trio
+import trio.testing
 from hypothesis import given
 from hypothesis import strategies as st
 
 from support.daemon import QUICK_VOICE, Daemon
 from support.home import COMMAND, eventually, linux_only, run_cli, write_settings
 from support.payloads import claude, prompt, stop
-from support.stage import exchange, read_reply, staged
+from support.stage import exchange, read_reply, staged, until
 from thanos_voice.base import paths
 from thanos_voice.base.errors import UserError
 from thanos_voice.ipc import wire
@@ -126,6 +127,46 @@ async def test_an_event_that_keeps_arriving_is_waited_for(monkeypatch):
             await trio.sleep(2.5 / len(event))
             await slow.send_all(bytes([byte]))
         assert (await read_reply(slow))[0] == "ok"
+
+
+@pytest.fixture
+def as_ssh(monkeypatch):
+    monkeypatch.setattr("thanos_voice.ipc.server.peer_origin", lambda _: "elsewhere")
+
+
+def failure_of(session):
+    payload = msgspec.json.encode(claude("StopFailure.unknown", session=str(session)))
+    return wire.frame(wire.HookEvent("claude-code", {}, payload))
+
+
+def sessions_of(stage):
+    return [int(record.session) for record in stage.daemon.history.records]
+
+
+@pytest.mark.parametrize("count", [10, MAX_RECEIVING + 30])
+async def test_what_ssh_brings_after_a_stall_is_whole_and_in_order(as_ssh, monkeypatch, count):
+    monkeypatch.setattr("thanos_voice.ipc.server.FORWARDED_SECONDS", 60)
+    async with staged() as stage:
+        with contextlib.ExitStack() as stack:
+            connections = [stack.enter_context(connect()) for _ in range(count)]
+            await trio.testing.wait_all_tasks_blocked()
+            for number in reversed(range(count)):
+                connections[number].sendall(failure_of(number))
+                await trio.testing.wait_all_tasks_blocked()
+            await until(lambda: len(sessions_of(stage)) == count)
+        assert sessions_of(stage) == list(range(count))
+
+
+async def test_an_event_that_ssh_is_slow_with_is_overtaken_and_still_taken(as_ssh, monkeypatch):
+    monkeypatch.setattr("thanos_voice.ipc.server.RECEIVE_SECONDS", 0.1)
+    async with staged() as stage:
+        with connect() as slow, connect() as second, connect() as third:
+            third.sendall(failure_of(3))
+            second.sendall(failure_of(2))
+            await until(lambda: len(sessions_of(stage)) == 2)
+            slow.sendall(failure_of(1))
+            await until(lambda: len(sessions_of(stage)) == 3)
+        assert sessions_of(stage) == [2, 3, 1]
 
 
 async def test_a_payload_just_under_the_limit_is_announced():

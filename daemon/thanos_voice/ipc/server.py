@@ -2,75 +2,42 @@
 
 A hook has usually sent everything before it is accepted, so its request is read and handed over
 right in the accept loop, which keeps events in their order. Anything slower gets a task.
+
+ssh connects first, and sends a round trip later. After a stall it does so for many events at once,
+so each of its requests waits for the ones before it.
 """
 
-import contextlib
 import errno
+import itertools
 import logging
+import math
 import os
-import re
 import socket
 from collections.abc import Awaitable, Callable, Container
 
 import trio
-from msgspec import Struct, field
 from msgspec.structs import replace
 
 from thanos_voice.base.errors import UserError, log_bug
 from thanos_voice.events import Event
 from thanos_voice.ipc import wire
-from thanos_voice.ipc.peer import Origin, peer_origin, peer_pid, peer_uid
+from thanos_voice.ipc.connection import BLOCK_BYTES, Connection
+from thanos_voice.ipc.peer import peer_origin, peer_pid, peer_uid
 from thanos_voice.ipc.socket_owner import AlreadyRunning, SocketOwner
 from thanos_voice.ipc.subscription import Subscription, cancel_on_close
 
-RECEIVE_SECONDS = 5  # With nothing arriving.
+RECEIVE_SECONDS = 5  # With nothing arriving, except from ssh, whose link may have stalled.
 MAX_RECEIVE_SECONDS = 120  # A large event may come over a slow link.
+FORWARDED_SECONDS = 1  # How long others wait for a request that ssh has yet to send.
 REPLY_SECONDS = 5
 MAX_RECEIVING = 64
 MAX_ANSWERING = 64
 MAX_SUBSCRIBERS = 32
 MAX_BUFFERED_BYTES = 2 * wire.MAX_FRAME_BYTES
-BLOCK_BYTES = 1 << 16
 CHECK_PATH_SECONDS = 2
 OUT_OF_RESOURCES_SECONDS = 0.1
-_EVENT_START = re.compile(rb".{2,6}event", re.DOTALL)  # After MessagePack's two markers.
 
 log = logging.getLogger(__name__)
-
-
-class _Connection(Struct, eq=False):
-    socket: socket.socket
-    origin: Origin  # Another user counts as another machine.
-    forwarder: int | None = None  # The process id of the ssh that made it.
-    received: bytearray = field(default_factory=bytearray)
-    scope: trio.CancelScope = field(default_factory=trio.CancelScope)
-
-    def pull(self) -> wire.Request | None:
-        """Read what has arrived, and return the request once it is whole."""
-        while True:
-            if len(self.received) >= wire.HEADER_BYTES:
-                end = wire.HEADER_BYTES + wire.body_length(self.received)
-                if len(self.received) >= end:
-                    whole, self.received = self.received, bytearray()
-                    return wire.decode_request(memoryview(whole)[wire.HEADER_BYTES : end])
-            try:
-                block = self.socket.recv(BLOCK_BYTES)
-            except BlockingIOError:
-                return None
-            if not block:
-                raise ConnectionResetError
-            self.received += block
-
-    def log_loss(self, cause: str) -> None:
-        """Only for an event: its sender awaits no reply, so nobody else would know."""
-        if _EVENT_START.match(self.received, wire.HEADER_BYTES):
-            sizes = len(self.received) - wire.HEADER_BYTES, wire.body_length(self.received)
-            log.warning("An event was lost after %d of its %d bytes: %s", *sizes, cause)
-
-    def reply_and_close(self, reply: wire.Message) -> None:
-        """For a reply that is too short to block."""
-        with self.socket, contextlib.suppress(OSError):
-            self.socket.send(wire.frame(reply))
 
 
 class Server:
@@ -90,7 +57,7 @@ class Server:
         self._on_event = on_event
         self._on_request = on_request
         self._allowed_uids = allowed_uids
-        self._receiving: dict[_Connection, None] = {}
+        self._receiving: dict[Connection, None] = {}
         self._answering = 0  # Subscribers too.
         self._subscribers = 0
 
@@ -114,6 +81,7 @@ class Server:
 
     async def _accept_for_ever(self) -> None:
         while True:
+            await self._wait_for_room()
             await trio.lowlevel.wait_readable(self._socket_owner.socket)
             try:
                 accepted, _ = self._socket_owner.socket.accept()
@@ -127,7 +95,14 @@ class Server:
                 self._make_room()
                 self._nursery.start_soon(self._receive, connection)
 
-    def _admit(self, accepted: socket.socket) -> _Connection | None:
+    async def _wait_for_room(self) -> None:
+        """So that a burst from ssh waits in the socket's backlog, and does not push itself out."""
+        oldest = next(iter(self._receiving), None)
+        if len(self._receiving) >= MAX_RECEIVING and oldest and oldest.forwarder:
+            with trio.move_on_at(oldest.accepted_at + FORWARDED_SECONDS):
+                await oldest.ended.wait()
+
+    def _admit(self, accepted: socket.socket) -> Connection | None:
         try:
             accepted.setblocking(False)
             uid = peer_uid(accepted)
@@ -135,7 +110,7 @@ class Server:
             accepted.close()
             return None
         is_ours = uid == os.getuid()
-        connection = _Connection(accepted, peer_origin(accepted) if is_ours else "elsewhere")
+        connection = Connection(accepted, peer_origin(accepted) if is_ours else "elsewhere")
         if is_ours and connection.origin == "elsewhere":
             connection.forwarder = peer_pid(accepted)
         if is_ours or uid in self._allowed_uids():
@@ -145,12 +120,12 @@ class Server:
         )
         return None
 
-    def _advance(self, connection: _Connection) -> bool:
+    def _advance(self, connection: Connection) -> bool:
         """Returns whether receiving is over, one way or another."""
         try:
-            request = connection.pull()
-            if request is None:
+            if not connection.pull() or self._forwarded_before(connection):
                 return False
+            request = connection.take()
             if isinstance(request, wire.HookEvent):
                 # Another user or machine must not make us open our own files.
                 # A hook has often left before we could ask, so then its own flag stands.
@@ -176,21 +151,42 @@ class Server:
             connection.reply_and_close(_refusal(error))
         return True
 
-    async def _receive(self, connection: _Connection) -> None:
+    async def _receive(self, connection: Connection) -> None:
         is_over, give_up = False, trio.current_time() + MAX_RECEIVE_SECONDS
+        pause = MAX_RECEIVE_SECONDS if connection.forwarder else RECEIVE_SECONDS
         try:
-            with connection.scope, trio.move_on_after(RECEIVE_SECONDS) as limit:
+            with connection.scope, trio.move_on_after(pause) as limit:
                 while not is_over:
-                    await trio.lowlevel.wait_readable(connection.socket)
-                    limit.deadline = min(trio.current_time() + RECEIVE_SECONDS, give_up)
+                    if connection.is_whole:
+                        await self._wait_for_turn(connection)
+                    else:
+                        await trio.lowlevel.wait_readable(connection.socket)
+                    limit.deadline = min(trio.current_time() + pause, give_up)
                     is_over = connection in self._receiving and self._advance(connection)
                     self._make_room()
             if limit.cancelled_caught:
                 connection.log_loss("the rest did not arrive in time")
         finally:
             self._receiving.pop(connection, None)
+            connection.ended.set()
             if not is_over:
                 connection.reply_and_close(wire.Refusal("The request did not arrive in time."))
+
+    def _forwarded_before(self, connection: Connection) -> Connection | None:
+        """The latest of the requests that the same ssh began earlier, and that are awaited."""
+        if not connection.forwarder:
+            return None
+        earlier = itertools.takewhile(lambda other: other is not connection, self._receiving)
+        awaited = [c for c in earlier if c.forwarder == connection.forwarder and not c.is_overtaken]
+        return awaited[-1] if awaited else None
+
+    async def _wait_for_turn(self, connection: Connection) -> None:
+        deadline = trio.current_time() + FORWARDED_SECONDS
+        await trio.lowlevel.checkpoint()
+        while earlier := self._forwarded_before(connection):
+            with trio.move_on_at(math.inf if earlier.is_whole else deadline):
+                await earlier.ended.wait()
+            earlier.is_overtaken = not earlier.is_whole
 
     def _make_room(self) -> None:
         """Drop the oldest of the unfinished requests. A real one is done in milliseconds."""
@@ -199,7 +195,7 @@ class Server:
         while sum(len(other.received) for other in self._receiving) > MAX_BUFFERED_BYTES:
             self._drop(next(c for c in self._receiving if len(c.received) > BLOCK_BYTES))
 
-    def _drop(self, connection: _Connection) -> None:
+    def _drop(self, connection: Connection) -> None:
         del self._receiving[connection]
         connection.log_loss("too many were arriving at once")
         connection.received = bytearray()
