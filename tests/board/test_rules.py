@@ -463,6 +463,15 @@ def test_a_request_from_quiet_hours_is_told_once_you_are_known_to_be_at_the_desk
     assert scene.hear(3600) == ["question project"] * (is_away is not False)
 
 
+@pytest.mark.parametrize("is_away", [True, None])
+def test_no_reminder_wakes_you_just_after_quiet_hours(is_away):
+    scene = Scene().quiet(reasons.QUIET_HOURS).send(ASKS).wait(60)
+    scene.agenda.set_away(is_away, scene.now)
+    assert len(scene.quiet(None).hear(3600)) == (0 if is_away else 1)
+    scene.agenda.set_away(False, scene.now)
+    assert len(scene.hear()) == (1 if is_away else 0)
+
+
 def test_a_return_or_a_prompt_shows_you_where_the_desktop_never_does():
     def after_quiet_hours():
         return Scene().quiet(reasons.QUIET_HOURS).send(ASKS).wait(3600).quiet(None)

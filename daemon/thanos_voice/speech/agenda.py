@@ -171,7 +171,8 @@ class Agenda:
     def tick(self, now: float) -> None:
         """Call after every change, and by `next_tick` at the latest."""
         for request in self._due_reminders(now):
-            if request not in self.backlog:
+            may_sleep = request.awaits_the_desk and self._is_away and not self.quiet
+            if request not in self.backlog and not may_sleep:
                 self._again(request, "reminder", now)
         self._keep_quiet(now)
         self.backlog.reconsider(now)
