@@ -1,6 +1,8 @@
 """News that nobody heard is said when it can be, with a real sound server and a real tmux."""
 
 import json
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -93,6 +95,16 @@ def test_a_dummy_output_is_no_device(room):
         assert daemon.settled()[0]["reason"] == "no sound device"
         room.pactl("unload-module", dummy)
         assert is_said_after_all(daemon, room, "permission")
+
+
+def test_a_line_during_which_the_last_device_goes_was_not_heard(room):
+    with Daemon(), ThreadPoolExecutor() as pool:
+        saying = pool.submit(run_cli, "say", "This line takes a good while to say. " * 3)
+        eventually(lambda: room.began)
+        time.sleep(1)  # Past the look at the start of the line.
+        room.pactl("load-module", "module-null-sink", "sink_name=auto_null")
+        room.pactl("set-default-sink", "auto_null")
+        assert saying.result().returncode == 1 and "sound device" in saying.result().stderr
 
 
 def test_doctor_tells_when_only_the_daemon_cannot_play(room, monkeypatch):

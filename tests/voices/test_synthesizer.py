@@ -194,6 +194,12 @@ async def test_a_language_is_spoken_only_by_its_own_voice(calls):
     ]
 
 
+async def test_espeak_does_not_need_the_sound_server(room):
+    with room.frozen():
+        async with running(SETTINGS) as synthesizer:
+            assert await streamed(synthesizer, "Rest now.", SYSTEM)
+
+
 async def test_espeak_has_every_language_claimed_for_it():
     async with running(SETTINGS) as synthesizer:
         for language in sorted(ESPEAK_LANGUAGES):

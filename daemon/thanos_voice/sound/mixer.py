@@ -36,6 +36,11 @@ def stream_fault(is_on_default: bool) -> str:
     return _ask_mac(is_on_default) if system.is_macos() else _ask(look)
 
 
+def has_only_dummy_output() -> bool:
+    """A stream goes on there, unheard, when the last device is unplugged."""
+    return not system.is_macos() and output_fault("") == NO_DEVICE
+
+
 def _ask_mac(is_on_default: bool) -> str:
     from thanos_voice.sound.coreaudio import is_default_muted, load_system
 

@@ -22,7 +22,7 @@ from thanos_voice.sound.errors import (
     NoSound,
 )
 from thanos_voice.sound.feed import Feed
-from thanos_voice.sound.mixer import stream_fault
+from thanos_voice.sound.mixer import has_only_dummy_output, stream_fault
 from thanos_voice.sound.programs import play_with_program
 from thanos_voice.sound.splice import Splicer
 from thanos_voice.sound.threads import BlockingCall
@@ -166,7 +166,15 @@ class Player:
             raise NoSound(CUT)
         if look and await look.finishes_within(TICK_SECONDS) and faults[0]:
             raise NoSound(faults[0])
+        if feed.heard and await _has_lost_its_device():
+            raise NoSound(CUT)
         return feed.heard
+
+
+async def _has_lost_its_device() -> bool:
+    answers: list[bool] = []
+    look = BlockingCall(lambda: answers.append(has_only_dummy_output()))
+    return await look.finishes_within(TICK_SECONDS) and answers[0]
 
 
 async def _fill(feed: Feed, splicer: Splicer, clips: trio.abc.ReceiveChannel[Clip]) -> None:

@@ -27,6 +27,8 @@ from thanos_voice.words.patterns import deferred
 
 RECORDING_SECONDS = 10
 MAX_RECORDING_BYTES = 8 << 20
+# espeak-ng connects to it even to write a file, and would hang with one that is frozen.
+NO_SOUND_SERVER = {"PULSE_SERVER": "unix:/dev/null"}
 ESPEAK_TITAN = ("-p", "35", "-s", "170")  # Its own pitch is 50, at 175 words a minute.
 # Men's voices first. The system's default may speak any language, so it is never relied on.
 SAY_FAVOURITES = ("Daniel", "Alex", "Markus", "Thomas", "Jorge", "Luca", "Xander")
@@ -69,7 +71,11 @@ class _System(Engine):
         """Text goes in on stdin, where it can be neither an option nor seen in `ps`."""
         try:
             status, output, _ = await run_child(
-                argv, stdin=text.encode(), seconds=RECORDING_SECONDS, max_output=MAX_RECORDING_BYTES
+                argv,
+                stdin=text.encode(),
+                seconds=RECORDING_SECONDS,
+                max_output=MAX_RECORDING_BYTES,
+                more_env=NO_SOUND_SERVER,
             )
         except ChildError as error:
             raise EngineError(f"The system voice failed: {error}.") from None
