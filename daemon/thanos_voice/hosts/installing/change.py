@@ -103,7 +103,7 @@ class Change:
                 self._check_unchanged()  # Again, since the host takes no lock of ours.
                 self._write()
                 if self.origin is None:
-                    with contextlib.suppress(OSError):  # A record that is left over does no harm.
+                    with contextlib.suppress(OSError, UserError):  # A stale record does no harm.
                         _remember(self.path, None)
         except OSError as error:
             raise UserError(
