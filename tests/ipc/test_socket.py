@@ -23,7 +23,7 @@ from thanos_voice.base import paths
 from thanos_voice.base.errors import UserError
 from thanos_voice.ipc import wire
 from thanos_voice.ipc.peer import peer_uid
-from thanos_voice.ipc.server import MAX_RECEIVING, Server
+from thanos_voice.ipc.server import MAX_FORWARDED, MAX_RECEIVING, Server
 from thanos_voice.ipc.socket_owner import SocketOwner
 
 NOBODY = 65534
@@ -143,7 +143,7 @@ def sessions_of(stage):
     return [int(record.session) for record in stage.daemon.history.records]
 
 
-@pytest.mark.parametrize("count", [10, MAX_RECEIVING + 30])
+@pytest.mark.parametrize("count", [10, min(MAX_RECEIVING + 30, MAX_FORWARDED)])
 async def test_what_ssh_brings_after_a_stall_is_whole_and_in_order(as_ssh, monkeypatch, count):
     monkeypatch.setattr("thanos_voice.ipc.server.FORWARDED_SECONDS", 60)
     async with staged() as stage:
@@ -155,6 +155,20 @@ async def test_what_ssh_brings_after_a_stall_is_whole_and_in_order(as_ssh, monke
                 await trio.testing.wait_all_tasks_blocked()
             await until(lambda: len(sessions_of(stage)) == count)
         assert sessions_of(stage) == list(range(count))
+
+
+async def test_events_that_wait_their_turn_push_nothing_out(as_ssh, monkeypatch):
+    monkeypatch.setattr("thanos_voice.ipc.server.FORWARDED_SECONDS", 600)
+    monkeypatch.setattr("thanos_voice.ipc.server.MAX_FORWARDED", 4)
+    async with staged() as stage:
+        with connect() as slow:
+            for number in range(1, 9):
+                with connect() as whole:
+                    whole.sendall(failure_of(number))
+            await until(lambda: len(sessions_of(stage)) == 8)
+            slow.sendall(failure_of(0))
+            await until(lambda: len(sessions_of(stage)) == 9)
+        assert sessions_of(stage) == [*range(1, 9), 0]
 
 
 async def test_an_event_that_ssh_is_slow_with_is_overtaken_and_still_taken(as_ssh, monkeypatch):

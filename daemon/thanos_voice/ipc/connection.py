@@ -23,7 +23,6 @@ class Connection(Struct, eq=False):
     forwarder: int | None = None  # The process id of the ssh that made it.
     received: bytearray = field(default_factory=bytearray)
     scope: trio.CancelScope = field(default_factory=trio.CancelScope)
-    accepted_at: float = field(default_factory=trio.current_time)
     ended: trio.Event = field(default_factory=trio.Event)  # Its receiving has, if that took a task.
     is_whole: bool = False
     is_overtaken: bool = False  # Later requests wait for it no longer.

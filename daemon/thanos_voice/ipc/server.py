@@ -10,8 +10,8 @@ so each of its requests waits for the ones before it.
 import errno
 import itertools
 import logging
-import math
 import os
+import resource
 import socket
 from collections.abc import Awaitable, Callable, Container
 
@@ -31,6 +31,7 @@ MAX_RECEIVE_SECONDS = 120  # A large event may come over a slow link.
 FORWARDED_SECONDS = 1  # How long others wait for a request that ssh has yet to send.
 REPLY_SECONDS = 5
 MAX_RECEIVING = 64
+MAX_FORWARDED = min(256, resource.getrlimit(resource.RLIMIT_NOFILE)[0] // 4)  # Beside those.
 MAX_ANSWERING = 64
 MAX_SUBSCRIBERS = 32
 MAX_BUFFERED_BYTES = 2 * wire.MAX_FRAME_BYTES
@@ -81,7 +82,6 @@ class Server:
 
     async def _accept_for_ever(self) -> None:
         while True:
-            await self._wait_for_room()
             await trio.lowlevel.wait_readable(self._socket_owner.socket)
             try:
                 accepted, _ = self._socket_owner.socket.accept()
@@ -94,13 +94,6 @@ class Server:
                 self._receiving[connection] = None
                 self._make_room()
                 self._nursery.start_soon(self._receive, connection)
-
-    async def _wait_for_room(self) -> None:
-        """So that a burst from ssh waits in the socket's backlog, and does not push itself out."""
-        oldest = next(iter(self._receiving), None)
-        if len(self._receiving) >= MAX_RECEIVING and oldest and oldest.forwarder:
-            with trio.move_on_at(oldest.accepted_at + FORWARDED_SECONDS):
-                await oldest.ended.wait()
 
     def _admit(self, accepted: socket.socket) -> Connection | None:
         try:
@@ -152,48 +145,70 @@ class Server:
         return True
 
     async def _receive(self, connection: Connection) -> None:
-        is_over, give_up = False, trio.current_time() + MAX_RECEIVE_SECONDS
+        give_up = trio.current_time() + MAX_RECEIVE_SECONDS
         pause = MAX_RECEIVE_SECONDS if connection.forwarder else RECEIVE_SECONDS
         try:
             with connection.scope, trio.move_on_after(pause) as limit:
-                while not is_over:
+                while connection in self._receiving:
                     if connection.is_whole:
                         await self._wait_for_turn(connection)
                     else:
                         await trio.lowlevel.wait_readable(connection.socket)
                     limit.deadline = min(trio.current_time() + pause, give_up)
-                    is_over = connection in self._receiving and self._advance(connection)
+                    self._go_on(connection)
                     self._make_room()
             if limit.cancelled_caught:
                 connection.log_loss("the rest did not arrive in time")
         finally:
             self._receiving.pop(connection, None)
-            connection.ended.set()
-            if not is_over:
+            if not connection.ended.is_set():
                 connection.reply_and_close(wire.Refusal("The request did not arrive in time."))
+                connection.ended.set()
 
-    def _forwarded_before(self, connection: Connection) -> Connection | None:
-        """The latest of the requests that the same ssh began earlier, and that are awaited."""
+    def _go_on(self, connection: Connection) -> None:
+        if connection in self._receiving and self._advance(connection):
+            del self._receiving[connection]
+            connection.ended.set()
+            connection.scope.cancel()
+
+    def _forwarded_before(self, connection: Connection) -> list[Connection]:
+        """The requests that the same ssh began earlier, and that are still waited for."""
         if not connection.forwarder:
-            return None
+            return []
         earlier = itertools.takewhile(lambda other: other is not connection, self._receiving)
-        awaited = [c for c in earlier if c.forwarder == connection.forwarder and not c.is_overtaken]
-        return awaited[-1] if awaited else None
+        return [c for c in earlier if c.forwarder == connection.forwarder and not c.is_overtaken]
 
     async def _wait_for_turn(self, connection: Connection) -> None:
-        deadline = trio.current_time() + FORWARDED_SECONDS
-        await trio.lowlevel.checkpoint()
-        while earlier := self._forwarded_before(connection):
-            with trio.move_on_at(math.inf if earlier.is_whole else deadline):
-                await earlier.ended.wait()
-            earlier.is_overtaken = not earlier.is_whole
+        with trio.move_on_after(FORWARDED_SECONDS):
+            while connection in self._receiving and (earlier := self._forwarded_before(connection)):
+                await earlier[-1].ended.wait()
+        if connection in self._receiving:
+            self._stop_waiting_for(self._forwarded_before(connection))
+
+    def _stop_waiting_for(self, connections: list[Connection]) -> None:
+        """Hand over those that are whole, in order. The others come when they come."""
+        for connection in connections:
+            if connection.is_whole:
+                self._go_on(connection)
+            else:
+                connection.is_overtaken = True
 
     def _make_room(self) -> None:
         """Drop the oldest of the unfinished requests. A real one is done in milliseconds."""
-        while len(self._receiving) > MAX_RECEIVING:
-            self._drop(next(iter(self._receiving)))
-        while sum(len(other.received) for other in self._receiving) > MAX_BUFFERED_BYTES:
+        forwarded = self._receiving_from(ssh=True)
+        if len(forwarded) > MAX_FORWARDED or self._buffered_bytes() > MAX_BUFFERED_BYTES:
+            self._stop_waiting_for(forwarded)
+        for ssh, limit in ((True, MAX_FORWARDED), (False, MAX_RECEIVING)):
+            for connection in self._receiving_from(ssh=ssh)[:-limit]:
+                self._drop(connection)
+        while self._buffered_bytes() > MAX_BUFFERED_BYTES:
             self._drop(next(c for c in self._receiving if len(c.received) > BLOCK_BYTES))
+
+    def _receiving_from(self, *, ssh: bool) -> list[Connection]:
+        return [connection for connection in self._receiving if bool(connection.forwarder) == ssh]
+
+    def _buffered_bytes(self) -> int:
+        return sum(len(connection.received) for connection in self._receiving)
 
     def _drop(self, connection: Connection) -> None:
         del self._receiving[connection]
