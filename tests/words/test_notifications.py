@@ -64,6 +64,7 @@ LOG = "Backup done\nCopied 340 files in 12 minutes from the main server to the c
         ("Errors: 3", "error"),
         ("rsync error: disk full", "error"),
         ("error: No such file", "error"),
+        ("Warning: zero files were copied", "warning"),
         ("warning: the disk is slow\nerror: 3 files could not be read", "error"),
     ],
 )
@@ -87,6 +88,12 @@ def test_a_logs_trouble_is_told_beside_its_news(last, word):
         "Errors: n/a",
         "Errors:",
         "Warnings: no",
+        "Warnings: off",
+        "Validation error: 2.1%",
+        "Error: no error",
+        "Error: Success",
+        "Errors: nothing to report",
+        "Max errors: 10",
     ],
 )
 def test_a_clean_log_tells_of_no_trouble(last):
@@ -99,7 +106,8 @@ def test_trouble_does_not_take_the_place_of_the_question():
 
 
 def test_a_logs_line_is_not_joined_to_the_one_above():
-    assert said("Copied files\nrsync error: no room") == "Copied files. rsync error: no room"
+    assert said("Copied files\nerror: no room") == "Copied files. error: no room"
+    assert said("There were no\nerrors: all good") == "There were no errors: all good"
 
 
 @pytest.mark.parametrize("text", ["The new password is <marigold>", "Rotated to marigold*42!"])

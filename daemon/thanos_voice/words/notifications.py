@@ -13,19 +13,15 @@ _NO_MARKUP = Replacements(
     (r"(?<!\S)\*\.([a-z]{1,5})(?!\.?\w)(?: files\b)?", r"\1 files"),
     (r"(?<=\w)\*(?=\w)", r"\\*"),
 )
-_LEVEL = r"(?i:warn(?:ing)?s?|errors?|fatal)"
+_LEVEL = r"(?i:warn(?:ing)?|error|fatal)"
 # Markdown would join such a line to the one above it.
 _LOG_LINES_APART = Replacements(
     (rf"(?m)^[ \t]{{0,12}}\[({_LEVEL})\]:? ", r"\1: "),
-    (rf"\n[ \t]{{0,12}}(?=(?:[\w-]{{1,30}} )?{_LEVEL}: )", "\n\n"),
+    (rf"\n[ \t]{{0,12}}(?={_LEVEL}(?:: |s: \d))", "\n\n"),
 )
-# As in "Errors: 0" and "errors: No known data errors", but not "error: No such file".
-_IS_SOME = (
-    r"(?= \w)(?! (?:(?:0|none|null|nil|false|zero|n/a|ok)\b"
-    r"|no(?:\.|\Z| (?:\w+ ){0,2}(?:error|warning)s\b)))"
-)
-_WARNING = cue(rf"(?:\A|[.!] )warn(?:ing)?s?:{_IS_SOME}")
-_ERROR = cue(rf"(?:\A|[.!] )(?:(?:(?!no |0 |fix)[\w-]+ )?errors?|fatal):{_IS_SOME}")
+_WARNING = cue(r"(?:\A|[.!] )warn(?:ing)?(?:s: [1-9]|:(?! (?:0|none)\b))")
+# One word is as often a field's value, as in "Error: null".
+_ERROR = cue(r"(?:\A|[.!] )(?:errors: [1-9]|(?:error|fatal): (?!0|no errors?\b)\S*[^\s.,] \w)")
 
 
 def with_log_lines_apart(text: str) -> str:
