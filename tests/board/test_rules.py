@@ -472,6 +472,14 @@ def test_no_reminder_wakes_you_just_after_quiet_hours(is_away):
     assert len(scene.hear()) == (1 if is_away else 0)
 
 
+def test_a_reminder_that_was_held_back_outlasts_a_return_into_a_call():
+    scene = Scene().quiet(reasons.QUIET_HOURS).send(ASKS).wait(60)
+    scene.agenda.set_away(True, scene.now)
+    assert scene.quiet(None).hear(3600) == []
+    scene.quiet(reasons.IN_CALL).agenda.set_away(None, scene.now, is_back=True)
+    assert len(scene.quiet(None).hear()) == 1
+
+
 def test_a_return_or_a_prompt_shows_you_where_the_desktop_never_does():
     def after_quiet_hours():
         return Scene().quiet(reasons.QUIET_HOURS).send(ASKS).wait(3600).quiet(None)

@@ -97,6 +97,14 @@ def test_a_dummy_output_is_no_device(room):
         assert is_said_after_all(daemon, room, "permission")
 
 
+def test_a_chosen_device_is_heard_beside_a_dummy_output(room):
+    room.pactl("load-module", "module-null-sink", "sink_name=auto_null")
+    room.pactl("set-default-sink", "auto_null")
+    with Daemon():
+        run_cli("config", "set", "voice.device", "room")
+        assert run_cli("say", "Hello.").returncode == 0 and room.hear()
+
+
 def test_a_line_during_which_the_last_device_goes_was_not_heard(room):
     with Daemon(), ThreadPoolExecutor() as pool:
         saying = pool.submit(run_cli, "say", "This line takes a good while to say. " * 3)

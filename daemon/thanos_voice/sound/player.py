@@ -112,6 +112,9 @@ class Player:
     def _lacks_device(self, settings: VoiceSettings) -> bool:
         return bool(settings.device) and settings.device == self._devices.missing
 
+    def _uses_default(self, settings: VoiceSettings) -> bool:
+        return not settings.device or self._lacks_device(settings)
+
     async def _play_line(
         self, first: Clip, rest: trio.abc.ReceiveChannel[Clip], settings: VoiceSettings
     ) -> str:
@@ -145,7 +148,7 @@ class Player:
         faults: list[str] = []
 
         def look_at_mixer() -> None:
-            faults.append(stream_fault(not settings.device or self._lacks_device(settings)))
+            faults.append(stream_fault(self._uses_default(settings)))
 
         try:
             # miniaudio reports neither a dead server nor a frozen one: it just stops pulling.
@@ -166,7 +169,7 @@ class Player:
             raise NoSound(CUT)
         if look and await look.finishes_within(TICK_SECONDS) and faults[0]:
             raise NoSound(faults[0])
-        if feed.heard and await _has_lost_its_device():
+        if feed.heard and self._uses_default(settings) and await _has_lost_its_device():
             raise NoSound(CUT)
         return feed.heard
 

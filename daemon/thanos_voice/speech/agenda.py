@@ -171,8 +171,9 @@ class Agenda:
     def tick(self, now: float) -> None:
         """Call after every change, and by `next_tick` at the latest."""
         for request in self._due_reminders(now):
-            may_sleep = request.awaits_the_desk and self._is_away and not self.quiet
-            if request not in self.backlog and not may_sleep:
+            if request.awaits_the_desk and self._is_away and not self.quiet:
+                request.was_said_to_nobody = True  # The user may be asleep. Their return brings it.
+            elif request not in self.backlog:
                 self._again(request, "reminder", now)
         self._keep_quiet(now)
         self.backlog.reconsider(now)
