@@ -161,25 +161,9 @@ def test_an_ordinary_turn_is_left_alone():
     assert redact_turn(*turn) == turn
 
 
-@pytest.mark.parametrize("prompt", ["请把按钮改成蓝色", "ボタンの色を青に変更してください"])
-def test_a_sentence_without_spaces_is_not_taken_for_one_word(prompt):
-    assert redact(redact_turn(prompt, "Done.")[0]) == prompt
-
-
-@pytest.mark.parametrize(
-    "prompt",
-    [
-        "我爱你一万年",
-        "さくら2026",
-        "把密码改成我爱你一万年吧",
-        "管理员账号是admin/Passw0rd123",
-        "ใช้อันนี้เข้าสู่ระบบmarigold42",
-        "短信里的数字是482913",
-        "我爱你1314",
-    ],
-)
-def test_a_password_without_spaces_is_still_removed(prompt):
-    assert prompt[-4:] not in redact(redact_turn(prompt, "Done.")[0])
+@pytest.mark.parametrize("prompt", ["芝麻开门芝麻开门", "管理员账号是admin/Passw0rd123"])
+def test_a_prompt_without_spaces_may_be_a_password(prompt):
+    assert redact(redact_turn(prompt, "Done.")[0]) == "[redacted]"
 
 
 def test_a_projects_name_is_not_read_as_a_warning():

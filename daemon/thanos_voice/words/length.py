@@ -26,11 +26,6 @@ def count_words(text: str) -> int:
     return math.ceil(max((total for total, _ in _running_count(text)), default=0))
 
 
-def is_all_unspaced(text: str) -> bool:
-    """Whether it has nothing but stops, and letters of scripts without spaces."""
-    return all(unit.lastgroup and not unit[0].isdecimal() for unit in _UNIT.finditer(text))
-
-
 def limit_words(text: str, limit: int = MAX_WORDS) -> str:
     """Cut with no regard for meaning. `abridge` keeps a sentence true."""
     for total, start in _running_count(text):

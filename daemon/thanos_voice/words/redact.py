@@ -11,7 +11,6 @@ from collections.abc import Iterator
 
 from thanos_voice.base.plain import plain_lines
 from thanos_voice.words.credential_words import Risk, credential_words
-from thanos_voice.words.length import count_words, is_all_unspaced
 from thanos_voice.words.nearby import FAR, ORDINARY, REDACTED, REFERENCE, Span, nearby_secrets
 from thanos_voice.words.patterns import deferred, text_before
 
@@ -28,7 +27,6 @@ __all__ = [
 OMISSION = "\n\n…\n\n"
 HEAD_CHARACTERS = 6000
 TAIL_CHARACTERS = 3000
-MIN_UNSPACED_WORDS = 4  # For a prompt without a space to be a sentence.
 # How far beyond a cut to look for the label or the rest of a secret that straddles it.
 MARGIN_CHARACTERS = FAR
 MIN_RANDOM_CHARACTERS = 16
@@ -144,7 +142,7 @@ def redact_turn(prompt: str, reply: str, *, whole_reply: bool = False) -> tuple[
     "What is the password?" is answered with one word, and one word with "Logged in."
     With `whole_reply`, all of the reply is redacted and kept, however long it is.
     """
-    is_bare = _is_one_word(prompt) and not _USUAL_PROMPT.fullmatch(prompt.strip())
+    is_bare = len(prompt.split(maxsplit=1)) == 1 and not _USUAL_PROMPT.fullmatch(prompt.strip())
     # A mere "login" in the reply is far more often the subject of the work.
     was_used = _risk(reply[:FAR]) is Risk.GRAVE or _GOT_IN.search(reply[:FAR])
     was_asked = _risk(f"{prompt[:FAR]}\n{prompt[-FAR:]}") is Risk.GRAVE
@@ -164,12 +162,6 @@ def redact_after(prompt: str, text: str) -> str:
 
 def redact_whole(text: str, *, is_warned: bool = False) -> str:
     return _redacted_part(text, 0, len(text), is_warned=is_warned)
-
-
-def _is_one_word(prompt: str) -> bool:
-    if len(prompt.split(maxsplit=1)) != 1:
-        return False
-    return not (is_all_unspaced(prompt) and count_words(prompt) >= MIN_UNSPACED_WORDS)
 
 
 def _risk(text: str) -> Risk:
