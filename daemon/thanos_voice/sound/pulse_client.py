@@ -33,6 +33,11 @@ class PulseClient(pulsectl.Pulse):  # type: ignore[misc]
         except Exception:  # noqa: BLE001 (pulsectl's errors share no base class)
             raise DetectionError(failure) from None
 
+    def close(self) -> None:
+        super().close()
+        if not self._loop:  # Its callbacks would keep it, 15 kB a line, until a full collection.
+            self._pa_state_cb = self._pa_subscribe_cb = None
+
     def _pulse_iterate(self, block: bool = True) -> None:
         """pulsectl would wait for a frozen server for ever."""
         if time.monotonic() > self._deadline:
