@@ -119,7 +119,7 @@ def test_a_running_daemon_is_told_to_reload():
         thread.start()
         assert "daemon is using the new settings" in run_import()
         thread.join()
-    assert seen[0] == (wire.frame(wire.Reload()), "de")
+    assert seen == [(wire.frame(wire.Reload()), "de"), (wire.frame(wire.GetStatus()), "de")]
 
 
 def test_a_key_is_no_consent_and_is_neither_copied_nor_shown(home):

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
 
 from thanos_voice import __version__
 from thanos_voice.base import system
@@ -11,7 +10,6 @@ from thanos_voice.base.storage import StateFile, write_atomically
 from thanos_voice.hosts.installers import INSTALLERS
 from thanos_voice.hosts.installing.base import BaseInstaller
 from thanos_voice.hosts.installing.change import Change
-from thanos_voice.hosts.installing.command import shell_path
 from thanos_voice.ipc import client, wire
 from thanos_voice.ipc.reports import Status
 from thanos_voice.settings.keys import Keys
@@ -98,7 +96,7 @@ def warn_of_other_profiles(host: BaseInstaller) -> Iterator[Finding]:
             host.name,
             "warning",
             f"{shown(folder)} looks like another {host.title} profile, and has no hooks of ours.",
-            f"To hear it too, run {command_in_profile(host, folder, install)}.",
+            f"To hear it too, run {host.command_in(folder, install)}.",
         )
     for profile in host.other_profiles():
         if profile.is_of_another_copy():
@@ -107,14 +105,8 @@ def warn_of_other_profiles(host: BaseInstaller) -> Iterator[Finding]:
                 "warning",
                 f"The hooks in {shown(profile.path)} run another copy of thanos-voice, and "
                 "deliver nothing if that has moved or is gone.",
-                f"Run {command_in_profile(host, profile.folder, install)}.",
+                f"Run {host.command_in(profile.folder, install)}.",
             )
-
-
-def command_in_profile(host: BaseInstaller, folder: Path, arguments: str) -> str:
-    if not host.profile_variable:
-        return f"`thanos-voice {arguments}` with the variable that leads there"
-    return f"`{host.profile_variable}={shell_path(folder)} thanos-voice {arguments}`"
 
 
 def _register(host: BaseInstaller, is_named: bool, dry_run: ShowDiff) -> Iterator[Finding]:

@@ -13,7 +13,7 @@ from thanos_voice.hosts.installing.base import BaseInstaller
 from thanos_voice.hosts.installing.change import installed_files, read_text
 from thanos_voice.hosts.installing.hook_file import HookFile
 from thanos_voice.setup.findings import Finding, contained, shown
-from thanos_voice.setup.install import ShowDiff, apply_changes, command_in_profile
+from thanos_voice.setup.install import ShowDiff, apply_changes
 from thanos_voice.setup.service import service_manager, unit_files
 from thanos_voice.setup.service.lifecycle import glance_at_daemon, stop_service
 
@@ -82,7 +82,7 @@ def _advice(path: Path) -> str:
     for host in INSTALLERS.values():
         for profile in host.other_profiles():
             if profile.path == path:
-                return f"Run {command_in_profile(host, profile.folder, f'uninstall {host.name}')}."
+                return f"Run {host.command_in(profile.folder, f'uninstall {host.name}')}."
     HookFile(path, comments=True)
     return "They are inside commands of your own, so take them out by hand."
 

@@ -58,6 +58,12 @@ class BaseInstaller(ABC):
         """Whether its hooks name a thanos-voice in another place, which may be gone."""
         return False
 
+    def command_in(self, folder: Path, arguments: str) -> str:
+        """How a person runs thanos-voice for the profile in that folder."""
+        if not self.profile_variable:
+            return f"`thanos-voice {arguments}` with the variable that leads there"
+        return f"`{self.profile_variable}={shell_path(folder)} thanos-voice {arguments}`"
+
     def is_found(self) -> bool:
         if os.path.isdir(self.folder):
             return True
@@ -116,9 +122,9 @@ class BaseInstaller(ABC):
 
     @property
     def _reinstall(self) -> str:
-        is_chosen = os.environ.get(self.profile_variable)  # Perhaps for this one command.
-        profile = f"{self.profile_variable}={shell_path(self.folder)} " if is_chosen else ""
-        return f"Run `{profile}thanos-voice install {self.name}`."
+        if os.environ.get(self.profile_variable):  # Perhaps for this one command.
+            return f"Run {self.command_in(self.folder, f'install {self.name}')}."
+        return f"Run `thanos-voice install {self.name}`."
 
     def _at(self, path: Path) -> Self:
         profile = copy.copy(self)
@@ -168,7 +174,7 @@ class CommandInstaller(BaseInstaller):
             return mentions(self.path, self.signature)
 
     def is_of_another_copy(self) -> bool:
-        return not self._commands() <= {hook_command(self.name), earlier_command(self.name)}
+        return not self._commands().issubset(self._accepted_commands())
 
     def plan_install(self) -> list[Change]:
         return self._read().plan_install(hook_command(self.name), self.events())
@@ -195,9 +201,8 @@ class CommandInstaller(BaseInstaller):
                     f"The hook in {self.path} delivers nothing; its files may have moved.",
                     self._reinstall,
                 )
-        accepted = (hook_command(self.name), earlier_command(self.name))
         events = self.events().required()
-        if all(file.plan_install(command, events) for command in accepted):
+        if all(file.plan_install(command, events) for command in self._accepted_commands()):
             raise UserError(
                 f"The hooks in {self.path} are incomplete, out of date or from another copy of "
                 "thanos-voice.",
@@ -216,6 +221,9 @@ class CommandInstaller(BaseInstaller):
     def _has_own_hooks(self) -> bool:
         """Several hosts' files have the same name."""
         return self.name in map(host_of_command, self._commands())
+
+    def _accepted_commands(self) -> tuple[str, str]:
+        return hook_command(self.name), earlier_command(self.name)
 
     def _commands(self) -> set[str]:
         try:

@@ -61,7 +61,7 @@ def shell_path(path: Path) -> str:
 
 def is_hook_command(command: str) -> bool:
     """Whether this is ours, from any place of installation. A user's wrapper round it is not."""
-    return _OURS.fullmatch(command) is not None
+    return host_of_command(command) is not None
 
 
 def host_of_command(command: str) -> str | None:
