@@ -13,6 +13,7 @@ from support.home import COMMAND, eventually
 from support.payloads import FAILED, QUESTION, claude, prompt, stop
 from support.processes import usage
 from thanos_voice.base import paths
+from thanos_voice.base.storage import PARTIAL_SUFFIX
 from thanos_voice.daemon.clock import IDLE_TICK_SECONDS
 from thanos_voice.ipc import wire
 from thanos_voice.ipc.client import DaemonAbsent, subscribe, tell
@@ -70,7 +71,9 @@ class Subscriber(threading.Thread):
 
 
 def kilobytes(folder):
-    return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file()) // 1000
+    """Without the second copy that a file has while it is being saved."""
+    files = (path for path in folder.rglob("*") if path.suffix != PARTIAL_SUFFIX and path.is_file())
+    return sum(file.stat().st_size for file in files) // 1000
 
 
 def test_every_event_settles_and_nothing_grows(room):
@@ -109,6 +112,7 @@ def test_every_event_settles_and_nothing_grows(room):
         assert daemon.settled()[-1]["outcome"] == "spoken"
         assert subscriber.changes and subscriber.is_alive() and bar.poll() is None
     assert not list(paths.state_dir().rglob("*.damaged"))
+    assert len(list(paths.state_dir().rglob(f"*{PARTIAL_SUFFIX}"))) <= 1  # The kill may leave one.
     first, last = readings[0], readings[-1]
     assert last["megabytes"] < first["megabytes"] + 8
     assert last["descriptors"] <= first["descriptors"] + 2
