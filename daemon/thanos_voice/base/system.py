@@ -18,6 +18,7 @@ _PROTECTED_IN_HOME = (
 )
 LIB_SYSTEM = "/usr/lib/libSystem.B.dylib"
 _MAX_PROGRAM_BYTES = 4096  # The most that proc_pidpath accepts.
+_M_ARENA_MAX = -8
 _MAX_LINE_BYTES = 4096
 
 
@@ -62,6 +63,14 @@ def program_of(pid: int) -> str:
         return os.fsdecode(path.value)
     except OSError:
         return ""
+
+
+def use_one_heap() -> None:
+    """Call before any thread starts. glibc would give each a heap that it cannot fully release."""
+    import ctypes
+
+    if set_option := getattr(ctypes.CDLL(None), "mallopt", None):
+        set_option(_M_ARENA_MAX, 1)
 
 
 def release_free_memory() -> None:

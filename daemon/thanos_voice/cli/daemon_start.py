@@ -25,7 +25,7 @@ def run_without_click(service: bool) -> None:
 
 def run_daemon(service: bool, log_file: Path | None) -> None:
     gc.disable()  # Imports make no garbage, and collecting would slow them by a tenth.
-    from thanos_voice.base import paths
+    from thanos_voice.base import paths, system
     from thanos_voice.daemon import sd_notify
     from thanos_voice.daemon.configuration import Configuration
     from thanos_voice.daemon.logs import start_logging
@@ -52,6 +52,7 @@ def run_daemon(service: bool, log_file: Path | None) -> None:
         from thanos_voice.daemon.app import Daemon
         from thanos_voice.daemon.serving import serve_until_signalled
 
+        system.use_one_heap()
         running = Daemon(configuration.settings)
         running.configuration = configuration
         gc.freeze()
