@@ -3,10 +3,12 @@
 from itertools import permutations
 
 import pytest
+from msgspec.structs import replace
 
 from support.payloads import FAILED, QUESTION, claude, prompt, recorded, stop
 from support.scene import Scene
 from thanos_voice.board import reasons
+from thanos_voice.events import EventType
 from thanos_voice.outputs.summaries import summarise
 
 NOTIFIED = claude("UserPromptSubmit.task_notification")
@@ -213,3 +215,27 @@ def test_a_request_in_the_watched_pane_is_said_once_the_user_looks_away():
     assert scene.hear() == [] and {fate for _, fate in scene.fates} == {reasons.WATCHED}
     scene.agenda.retry_unheard((), scene.now)
     assert scene.hear() == ["question project"]
+
+
+def plan(event, title, call_id=""):
+    arguments = {"plan": f"# {title}\n"}
+    return claude(event, tool_name="ExitPlanMode", tool_input=arguments, tool_use_id=call_id)
+
+
+@pytest.mark.parametrize("first_order", [1, -1])
+@pytest.mark.parametrize("second_order", [1, -1])
+@pytest.mark.parametrize("was_refusal_seen", [True, False])
+def test_a_revised_plan_is_asked_about_once_more(first_order, second_order, was_refusal_seen):
+    def asking(title, order):
+        return [plan("PreToolUse", title, title), plan("PermissionRequest", title)][::order]
+
+    scene = Scene().send(prompt(), *asking("Move all", first_order))
+    assert scene.kinds(after=5) == ["question"]
+    if was_refusal_seen:
+        [agent], [news] = scene.board.agents.values(), scene.board.open_requests()
+        about = {"call": news.event.call, "tool": news.event.tool}
+        scene.apply(replace(agent.event(EventType.ANSWERED), **about))
+        assert open_kinds(scene) == []
+    scene.send(*asking("Move some", second_order))
+    assert scene.kinds(after=5) == ["question"]
+    assert [news.event.header for news in scene.board.open_requests()] == ["Move some"]

@@ -1,4 +1,4 @@
-"""Real hosts that begin or end a turn with no hook to say so."""
+"""Real hosts that begin or end a turn, or close a request, with no hook to say so."""
 
 import contextlib
 import json
@@ -37,6 +37,22 @@ def test_a_queued_prompt_keeps_the_agent_at_work(agent, room, home):
         assert daemon.settled()[0]["reason"] == "agent went back to work"
         (home / "second").touch()
         assert spoken(daemon.settled(2)) == ["done"]
+
+
+@pytest.mark.parametrize("name", ["claude-code"])
+def test_a_refusal_with_a_comment_closes_its_request(agent, room, home):
+    call = ("Bash", {"command": "touch a"})
+    write_script(home, {"mend it": [step("", call), step("", call, after="again")]})
+    with opened(agent) as (daemon, terminal):
+        terminal.submit("mend it")
+        terminal.wait_for(agent.asking)
+        assert spoken(daemon.settled()) == ["permission"]
+        for keys in ("\x1b[A", "\t", "use another way", "\r"):
+            terminal.press(keys)
+        eventually(lambda: board() == [("working", "You said: mend it")])
+        (home / "again").touch()
+        eventually(lambda: spoken(daemon.history()) == ["permission"] * 2)
+        assert [state for state, _ in board()] == ["permission"]
 
 
 @pytest.mark.parametrize("name", ["claude-code"])

@@ -150,13 +150,15 @@ def _ask(update: Update, kind: Kind) -> None:
     agent, event, call = update.agent, update.event, _call_asked_about(update)
     earlier = agent.requests.get(call)
     is_same = earlier and (earlier.kind, earlier.event.dialog) == (kind, event.dialog)
-    if earlier and is_same and update.now - earlier.since < SAME_REQUEST_SECONDS:
+    is_other_call = event.call_id and agent.running.get(call, "") not in ("", event.call_id)
+    limit = LATE_HOOK_SECONDS if kind == "question" and is_other_call else SAME_REQUEST_SECONDS
+    if kind == "question":
+        agent.start_call(call, event.call_id)
+    if earlier and is_same and update.now - earlier.since < limit:
         update.ignore(kind, reasons.REPEAT)
         return
     if not call.subagent:
         update.back_at_work()
-    if kind == "question":
-        agent.start_call(call, event.call_id)
     if kind == "permission" and event.has_reviewer:
         update.ignore(kind, reasons.REVIEWED)
     else:

@@ -20,6 +20,7 @@ class BaseTranscripts:
 
     lag_seconds: float = 0  # How long to wait, if `complete` can tell that the file is behind.
     is_always_watched = False  # A turn may start or end with no hook, at any time.
+    hides_refusals = False  # Some of them show only as the end of their call in the transcript.
 
     def needs_disk(self, event: Event, wants_prompt: bool) -> bool:
         """`wants_prompt` tells that the turn's prompt is unknown, and would be of use."""
@@ -45,6 +46,10 @@ class BaseTranscripts:
 
         The bytes before `start` have been looked at before.
         """
+        return None
+
+    def call_ended_at(self, path: str, call_id: str) -> float | None:
+        """None if the transcript does not tell. Runs in a thread."""
         return None
 
 

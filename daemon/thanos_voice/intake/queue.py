@@ -21,6 +21,7 @@ from thanos_voice.hosts.transcripts import BaseTranscripts, transcripts_of
 from thanos_voice.intake.containment import contained
 from thanos_voice.intake.copies import Copies
 from thanos_voice.intake.projects import Place, Projects, as_name, find_place, place_by_name
+from thanos_voice.intake.refusals import UnreportedRefusals
 from thanos_voice.intake.unreported import UnreportedTurns
 from thanos_voice.presence.window import window_name
 from thanos_voice.settings.schema import Settings
@@ -61,6 +62,7 @@ class Intake:
         self._windows: dict[tuple[str, str], str] = {}
         self._transcripts = {name: transcripts_of(host) for name, host in HOSTS.items()}
         self._unreported = UnreportedTurns(board, self._has_waiting_event, self._pass_on)
+        self._refusals = UnreportedRefusals(board, self._transcripts, deliver)
         self.reconfigure(settings)
 
     def reconfigure(self, settings: Settings) -> None:
@@ -100,6 +102,7 @@ class Intake:
     async def run(self) -> None:
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._unreported.run)
+            nursery.start_soon(self._refusals.run)
             while True:
                 with trio.move_on_at(self._advance(nursery)):
                     await self._changed.wait()
@@ -144,6 +147,7 @@ class Intake:
         self._deliver(self.label(event))
         if event.transcript:
             self._unreported.note(event, self._transcripts[event.host])
+            self._refusals.note(event)
 
     def _has_waiting_event(self, agent: tuple[str, str]) -> bool:
         return any(queued.event.key == agent for queued in self._queue)

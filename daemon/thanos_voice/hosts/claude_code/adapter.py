@@ -53,7 +53,13 @@ def _prompt(payload: Payload) -> Fields:
 
 def _tool_started(payload: Payload) -> Fields:
     fields = common.tool_started(payload)
+    if fields["type"] is EventType.QUESTION_ASKED:
+        fields |= _transcript(payload)
     return fields | {"wakes_subagent": fields["tool"] == "SendMessage"}
+
+
+def _permission_asked(payload: Payload) -> Fields:
+    return common.permission_asked(payload, _INSTANT_TOOLS) | _transcript(payload)
 
 
 def _notification(payload: Payload) -> Fields | None:
@@ -101,7 +107,7 @@ EVENTS: dict[str, Reader] = {
     "SessionStart": _session_start,
     "UserPromptSubmit": _prompt,
     "PreToolUse": _tool_started,
-    "PermissionRequest": lambda payload: common.permission_asked(payload, _INSTANT_TOOLS),
+    "PermissionRequest": _permission_asked,
     "PostToolUse": common.tool_ended,
     "PostToolUseFailure": common.tool_ended,
     "Notification": _notification,

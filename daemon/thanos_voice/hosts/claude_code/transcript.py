@@ -1,6 +1,8 @@
 """The prompt and the reply of a turn whose end came without them, and what follows a turn."""
 
+import contextlib
 import re
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
@@ -36,6 +38,8 @@ class _Running(NamedTuple):
 class Transcripts(BaseTranscripts):
     """A queued prompt is reported when it is typed, and nothing reports the start of its turn."""
 
+    hides_refusals = True  # One with a comment does not end the turn, so no Interrupt hook runs.
+
     def __init__(self) -> None:
         self._running: dict[str, _Running] = {}
 
@@ -61,6 +65,17 @@ class Transcripts(BaseTranscripts):
             return None
         prompt = shorten(turn.prompt, MAX_PROMPT_CHARACTERS)
         return last.then(EventType.WENT_ON, turn=turn.id, prompt=prompt)
+
+    def call_ended_at(self, path: str, call_id: str) -> float | None:
+        for line in lines_backwards(path):
+            match call_id.encode() in line and parsed(line):
+                case {"message": {"content": list(blocks)}, "timestamp": str(time)} if any(
+                    isinstance(block, dict) and block.get("tool_use_id") == call_id
+                    for block in blocks
+                ):
+                    with contextlib.suppress(ValueError):
+                        return datetime.fromisoformat(time).timestamp()
+        return None
 
     def recall(self, event: Event) -> Event:
         known = self._running.get(event.session, _Running(""))
