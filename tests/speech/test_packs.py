@@ -206,6 +206,16 @@ async def test_a_translated_pack_needs_no_lines_for_stopped():
         assert await language_notices(stage) == []
 
 
+async def test_a_line_without_a_translation_is_passed_over_and_status_says_so():
+    write_pack(
+        '[done]\nall = ["Yes, chef.", "No."]\n[translations.fr]\n"Yes, chef." = "Oui, chef."'
+    )
+    async with staged(voice('pack = "mine"\nlanguage = "fr"')) as stage:
+        assert (await stage.line_for(stop()))["text"] == "Oui, chef."
+        [notice] = await language_notices(stage)
+    assert notice.startswith("Some templates") and "passed over" in notice
+
+
 async def test_a_packs_own_translation_serves_only_the_session_that_asks():
     write_pack('[done]\nall = ["Yes, chef."]\n[translations.fr]\n"Yes, chef." = "Oui, chef."')
     async with staged(voice('pack = "mine"')) as stage:
@@ -226,6 +236,15 @@ async def test_a_packs_own_translation_serves_only_the_session_that_asks():
         ("已修复 login 的错误，所有测试通过。", "en", "zh"),
         ("Помилку виправлено.", "uk", "uk"),
         ("Kirjautumisvirhe on nyt korjattu ja testit läpäisty ääneti.", "fi", "fi"),
+        ("Korjasin kirjautumisvirheen ja kaikki testit onnistuvat.", "fi", "fi"),
+        ("Opravil jsem chybu v přihlášení a všechny testy prošly, je to hotové.", "cs", "cs"),
+        ("Jeg har rettet fejlen i login, og alle 12 tests består nu.", "da", "da"),
+        ("Am reparat eroarea de la autentificare și toate testele trec.", "ro", "ro"),
+        ("Login-Fehler behoben, 12 Tests bestanden.", "de-AT", "de-AT"),
+        ("Der Fehler ist behoben und alle Tests laufen.", "fr", "de"),
+        ("Updated lodash, webpack and eslint, and the tests pass.", "cs", "en"),
+        ("Bumped lodash, webpack, eslint.", "en", "en"),
+        ("Bumped lodash, webpack, eslint.", "ja", "en"),
     ],
 )
 def test_an_excerpt_is_read_in_its_own_language(text, expected, language):

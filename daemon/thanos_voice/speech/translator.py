@@ -74,14 +74,17 @@ class Translator:
                     f'No engine has a voice for the language "{language}", so English is spoken.',
                     "Name one under [piper] voices, or add an engine that has it.",
                 )
-            elif not self.known(voice).keys() >= spoken:
+            elif lacking := spoken - self.known(voice).keys():
                 failure = self._errors.get(language)
                 cause = f" ({failure})" if failure else ""
                 fix = _WAIT if may_use_llm(self._settings, preferences) else _SWITCH_ON
+                which, fate = "Templates", "spoken in English"
+                if lacking != spoken:
+                    which, fate = "Some templates", f"passed over, or {fate} if no other fits"
                 yield Notice(
                     "language",
-                    f'Templates have no translation into "{language}" yet{cause}, '
-                    "so they are spoken in English.",
+                    f'{which} have no translation into "{language}" yet{cause}, '
+                    f"so they are {fate}.",
                     (failure and failure.fix) or fix,
                 )
 
