@@ -9,7 +9,7 @@ import pytest
 
 from support.daemon import Daemon
 from support.elevenlabs import tone
-from support.home import run_cli, write_settings
+from support.home import linux_only, run_cli, write_settings
 from support.hub import Hub
 from support.kokoro import REPOSITORY, kokoro_folder
 from support.piper import piper_folder
@@ -162,6 +162,21 @@ def test_a_choice_that_could_not_speak_is_refused(name, words):
     with pytest.raises(UserError, match=words):
         with_choice(choice, settings, Keys())
         check_language(choice, settings)
+
+
+def test_a_language_with_no_voice_takes_no_published_one_of_another():
+    settings = parse_settings('voice.language = "ja"')
+    with pytest.raises(UserError, match='no voice for the language "ja"'):
+        check_language(Choice("piper", "en_US-john-medium"), settings)
+    check_language(Choice("piper", "my-own-model"), settings)
+
+
+@pytest.mark.slow
+@linux_only
+def test_a_sample_is_in_the_voice_that_was_named_or_is_refused(room):
+    refused = run_cli("voices", "system:de")
+    assert refused.returncode == 1 and "which de does not speak" in refused.stderr
+    assert run_cli("voices", "system:en-gb+m3").returncode == 0 and room.began
 
 
 def test_piper_comes_right_behind_kokoro():

@@ -200,3 +200,15 @@ async def test_a_replaced_voice_is_recorded_again_after_a_reload(home):
         synthesizer.reconfigure(parse_settings(settings), Keys())
         [after] = await warm(synthesizer, wanted)
     assert after.rate == pytest.approx(before.rate * 2, rel=0.01)
+
+
+async def test_a_voice_that_needs_one_of_pipers_extras_says_so(home):
+    name = "en_US-john-medium.onnx"
+    (home / name).symlink_to(piper_folder() / name)
+    about = json.loads((piper_folder() / f"{name}.json").read_text())
+    (home / f"{name}.json").write_text(json.dumps(about | {"phoneme_type": "japanese"}))
+    async with running(f'[piper]\nfolder = "{home}"\n') as synthesizer:
+        with pytest.raises(VoiceError):
+            await streamed(synthesizer, TEMPLATE, PIPER)
+        [notice] = synthesizer.notices()
+    assert "not installed" in notice.problem and "piper-tts[ja]" in notice.fix

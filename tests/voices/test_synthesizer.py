@@ -235,3 +235,9 @@ async def test_no_system_voice_is_a_reason_and_a_notice(monkeypatch, home):
         with pytest.raises(VoiceError, match="no system voice"):
             await synthesizer.clip(WANTED[0])
         assert ["espeak-ng" in notice.fix for notice in synthesizer.notices()] == [True]
+
+
+@pytest.mark.parametrize(("engines", "count"), [("kokoro system", 1), ("system kokoro", 0)])
+async def test_to_lack_the_language_is_a_fault_only_ahead_of_an_engine_that_has_it(engines, count):
+    async with running(f'[voice]\nlanguage = "de"\nengines = {engines.split()}') as synthesizer:
+        assert ["Kokoro has no voice" in n.problem for n in synthesizer.notices()] == [True] * count

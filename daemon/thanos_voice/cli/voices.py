@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from thanos_voice.base.errors import UserError
-from thanos_voice.base.plain import closest
+from thanos_voice.base.plain import closest, plain
 from thanos_voice.cli.control import SAY_SECONDS
 from thanos_voice.cli.output import (
     json_option,
@@ -186,7 +186,8 @@ def _play_sample(settings: Settings, choice: "Choice | str") -> None:
     from thanos_voice.daemon.careful_settings import pack_in_place_of
     from thanos_voice.speech.pack_files import load_pack
     from thanos_voice.voices.catalogue import build_engine
-    from thanos_voice.voices.choice import with_choice
+    from thanos_voice.voices.choice import language_fault, with_choice
+    from thanos_voice.voices.voice import Voice
 
     try:
         loaded = load_pack(choice if isinstance(choice, str) else settings.voice.pack)
@@ -202,7 +203,13 @@ def _play_sample(settings: Settings, choice: "Choice | str") -> None:
     if not isinstance(choice, str) and (voice or ENGINES[choice.engine].downloads):
         # Samples are in English.
         settings = with_choice(choice, settings.having("voice.language", "en"), load_keys())
-        build_engine(choice.engine, settings).download()
+        built = build_engine(choice.engine, settings)
+        if language_fault(built, Voice(engines=(), language="en", chosen=choice)):
+            raise UserError(
+                f"Samples are in English, which {plain(voice)[:60]} does not speak.",
+                "Set voice.language, choose it with --use, and run `thanos-voice say TEXT`.",
+            )
+        built.download()
     texts = [template.text for template in pack.templates("done", "low") if template.text]
     text = random.choice(texts or [pack.phrases.done])
     request = wire.Say(text, engine, is_sample=True, ends_on_close=True)

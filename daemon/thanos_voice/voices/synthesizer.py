@@ -123,11 +123,14 @@ class Synthesizer:
         """One for each engine that is paused or missing, and the cache's."""
         chosen = self._settings.voice
         voice = Voice(engines=chosen.engines, language=chosen.language)
-        notices = []
+        chain, english, notices = self._chain(voice), replace(voice, language="en"), []
         for engine in self._engines.values():
             fault = engine.pauses.worth_telling()
-            if engine.name in chosen.engines:
-                fault = engine.missing(voice) or fault
+            if engine in chain:
+                # To lack the language is no fault in one that stands behind another that has it.
+                is_behind = any(not e.missing(voice) for e in chain[: chain.index(engine)])
+                if not is_behind or engine.missing(english):
+                    fault = engine.missing(voice) or fault
             if fault:
                 notices.append(fault.notice())
         if error := self._filler.disk_problem:

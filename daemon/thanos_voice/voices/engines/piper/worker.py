@@ -125,5 +125,14 @@ def handle(request: Request, send: Send[Clip]) -> None:
     model = _load(
         request.model, request.cache, stamp(request.model), stamp(f"{request.model}.json")
     )
-    clip = polish_with_numpy(Clip(model.speak(request.text, request.character), model.rate))
+    try:
+        samples = model.speak(request.text, request.character)
+    except ImportError as error:  # Piper imports what a language needs at its first text.
+        problem = f"This voice of Piper needs {error.name}, which is not installed."
+        fix = (
+            "Choose another voice, or add Piper's extra for its language to your "
+            "`uv tool install` command, as in `--with 'piper-tts[ja]'`."
+        )
+        raise EngineError(problem, fix, LASTING_SECONDS, "voice") from None
+    clip = polish_with_numpy(Clip(samples, model.rate))
     send(clip or Clip(b"", model.rate))
