@@ -13,6 +13,8 @@ from thanos_voice.hosts.claude_code.transcript import Transcripts
 from thanos_voice.intake import refusals
 from thanos_voice.ipc import wire
 
+INTERRUPTED = {"type": "text", "text": "[Request interrupted by user for tool use]"}
+
 
 def row(block, at):
     stamp = datetime.fromtimestamp(at, UTC).isoformat().replace("+00:00", "Z")
@@ -39,6 +41,8 @@ def asking(file, session, call_id="a"):
     [
         ([result("a", 5), result("b", 6)], 5),
         ([row({"type": "tool_use", "id": "a"}, 5), result("aa", 6)], None),
+        ([result("a", 5), row(INTERRUPTED, 5)], None),
+        ([row(INTERRUPTED, 4), result("a", 5)], 5),
         ([row("a", 5), result("a", 5) | {"timestamp": "soon"}, ["a"]], None),
     ],
 )

@@ -240,11 +240,12 @@ async def test_a_packs_own_translation_serves_only_the_session_that_asks():
         ("Opravil jsem chybu v přihlášení a všechny testy prošly, je to hotové.", "cs", "cs"),
         ("Jeg har rettet fejlen i login, og alle 12 tests består nu.", "da", "da"),
         ("Am reparat eroarea de la autentificare și toate testele trec.", "ro", "ro"),
-        ("Login-Fehler behoben, 12 Tests bestanden.", "de-AT", "de-AT"),
-        ("Der Fehler ist behoben und alle Tests laufen.", "fr", "de"),
-        ("Updated lodash, webpack and eslint, and the tests pass.", "cs", "en"),
-        ("Bumped lodash, webpack, eslint.", "en", "en"),
-        ("Bumped lodash, webpack, eslint.", "ja", "en"),
+        ("Jeg har fikset feilen i innloggingen, og alle testene passerer.", "nb-NO", "nb-NO"),
+        ("Kijavítottam a bejelentkezési hibát, és a tesztek is sikeresek.", "hu", "hu"),
+        ("Der Fehler ist behoben und alle Tests laufen jetzt wieder.", "cs", "de"),
+        ("Moved a job to a queue.", "cs", "en"),
+        ("Should I use Prisma, Drizzle or Kysely?", "da", "en"),
+        ("The gauntlet has sealed its fate, mortal.", "fi", "en"),
     ],
 )
 def test_an_excerpt_is_read_in_its_own_language(text, expected, language):

@@ -164,11 +164,13 @@ def test_a_choice_that_could_not_speak_is_refused(name, words):
         check_language(choice, settings)
 
 
-def test_a_language_with_no_voice_takes_no_published_one_of_another():
-    settings = parse_settings('voice.language = "ja"')
-    with pytest.raises(UserError, match='no voice for the language "ja"'):
-        check_language(Choice("piper", "en_US-john-medium"), settings)
-    check_language(Choice("piper", "my-own-model"), settings)
+def test_a_language_with_no_voice_takes_any_but_an_english_one():
+    settings = parse_settings('voice.language = "nn"')
+    with pytest.raises(UserError, match='speaks English, and your language is "nn"'):
+        changes_for(Choice("piper", "en_US-john-medium"), settings)
+    for name in ("my-own-model", "no_NO-talesyntese-medium"):
+        check_language(Choice("piper", name), settings)
+        assert changes_for(Choice("piper", name), settings)["piper.voices.nn"] == name
 
 
 @pytest.mark.slow

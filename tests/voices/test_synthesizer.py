@@ -241,3 +241,9 @@ async def test_no_system_voice_is_a_reason_and_a_notice(monkeypatch, home):
 async def test_to_lack_the_language_is_a_fault_only_ahead_of_an_engine_that_has_it(engines, count):
     async with running(f'[voice]\nlanguage = "de"\nengines = {engines.split()}') as synthesizer:
         assert ["Kokoro has no voice" in n.problem for n in synthesizer.notices()] == [True] * count
+
+
+async def test_a_mistyped_voice_is_a_fault_behind_another_engine_too():
+    chosen = '[voice]\nlanguage = "de"\nengines = ["system", "piper"]\n'
+    async with running(f'{chosen}[piper.voices]\nde = "typo"') as synthesizer:
+        assert ['"typo"' in notice.problem for notice in synthesizer.notices()] == [True]

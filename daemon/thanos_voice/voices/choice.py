@@ -68,10 +68,7 @@ def with_choice(choice: Choice, settings: Settings, keys: Keys) -> Settings:
 def check_language(choice: Choice, settings: Settings) -> None:
     """Raises UserError if the engine would pass that voice over, for `voice.language`."""
     voice = Voice(engines=(), language=settings.voice.language, chosen=choice)
-    engine = build_engine(choice.engine, settings)
-    if choice.voice in engine.voice_names() and not engine.voice_name(voice):
-        raise _wrong_language(choice.voice, voice)
-    if fault := language_fault(engine, voice):
+    if fault := language_fault(build_engine(choice.engine, settings), voice):
         raise fault
 
 
@@ -79,10 +76,6 @@ def language_fault(engine: Engine, voice: Voice) -> UserError | None:
     chosen, used = voice.chosen_for(engine.name), engine.voice_name(voice)
     if not used or chosen.lower().partition(".")[0] in used.lower():  # It may be a file's name.
         return None
-    return _wrong_language(chosen, voice)
-
-
-def _wrong_language(chosen: str, voice: Voice) -> UserError:
     return UserError(
         f'{plain(chosen)[:60]} is no voice for the language "{voice.language}".',
         "Choose one from `thanos-voice voices --all`, or first run "

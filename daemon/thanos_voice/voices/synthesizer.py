@@ -129,7 +129,8 @@ class Synthesizer:
             if engine in chain:
                 # To lack the language is no fault in one that stands behind another that has it.
                 is_behind = any(not e.missing(voice) for e in chain[: chain.index(engine)])
-                if not is_behind or engine.missing(english):
+                lacks_only_language = not (engine.voice_name(voice) or engine.missing(english))
+                if not (is_behind and lacks_only_language):
                     fault = engine.missing(voice) or fault
             if fault:
                 notices.append(fault.notice())

@@ -5,11 +5,8 @@ import re
 import unicodedata
 from collections import Counter
 
-from thanos_voice.words.common_words import is_common
-
 SAMPLE_CHARACTERS = 1500
 MIN_COMMON_WORDS = 2
-MIN_UNKNOWN_WORDS = 3
 
 # The first word of a letter's Unicode name → the languages written with it, the likeliest first.
 _SCRIPTS = {
@@ -40,8 +37,18 @@ _COMMON_WORDS = {
     "id": "dan yang sudah telah tidak semua dengan untuk saya di ini sekarang",
 }
 _COMMON_SETS = {tag: frozenset(words.split()) for tag, words in _COMMON_WORDS.items()}
-# Unknown words in Latin letters are no sign of these.
-_NOT_GUESSED = {"en", "unknown", *(tag for tags in _SCRIPTS.values() for tag in tags)}
+# These share many words with English or a neighbour, so each counts only for a user who speaks it.
+_NORWEGIAN = "og er jeg har ikke alle nå med på som det den en et i for til av å ble fra"
+_WORDS_IF_EXPECTED = {
+    "cs": "a je jsou jsem se na v ve že to všechny nyní teď byl byla bylo není pro z do",
+    "da": "og er jeg har ikke alle nu med på som det den de en et i for til af blev fra",
+    "fi": "ja on ovat ei nyt kaikki että se myös oli olen mutta kun sekä",
+    "hu": "a az és is nem hogy egy van minden már meg de vagy volt lett",
+    "nb": _NORWEGIAN,
+    "no": _NORWEGIAN,
+    "ro": "și este sunt nu cu de la în pe pentru toate acum au a fost un o din că",
+    "vi": "và đã là của các không tôi trong cho được với tất cả này",
+}
 
 
 def normalised(language: str) -> str:
@@ -82,18 +89,12 @@ def language_of(text: str, expected: str) -> str:
 def _latin_languages(sample: str, is_accented: bool, expected: str) -> tuple[str, ...]:
     words = set(re.findall(r"[\w']+", sample))
     scores = {tag: len(words & common) for tag, common in _COMMON_SETS.items()}
-    best, own = max(scores.values()), base_language(expected)
-    may_be_own = own not in _NOT_GUESSED and _is_mostly_not_english(words)
-    is_plain = best >= MIN_COMMON_WORDS and best > scores["en"]
-    if is_plain and (own in scores or not may_be_own):  # With no list, it could never score best.
+    if own_words := _WORDS_IF_EXPECTED.get(base_language(expected)):
+        scores[base_language(expected)] = len(words.intersection(own_words.split()))
+    best = max(scores.values())
+    if best >= MIN_COMMON_WORDS and best > scores["en"]:
         return tuple(tag for tag, score in scores.items() if score == best)
-    looks_foreign = is_accented or scores.get(own, 0) > scores["en"]
-    if may_be_own or (looks_foreign and scores["en"] < MIN_COMMON_WORDS):
-        return (own,)
+    looks_foreign = is_accented or scores.get(base_language(expected), 0) > scores["en"]
+    if looks_foreign and scores["en"] < MIN_COMMON_WORDS:
+        return (base_language(expected),)
     return ("en",)
-
-
-def _is_mostly_not_english(words: set[str]) -> bool:
-    """Words of one or two letters are shared by too many languages to tell."""
-    are_english = [is_common(word) for word in words if len(word) > 2 and word.isalpha()]
-    return are_english.count(False) >= max(MIN_UNKNOWN_WORDS, sum(are_english) + 1)

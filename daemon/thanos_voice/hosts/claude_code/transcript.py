@@ -68,6 +68,8 @@ class Transcripts(BaseTranscripts):
 
     def call_ended_at(self, path: str, call_id: str) -> float | None:
         for line in lines_backwards(path):
+            if b"[Request interrupted" in line:  # The turn has ended too, so nothing works on.
+                return None
             match call_id.encode() in line and parsed(line):
                 case {"message": {"content": list(blocks)}, "timestamp": str(time)} if any(
                     isinstance(block, dict) and block.get("tool_use_id") == call_id

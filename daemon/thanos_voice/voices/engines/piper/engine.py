@@ -47,6 +47,15 @@ class Piper(ModelEngine[Request, Clip]):
 
     def voice_setting(self, name: str) -> str:
         language = self.settings.voice.language
+        if (
+            name.startswith("en_")
+            and name in models.published()
+            and not models.speaks(name, language)
+        ):
+            raise UserError(
+                f'{name} speaks English, and your language is "{language}".',
+                "Choose a voice from `thanos-voice voices --all`.",
+            )
         listed = {normalised(code): code for code in self.settings.piper.voices}
         if entry := next((listed[code] for code in spellings(language) if code in listed), None):
             return f"piper.voices.{entry}"
