@@ -97,7 +97,7 @@ def test_every_event_settles_and_nothing_grows(room):
             history = daemon.settled(HISTORY_RECORDS)
             daemon.warm()
             eventually(lambda: usage(pid)["children"] == 0 and not subscriber.true)
-            if IS_FULL_SIZE:  # Until it is idle, it holds on to 10 to 20 MB that it has freed.
+            if IS_FULL_SIZE:  # Until it is idle, it holds on to memory that it has freed.
                 time.sleep(IDLE_TICK_SECONDS + 10)
             disk = {
                 "state_kb": kilobytes(paths.state_dir()),
@@ -115,6 +115,9 @@ def test_every_event_settles_and_nothing_grows(room):
     assert len(list(paths.state_dir().rglob(f"*{PARTIAL_SUFFIX}"))) <= 1  # The kill may leave one.
     first, last = readings[0], readings[-1]
     assert last["megabytes"] < first["megabytes"] + 8
+    if IS_FULL_SIZE:
+        memory = [reading["megabytes"] for reading in readings]
+        assert max(memory) - min(memory) < 3
     assert last["descriptors"] <= first["descriptors"] + 2
     assert last["threads"] <= first["threads"] + 4  # trio keeps idle ones for ten seconds.
     assert last["state_kb"] < first["state_kb"] + 150
