@@ -7,7 +7,7 @@ import math
 import pkgutil
 import re
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from thanos_voice.judge import Verdict
 from thanos_voice.judge.features import (
@@ -93,10 +93,13 @@ def shipped() -> Model:
 
 def parse(weights: str, vocabularies: str) -> Model:
     model = Model({}, {})
-    number = cache(int)  # Equal weights share one object.
+    shared: dict[object, Any] = {}  # Equal names, weights and rows are one object each.
+    number = cache(int)
     for found in re.finditer(".+", weights):  # A list of them all would leave holes in the heap.
         group, name, *row = found[0].split("\t")
-        model.weights.setdefault(group, {})[name] = tuple(map(number, row))
+        numbers = tuple(map(number, row))
+        name, numbers = shared.setdefault(name, name), shared.setdefault(numbers, numbers)
+        model.weights.setdefault(group, {})[name] = numbers
     for line in vocabularies.splitlines():
         language, words = line.split("\t")
         model.vocabularies[language] = frozenset(words.split())
