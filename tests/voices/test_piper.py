@@ -207,7 +207,7 @@ async def test_a_voice_that_needs_one_of_pipers_extras_says_so(home):
     (home / name).symlink_to(piper_folder() / name)
     about = json.loads((piper_folder() / f"{name}.json").read_text())
     (home / f"{name}.json").write_text(json.dumps(about | {"phoneme_type": "japanese"}))
-    async with running(f'[piper]\nfolder = "{home}"\n') as synthesizer:
+    async with running(f'voice.engines = ["piper"]\npiper.folder = "{home}"\n') as synthesizer:
         with pytest.raises(VoiceError):
             await streamed(synthesizer, TEMPLATE, PIPER)
         [notice] = synthesizer.notices()
