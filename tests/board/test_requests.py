@@ -3,7 +3,6 @@
 from itertools import permutations
 
 import pytest
-from msgspec.structs import replace
 
 from support.payloads import FAILED, QUESTION, claude, prompt, recorded, stop
 from support.scene import Scene
@@ -232,9 +231,9 @@ def test_a_revised_plan_is_asked_about_once_more(first_order, second_order, was_
     scene = Scene().send(prompt(), *asking("Move all", first_order))
     assert scene.kinds(after=5) == ["question"]
     if was_refusal_seen:
-        [agent], [news] = scene.board.agents.values(), scene.board.open_requests()
-        about = {"call": news.event.call, "tool": news.event.tool}
-        scene.apply(replace(agent.event(EventType.ANSWERED), **about))
+        [agent] = scene.board.agents.values()
+        [(its_call, news)] = agent.requests.items()
+        scene.apply(agent.event_about(its_call, news, EventType.ANSWERED))
         assert open_kinds(scene) == []
     scene.send(*asking("Move some", second_order))
     assert scene.kinds(after=5) == ["question"]

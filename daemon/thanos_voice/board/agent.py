@@ -154,6 +154,11 @@ class Agent(Struct):
             event, given_name=given_name, preferences=self.preferences, headless=self.is_excluded
         )
 
+    def event_about(self, call: Call, request: News, type_: EventType) -> Event:
+        """The same, about one of its requests."""
+        tool = request.event.tool
+        return replace(self.event(type_), subagent=call.subagent, call=call.fingerprint, tool=tool)
+
     def with_its_variables(self, event: Event) -> Event:
         if not self.has_moved:
             return event

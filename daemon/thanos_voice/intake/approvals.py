@@ -7,8 +7,6 @@ under the agent's process, and while the request is open nothing new does.
 import contextlib
 from collections.abc import Callable, Iterable
 
-from msgspec.structs import replace
-
 from thanos_voice.base.process_table import Entry, children_of, command_of
 from thanos_voice.board.agent import Agent, Call
 from thanos_voice.events import Event, EventType
@@ -60,23 +58,19 @@ class Approvals:
 
         for agent, call, news in requests:
             if news.id in runs:
-                self._tell(agent, call, news, EventType.ANSWERED)
+                self._observe(agent.event_about(call, news, EventType.ANSWERED))
             elif news.id in unclear:
                 if news.is_known_unanswered:
                     self._doubted.add(news.id)
-                    self._tell(agent, call, news, EventType.DOUBTED)
+                    self._observe(agent.event_about(call, news, EventType.DOUBTED))
             elif self._may_be_confirmed(news):
                 self._doubted.discard(news.id)
-                self._tell(agent, call, news, EventType.SEEN_OPEN)
+                self._observe(agent.event_about(call, news, EventType.SEEN_OPEN))
 
     def _may_be_confirmed(self, news: News) -> bool:
         # A refused command starts nothing either, and hosts that name no turn report no refusal.
         is_ours_to_tell = news.id in self._doubted or not news.is_doubted
         return bool(news.event.turn) and is_ours_to_tell and not news.is_known_unanswered
-
-    def _tell(self, agent: Agent, call: Call, news: News, type_: EventType) -> None:
-        about = {"subagent": call.subagent, "call": call.fingerprint, "tool": news.event.tool}
-        self._observe(replace(agent.event(type_), **about))
 
 
 def _is_for_shell(news: News) -> bool:

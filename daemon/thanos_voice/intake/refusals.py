@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import trio
-from msgspec.structs import replace
 
 from thanos_voice.base.wakeup import Wakeup
 from thanos_voice.board.agent import Agent, Call
@@ -12,8 +11,10 @@ from thanos_voice.board.board import Board
 from thanos_voice.events import Event, EventType
 from thanos_voice.hosts.transcripts import BaseTranscripts, size_of
 from thanos_voice.intake.containment import contained
-from thanos_voice.intake.unreported import ACTIVE_LOOK_SECONDS, DISK_WAIT_SECONDS, MAX_AGENTS
+from thanos_voice.intake.unreported import ACTIVE_LOOK_SECONDS, DISK_WAIT_SECONDS
 from thanos_voice.news import News
+
+MAX_REQUESTS = 64
 
 _ASKING = (EventType.PERMISSION_ASKED, EventType.QUESTION_ASKED)
 
@@ -65,7 +66,7 @@ class UnreportedRefusals:
             for call, news in agent.requests.items()
             if news.event.transcript and news.event.type in _ASKING and not call.subagent
             if self._transcripts[news.event.host].hides_refusals
-        ][-MAX_AGENTS:]
+        ][-MAX_REQUESTS:]
 
     async def _close_ended(self, requests: list[_Request]) -> None:
         looks = await trio.to_thread.run_sync(
@@ -78,8 +79,7 @@ class UnreportedRefusals:
             self._sizes[news.id, call_id] = look.size
             current = agent.requests.get(call)
             if look.has_ended and current and current.id == news.id:
-                about = {"call": call.fingerprint, "tool": news.event.tool}
-                self._deliver(replace(agent.event(EventType.ANSWERED), **about))
+                self._deliver(agent.event_about(call, news, EventType.ANSWERED))
 
     def _look(self, request: _Request) -> _Look:
         """Blocks."""
