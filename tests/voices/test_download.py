@@ -5,7 +5,8 @@ import termios
 
 import pytest
 
-from support.home import require_system_voice
+from support.daemon import Daemon
+from support.home import eventually, require_system_voice, run_cli
 from support.hub import Hub
 from support.piper import piper_folder
 from support.synthesizer import cached_files, phrases, running, streamed, until, warm
@@ -76,6 +77,15 @@ def test_a_hub_that_refuses_connections_is_explained(hub, monkeypatch):
 async def test_the_daemon_downloads_it(hub):
     async with running() as synthesizer:
         assert all(await warm(synthesizer, phrases(["Rest now."], "piper")))
+        assert synthesizer.downloads() == ()
+
+
+def test_status_names_a_download_that_is_under_way(hub):
+    hub.hangs = True
+    with Daemon('[voice]\nengines = ["piper"]'):
+        eventually(lambda: hub.requests)
+        shown = " ".join(run_cli("status").stdout.split())
+    assert "Downloading Piper's voice en_US-john-medium" in shown
 
 
 async def test_the_system_voice_speaks_during_the_download(hub):
@@ -94,4 +104,5 @@ async def test_offline_the_system_voice_takes_over():
         await warm(synthesizer, phrases(["Rest now."], *BOTH.engines))
         assert synthesizer.engine(BOTH) == "system"
         assert ["could not be downloaded" in n.problem for n in synthesizer.notices()] == [True]
+        assert synthesizer.downloads() == ()
     assert len(cached_files()) == 1

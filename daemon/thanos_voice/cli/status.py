@@ -109,6 +109,8 @@ def _status_fields(report: Status) -> Iterator[tuple[str, str]]:
     yield from readiness_fields(report)
     voice, warm = report.voice, report.warm
     yield "Voice", f"{voice.engine or 'none works'}, {voice.pack} pack, {voice.language}"
+    if voice.downloads:
+        yield "Downloading", ", ".join(voice.downloads)
     if warm.ready < warm.total:
         yield "Templates", f"{warm.ready} of {warm.total} are ready to play at once"
     yield "Agents", f"{report.sessions} on the board, {counted(report.waiting, 'open request')}"

@@ -118,6 +118,7 @@ def _status(daemon: Daemon) -> Status:
     daemon.prepare()  # So that `warm` counts what the latest change calls for.
     settings, now, voice = daemon.settings, daemon.now(), _voice(daemon)
     pack, has_templates = daemon.phrasebook.pack_name, daemon.phrasebook.pack is not UNUSABLE
+    engine, downloads = daemon.synthesizer.engine(voice), daemon.synthesizer.downloads()
     return Status(
         pid=os.getpid(),
         version=__version__,
@@ -128,7 +129,7 @@ def _status(daemon: Daemon) -> Status:
         muted_until=daemon.mute.until(now),
         quiet=daemon.agenda.quiet,
         recorder=daemon.calls.recorder or None,
-        voice=VoiceReport(daemon.synthesizer.engine(voice), voice.language, pack, has_templates),
+        voice=VoiceReport(engine, voice.language, pack, has_templates, downloads),
         llm_enabled=settings.llm.enabled,
         spending=Spending(
             Use(daemon.ledger.used("llm_calls"), settings.llm.daily_calls),

@@ -49,6 +49,7 @@ class VoiceReport(msgspec.Struct, frozen=True):
     language: str
     pack: str
     has_templates: bool = True  # If not, a finished turn gets a fresh line in every tier.
+    downloads: tuple[str, ...] = ()  # Such as "Kokoro's voice am_onyx", until it is there.
 
 
 class Use(msgspec.Struct, frozen=True):

@@ -113,6 +113,10 @@ class Engine(abc.ABC):
     def is_downloading(self, voice: Voice) -> bool:
         return False
 
+    def downloads(self) -> list[str]:
+        """The titles of those that are under way, or wait their turn."""
+        return []
+
     def lags(self) -> bool:
         """Whether this machine may make its sound too slowly for a fresh line."""
         return False

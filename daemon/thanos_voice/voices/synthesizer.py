@@ -107,6 +107,9 @@ class Synthesizer:
         entries = self._memory.wanted.values()
         return Warmth(sum(map(self._filler.is_done, entries)), len(entries))
 
+    def downloads(self) -> tuple[str, ...]:
+        return tuple(title for engine in self._engines.values() for title in engine.downloads())
+
     def as_for_templates(self, voice: Voice) -> Voice:
         """So that `stream` does not pass over an engine for being slow."""
         first = next(iter(self._working(voice)), None)

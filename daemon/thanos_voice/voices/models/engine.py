@@ -82,6 +82,9 @@ class ModelEngine(Engine, Generic[Request, Result]):
     def is_downloading(self, voice: Voice) -> bool:
         return self._model(voice) is None
 
+    def downloads(self) -> list[str]:
+        return [download.title for download in self._to_download.values()]
+
     def download(self) -> None:
         """The model for `voice.language`, else the English one."""
         voices = (Voice(engines=(), language=code) for code in (self.settings.voice.language, "en"))
