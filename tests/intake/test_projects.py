@@ -112,3 +112,32 @@ def test_a_project_also_goes_by_the_name_that_is_said(home):
     renamed, other = (labelled(home / name, **settings).preferences for name in ("acme-api", "b"))
     assert (renamed.is_project_muted, renamed.pack_entry) == (True, "billing")
     assert (other.is_project_muted, other.pack_entry) == (False, None)
+
+
+@pytest.mark.parametrize(
+    ("folder", "closer", "farther"),
+    [
+        ("code/shop", "shop", "~/code"),
+        ("code/shop/src", "shop", "~"),
+        ("code/shop/src", "code/shop", "~/code"),
+        ("code/shop/src", "~/code/shop/src", "shop"),
+        ("code/shop/.worktrees/fix", "shop", "~/code"),
+        ("code/shop/.worktrees/fix", "~/code/shop/.worktrees/fix", "shop"),
+        ("link/shop", "shop", "~/link"),
+        ("code/shop", "~/code", "~"),
+        ("code/shop", "~/code", "*"),
+    ],
+)
+def test_the_entry_that_is_closest_to_the_agent_holds(folder, closer, farther, home):
+    (home / "code/shop/.git").mkdir(parents=True)
+    (home / "link").symlink_to("code")
+    for table in ({closer: "near", farther: "far"}, {farther: "far", closer: "near"}):
+        event = labelled(home / folder, names=table, packs=table, voices=table)
+        assert event.project == "near"
+        assert event.preferences.pack_entry == event.preferences.voice_entry == closer
+
+
+def test_a_worktree_does_not_take_the_voice_of_a_project_with_its_name(home):
+    table = {"secret": "system", "api": "elevenlabs"}
+    found = labelled(home / "secret/.worktrees/api", packs=table, voices=table).preferences
+    assert found.pack_entry == found.voice_entry == "secret"

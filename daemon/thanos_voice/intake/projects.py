@@ -6,6 +6,7 @@ import os
 import unicodedata
 from collections.abc import Callable
 from fnmatch import fnmatchcase
+from itertools import takewhile
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -124,9 +125,9 @@ class _Labels(NamedTuple):
 class Projects:
     def __init__(self, settings: ProjectSettings) -> None:
         self._muted = [form for entry in settings.muted for form in _forms(entry)]
-        self._names = _closest_first(settings.names)
-        self._packs = _closest_first({entry: entry for entry in settings.packs})
-        self._voices = _closest_first({entry: entry for entry in settings.voices})
+        self._names = _by_form(settings.names)
+        self._packs = _by_form({entry: entry for entry in settings.packs})
+        self._voices = _by_form({entry: entry for entry in settings.voices})
         self._labels_of = functools.lru_cache(MAX_REMEMBERED)(self._find_labels)
 
     def label(self, event: Event, place: Place) -> Event:
@@ -174,18 +175,27 @@ class Projects:
             # Unable to look for the repository, we take any folder on the way for it.
             names += _from_home(Path(place.folder)).parts[1:]
 
+        # The way to the project, by each of its paths.
+        tops = _comparable(own_name), _comparable(place.worktree or own_name)
+        ways = [[*takewhile(lambda part: part not in tops, parts)] for parts in folders[:-1]]
+        ways.append(folders[-1][:-1])
+
         def covers(entry: str) -> bool:
             if "/" not in entry:
                 return any(_fits(_composed(name).casefold(), entry.casefold()) for name in names)
             return any(_lies_in(parts, entry.split("/")) for parts in folders)
 
-        def look_up(table: list[tuple[str, str]]) -> str | None:
-            worktree = _composed(place.worktree).casefold()
-            given = [value for entry, value in table if entry.casefold() == worktree]
-            given += (value for entry, value in table if covers(entry))
-            return given[0] if given else None
+        def rank(entry: str) -> tuple[bool, bool, int]:
+            is_above = "/" in entry and any(_lies_in(way, entry.split("/")) for way in ways)
+            return "*" in entry, is_above, -len(entry)
 
-        name = look_up(self._names)
+        def look_up(table: dict[str, str]) -> str | None:
+            fitting = [*filter(covers, table)]
+            return table[min(fitting, key=rank)] if fitting else None
+
+        worktree = _composed(place.worktree).casefold()
+        of_worktree = (name for entry, name in self._names.items() if entry.casefold() == worktree)
+        name = next(of_worktree, look_up(self._names))
         names += filter(None, [name])  # It is the one that the user hears.
         return _Labels(
             project=as_name(given_name or (own_name if name is None else name)),
@@ -213,9 +223,13 @@ def is_same_entry(one: str, other: str) -> bool:
     return not ours.isdisjoint(theirs)
 
 
-def _closest_first(table: dict[str, str]) -> list[tuple[str, str]]:
-    pairs = [(form, value) for entry, value in table.items() for form in _forms(entry)]
-    return sorted(pairs, key=lambda pair: ("*" in pair[0], -len(pair[0])))
+def _by_form(table: dict[str, str]) -> dict[str, str]:
+    """Of two entries for the same folder, the first holds."""
+    found: dict[str, str] = {}
+    for entry, value in table.items():
+        for form in _forms(entry):
+            found.setdefault(form, value)
+    return found
 
 
 def _forms(entry: str) -> set[str]:
