@@ -316,6 +316,33 @@ async def test_a_projects_own_voice_is_made_before_its_first_event_and_heard_onl
     assert shop == prepared != blog
 
 
+async def test_a_project_whose_voice_fails_has_the_usual_one():
+    settings = '[projects]\nvoices = { shop = "system:nobody" }\n'
+    async with staged(settings + QUICK_VOICE, score=90) as stage:
+        asked = await stage.line_for(claude("PermissionRequest", cwd="/home/dev/shop"))
+        done = await stage.line_for(stop("Polished the gauntlet until it shone.", "shop"))
+    assert asked["outcome"] == done["outcome"] == "spoken" and "gauntlet" in done["text"]
+
+
+async def test_a_catch_up_keeps_its_projects_pack_whatever_a_sessions_variables():
+    user_packs().mkdir(parents=True)
+    (user_packs() / "chef.toml").write_text('done.all = ["Up."]\nphrases.catch_up = "Back, chef."')
+    async with staged('[projects]\npacks = { shop = "chef" }\n' + QUICK_VOICE) as stage:
+        await stage.ask(wire.Mute())
+        await stage.line_for(stop(project="shop", session="1"))
+        without_llm = {"CC_OPENROUTER_CONTEXTUAL_STOP": "false"}
+        await stage.line_for(stop(project="shop", session="2"), env=without_llm)
+        await stage.ask(wire.Unmute())
+        assert (await text_for(stage)).startswith("Back, chef.")
+
+
+@pytest.mark.slow
+def test_voices_lists_what_each_project_has():
+    write_settings('[projects]\npacks = { shop = "plain" }\nvoices = { blog = "system:en-gb" }')
+    rows = [line.split() for line in run_cli("voices").stdout.splitlines()]
+    assert ["*", "shop", "plain"] in rows and ["*", "blog", "system:en-gb"] in rows
+
+
 async def test_a_projects_cloud_voice_gets_names_and_replies_only_with_consent(cloud):
     titan = cloud.voices[2]["voice_id"]
     settings = (

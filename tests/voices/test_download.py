@@ -98,6 +98,16 @@ async def test_the_system_voice_speaks_during_the_download(hub):
         assert synthesizer.notices() == []
 
 
+@pytest.mark.parametrize("hangs", [True, False])
+async def test_the_usual_voice_speaks_for_a_chosen_one_that_is_not_downloaded(hub, hangs):
+    [wanted] = phrases(["Rest now."], "piper", chosen=("piper", "en_US-ryan-high"))
+    async with running() as synthesizer:
+        [usual] = await warm(synthesizer, phrases(["Rest now."], "piper"))
+        hub.hangs = hangs
+        assert await streamed(synthesizer, "A fresh line.", wanted.voice)
+        assert await synthesizer.clip(wanted) == usual
+
+
 async def test_offline_the_system_voice_takes_over():
     require_system_voice()
     async with running() as synthesizer:

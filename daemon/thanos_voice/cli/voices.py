@@ -93,6 +93,13 @@ def _list(settings: Settings, as_json: bool) -> None:
         ("", "engine", "voice", "note"),
         [("*" * (e.engine in settings.voice.engines), e.engine, e.name, e.note) for e in entries],
     )
+    own_packs, own_voices = settings.projects.packs, settings.projects.voices
+    if keys := own_packs | own_voices:
+        show()
+        show_table(
+            ("", "project", "pack", "voice"),
+            [("*", key, own_packs.get(key, ""), own_voices.get(key, "")) for key in keys],
+        )
     if devices:
         show()
         show_table(("", "device"), [("*" * (d == settings.voice.device), d) for d in devices])

@@ -243,8 +243,7 @@ class Composer:
     def _summary(
         self, line: Line, names: Names, *, is_late: bool, heard: Template | None = None
     ) -> Script:
-        choices = {news.event.preferences for news in line.news}
-        shared = choices.pop() if len(choices) == 1 else Preferences()
+        shared = _shared({news.event.preferences for news in line.news})
         loaded = self._phrasebook.pack_for(shared)
         wording, sound = loaded.pack.phrases, None
         parts = list(merged(line.news, names, wording, is_late))
@@ -275,6 +274,13 @@ def _sound_piece(loaded: LoadedPack, template: Template, kind: Kind) -> SoundPie
     is_cut = isinstance(template, Sound) and kind in ("failed", "died")
     seconds = FAILURE_SOUND_SECONDS if is_cut else math.inf
     return SoundPiece(loaded.file_of(template), template.label, max_seconds=seconds)
+
+
+def _shared(choices: set[Preferences]) -> Preferences:
+    """Sessions whose variables differ may still have one project's pack and voice."""
+    if len(choices) > 1:
+        choices = {Preferences(pack_entry=c.pack_entry, voice_entry=c.voice_entry) for c in choices}
+    return choices.pop() if len(choices) == 1 else Preferences()
 
 
 def _is_summary(line: Line) -> bool:

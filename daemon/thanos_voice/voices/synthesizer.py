@@ -1,5 +1,6 @@
 """From text to clips. Everything else in this package serves the Synthesizer."""
 
+import contextlib
 import itertools
 import math
 from collections.abc import Sequence
@@ -63,25 +64,29 @@ class Synthesizer:
         """From memory, else from disk, else made now and kept. Raises VoiceError."""
         if clip := self.ready(phrase):
             return clip
-        with trio.move_on_after(LAST_RESORT_SECONDS):
-            while not (clip := await self._obtain(self._memory.miss(phrase))):
-                pass
-            return clip
-        raise VoiceError("the voice took too long")
+        # A chosen voice may fail or be downloading, with no other engine to take over.
+        *first, last = sorted(dict.fromkeys((phrase.voice, phrase.voice.usual())), key=self._waits)
+        for voice in first:
+            with contextlib.suppress(VoiceError):
+                return await self._exact_clip(Phrase(phrase.text, voice))
+        return await self._exact_clip(Phrase(phrase.text, last))
 
     async def stream(self, text: str, voice: Voice, into: trio.abc.SendChannel[Clip]) -> None:
         """Send a fresh line piece by piece, and keep none of it. Raises VoiceError."""
         text = script(text, voice.language)
-        engines = self._for_fresh_lines(voice)
-        for engine in engines[:1]:
+        tries = [(engine, voice) for engine in self._for_fresh_lines(voice)]
+        for engine, _ in tries[:1]:
             engine.expect(voice, load=False)
+        usual = voice.usual()
+        others = (e for e in self._working(usual) if e.voice_name(usual) != e.voice_name(voice))
+        tries += ((engine, usual) for engine in others)
         # A download takes minutes, so that engine is the last resort meanwhile.
-        engines.sort(key=lambda engine: engine.is_downloading(voice))
+        tries.sort(key=lambda pair: pair[0].is_downloading(pair[1]))
         problem = ""
         with self._filler.making_way():
-            for engine in engines:
-                seconds = LAST_RESORT_SECONDS if engine is engines[-1] else FIRST_SOUND_SECONDS
-                failure = await self._try_stream(engine, text, voice, into, seconds)
+            for number, (engine, tried) in enumerate(tries, 1):
+                seconds = LAST_RESORT_SECONDS if number == len(tries) else FIRST_SOUND_SECONDS
+                failure = await self._try_stream(engine, text, tried, into, seconds)
                 if failure is None:
                     return
                 problem = problem or failure
@@ -150,9 +155,21 @@ class Synthesizer:
     def _for_fresh_lines(self, voice: Voice) -> list[Engine]:
         return sorted(self._working(voice), key=lambda engine: engine.lags())
 
+    def _waits(self, voice: Voice) -> bool:
+        """Whether no engine can speak it before a download or a pause has ended."""
+        return all(engine.is_downloading(voice) for engine in self._working(voice))
+
     def _why_mute(self, voice: Voice) -> str:
         faults = (engine.obstacle(voice) for engine in self._chain(voice))
         return next((fault.problem for fault in faults if fault), "no engine may speak this line")
+
+    async def _exact_clip(self, phrase: Phrase) -> Clip:
+        with trio.move_on_after(LAST_RESORT_SECONDS):
+            clip = self.ready(phrase)
+            while not clip:
+                clip = await self._obtain(self._memory.miss(phrase))
+            return clip
+        raise VoiceError("the voice took too long")
 
     async def _obtain(self, entry: Entry) -> Clip | None:
         """None if a reload replaced the entry meanwhile."""

@@ -20,6 +20,10 @@ class Voice(msgspec.Struct, frozen=True, kw_only=True):
     def chosen_for(self, engine: str) -> str:
         return self.chosen[1] if self.chosen[0] == engine else ""
 
+    def usual(self) -> "Voice":
+        """With each engine's voice as the settings have it."""
+        return msgspec.structs.replace(self, chosen=("", ""))
+
 
 class Phrase(msgspec.Struct, frozen=True):
     """Words that recur, so that their clip is worth keeping."""
