@@ -113,6 +113,7 @@ class Daemon:
             feed=self.feed,
             summaries=self.summaries,
             forwarders=self.forwarders.by_agent,
+            now=now,
         )
         self.translator = Translator(self.synthesizer, self.writer)
         self.phrasebook = Phrasebook(settings, self.synthesizer, self.translator)

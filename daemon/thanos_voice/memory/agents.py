@@ -89,6 +89,11 @@ def without_impossible_news(agents: Iterable[StoredAgent]) -> Iterator[StoredAge
         yield replace(agent, requests=requests, result=result)
 
 
+def with_requests_doubted(agent: StoredAgent) -> StoredAgent:
+    """For when no daemon was there to hear an answer."""
+    return replace(agent, requests=[replace(news, is_doubted=True) for news in agent.requests])
+
+
 def restore_agent(stored: StoredAgent, now: float) -> Agent:
     private = stored.private or Private()
     process = Process(*stored.place.process) if stored.place.process else None

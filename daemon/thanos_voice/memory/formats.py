@@ -160,6 +160,7 @@ class BoardFile(Stored, frozen=True, kw_only=True):
     to_remind: list[Id] = []
     said_to_nobody: list[Id] = []
     awaiting_the_desk: list[Id] = []
+    listens_until: Time = 0  # The daemon renews it, as long as a request is known to be open.
     forwarders: list[tuple[str, str, Pid, int]] = []  # An agent's key, and its ssh's id and start.
 
 

@@ -1,6 +1,7 @@
 """Filling the board and its readers from the disk at the start, and writing down their changes."""
 
 import logging
+import math
 from collections.abc import Callable, Iterator
 from functools import partial
 
@@ -13,7 +14,12 @@ from thanos_voice.board.agent import Agent
 from thanos_voice.board.board import Board
 from thanos_voice.events import Event, Process
 from thanos_voice.ipc.reports import Notice
-from thanos_voice.memory.agents import restore_agent, store_agent, without_impossible_news
+from thanos_voice.memory.agents import (
+    restore_agent,
+    store_agent,
+    with_requests_doubted,
+    without_impossible_news,
+)
 from thanos_voice.memory.files import (
     SUMMARIES_FOLDER,
     Contents,
@@ -36,6 +42,8 @@ REST_FACTOR = 4  # After a save, so that a flood spends little of its time on th
 MAX_REST_SECONDS = 1  # Together with the wait for a pause in a longer burst.
 # Ids start from the clock, so that those given out just before a crash are not given out again.
 IDS_PER_SECOND = 1000
+# A restart may lose an answer, but one so brief is unlikely to. It covers the clock's idle tick.
+LISTENING_STEP_SECONDS = 45
 
 log = logging.getLogger(__name__)
 
@@ -52,7 +60,9 @@ class Memory:
         feed: Feed,
         summaries: Summaries,
         forwarders: dict[tuple[str, str], Process],
+        now: Callable[[], float],
     ) -> None:
+        self._now = now
         self._board = board
         self._agenda = agenda
         self._history = history
@@ -96,6 +106,8 @@ class Memory:
                 ids.append(kept.id)
                 if kept.private:
                     self._summaries.known[kept.id] = kept.private.text
+        if now > contents.board.listens_until:
+            stored_agents = list(map(with_requests_doubted, stored_agents))
         agents = (restore_agent(stored, now) for stored in stored_agents)
         self._board.restore(agents, max(ids) + 1, now)
         self._board.reconfigure(self._board.settings, relabel)  # A project may be muted by now.
@@ -173,11 +185,19 @@ class Memory:
                 to_remind=sorted(outstanding.to_remind),
                 said_to_nobody=sorted(outstanding.said_to_nobody),
                 awaiting_the_desk=sorted(outstanding.awaiting_the_desk),
+                listens_until=self._listens_until(),
                 forwarders=[(*key, ssh.pid, ssh.started) for key, ssh in self._forwarders.items()],
             ),
             HistoryFile(records=[store_record(c, w if with_words else None) for c, w in records]),
             RecapFile(turns=[store_turn(turn, agent, with_words) for turn, agent in turns]),
         )
+
+    def _listens_until(self) -> float:
+        """In steps, and only while it matters, since each change is a write."""
+        requests = (news for a in self._board.agents.values() for news in a.requests.values())
+        if not any(news.is_known_unanswered for news in requests):
+            return 0
+        return (math.ceil(self._now() / LISTENING_STEP_SECONDS) + 1) * LISTENING_STEP_SECONDS
 
     def _stored_agent(self, agent: Agent, with_words: bool) -> StoredAgent:
         """Made anew only after a change. Any event moves `seen`; the rest change without one."""
