@@ -238,3 +238,26 @@ def test_a_revised_plan_is_asked_about_once_more(first_order, second_order, was_
     scene.send(*asking("Move some", second_order))
     assert scene.kinds(after=5) == ["question"]
     assert [news.event.header for news in scene.board.open_requests()] == ["Move some"]
+
+
+def test_reads_of_two_parts_of_one_file_are_two_requests():
+    def read(event, offset):
+        arguments = {"file_path": "/var/log/app.log", "offset": offset}
+        return claude(event, tool_name="Read", tool_input=arguments, tool_use_id=f"id{offset}")
+
+    asked = (read(event, at) for at in (0, 300) for event in ("PreToolUse", "PermissionRequest"))
+    scene = Scene().send(*asked)
+    assert open_kinds(scene.send(read("PostToolUse", 0))) == ["permission"]
+    assert open_kinds(scene.send(read("PostToolUse", 300))) == []
+
+
+@pytest.mark.parametrize("is_in_background", [True, False])
+def test_a_refusal_leaves_only_a_background_subagents_request_open(is_in_background):
+    start = {"tool_name": "Agent", "tool_input": {"prompt": "Tidy up"}, "tool_use_id": "start"}
+    scene = Scene().send(prompt(), claude("PreToolUse", **start))
+    if is_in_background:
+        scene.send(claude("PostToolUse", **start))
+    scene.send(claude("PreToolUse.AskUserQuestion"), claude("PermissionRequest", agent_id="a1"))
+    assert len(open_kinds(scene)) == 2
+    scene.send(claude("Interrupt.permission_denied"))
+    assert open_kinds(scene) == ["permission"] * is_in_background

@@ -137,6 +137,42 @@ def test_a_catch_up_and_a_reminder_still_come(room):
         eventually(lambda: any(record["occasion"] == "reminder" for record in daemon.history()))
 
 
+def test_a_revised_plan_replaces_one_from_before_a_restart():
+    def plan(call_id):
+        return claude("PreToolUse", tool_name="ExitPlanMode", tool_input={}, tool_use_id=call_id)
+
+    scene, later = Scene().send(plan("first")), Scene()
+    [agent] = scene.board.agents.values()
+    later.board.restore([restore_agent(store_agent(agent, None), later.now)], 100, later.now)
+    later.agenda.restore(later.board.open_requests(), scene.agenda.outstanding(), later.now)
+    later.wait(10).send(plan("second"))
+    assert [news.event.call_id for news in later.board.open_requests()] == ["second"]
+
+
+@pytest.mark.parametrize(("down_seconds", "is_sure"), [(0, True), (120, False)])
+async def test_a_request_may_have_been_answered_while_the_daemon_was_down(down_seconds, is_sure):
+    async with staged() as stage:
+        stage.clock_offset = -down_seconds
+        await stage.line_for(stop(QUESTION, "shop"))
+    async with staged() as stage:
+        [request] = stage.daemon.board.open_requests()
+    assert request.is_known_unanswered == is_sure
+
+
+async def test_an_old_request_stays_sure_through_a_brief_restart():
+    async with staged() as stage:
+        stage.clock_offset = -150
+        await stage.line_for(stop(QUESTION, "shop"))
+        while stage.clock_offset < 0:  # In steps that are no jump of the clock.
+            stage.clock_offset += 30
+            stage.daemon.step()
+        board = paths.state_dir() / "board.json"  # As a crash would leave it.
+        await until(board.exists)
+        await until(lambda: json.loads(board.read_text()).get("listens_until", 0) > time.time())
+    async with staged() as stage:
+        assert stage.daemon.board.open_requests()[0].is_known_unanswered
+
+
 def work_with_marked_words(daemon):
     daemon.send(claude("SessionStart", "shop", session="a", session_title="Giraffe page"))
     daemon.send(prompt("Feed the giraffe", "shop", session="a"))

@@ -88,11 +88,18 @@ def replied(update: Update) -> None:
 
 def refused(update: Update) -> None:
     if update.event.answer is not Answer.REPORTED:
-        _cut_short(update, reasons.REFUSED)
+        of = "" if _waits_only_for_the_user(update.agent) else None
+        _cut_short(update, reasons.REFUSED, of=of)
         return
     update.retract_request(update.call, reasons.REFUSED)
     if not update.event.subagent:
         update.agent.move(Trigger.REFUSAL)
+
+
+def _waits_only_for_the_user(agent: Agent) -> bool:
+    """Then any subagent is in the background, and a refusal ends none of its requests."""
+    own = [call for call in agent.running if not call.subagent]
+    return bool(own) and all(call in agent.requests for call in own)
 
 
 def interrupted(update: Update) -> None:

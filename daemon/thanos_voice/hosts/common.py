@@ -161,9 +161,11 @@ def tool_call(payload: Payload) -> Fields:
     tool, arguments = payload["tool_name"].name(), payload["tool_input"]
     main = arguments["command"].text() or arguments["file_path"].text() or _question(arguments)
     main += arguments["old_string"].text()  # Edits of one file often come in a row.
-    if tool in _PLAN_TOOLS:
-        main = tool
+    if main and (offset := arguments["offset"].number()):  # So do reads of its parts.
+        main += f"@{offset}"
     call = command_call(tool, main) if main else f"{tool}:{arguments.fingerprint()}"
+    if tool in _PLAN_TOOLS:  # A new one replaces the last. A restart would forget a checksum.
+        call = f"{tool}:plan"
     # Other tools use "description" for content, such as the body of a ticket.
     explains_itself = arguments["command"].text() or arguments["subagent_type"].name()
     detail = arguments["description"].text() if explains_itself else ""
