@@ -125,6 +125,9 @@ def test_a_project_also_goes_by_the_name_that_is_said(home):
         ("code/shop/.worktrees/fix", "~/code/shop/.worktrees/fix", "shop"),
         ("link/shop", "shop", "~/link"),
         ("code/shop", "~/code", "~"),
+        ("code/nda/shop", "code/nda", "~/code"),
+        ("code/shop/src", "shop/src", "~/code/shop"),
+        ("code/shop", "code/shop", "/"),
         ("code/shop", "~/code", "*"),
     ],
 )
@@ -135,6 +138,22 @@ def test_the_entry_that_is_closest_to_the_agent_holds(folder, closer, farther, h
         event = labelled(home / folder, names=table, packs=table, voices=table)
         assert event.project == "near"
         assert event.preferences.pack_entry == event.preferences.voice_entry == closer
+
+
+@pytest.mark.parametrize(
+    ("folder", "local", "cloud"),
+    [
+        ("code/secret", "secret", "~/code"),
+        ("code/secret/api", "~/code/secret", "api"),
+        ("code/shop/.worktrees/nda", "nda", "shop"),
+        ("code/secret", "sec*", "~/code/secret"),
+    ],
+)
+@pytest.mark.parametrize("voice", ["Piper:en_US-ryan-high", "pipr"])
+def test_a_local_voice_goes_before_a_cloud_one(folder, local, cloud, voice, home):
+    voices = {cloud: "ElevenLabs"}
+    assert labelled(home / folder, voices=voices).preferences.voice_entry == cloud
+    assert labelled(home / folder, voices=voices | {local: voice}).preferences.voice_entry == local
 
 
 def test_a_worktree_does_not_take_the_voice_of_a_project_with_its_name(home):

@@ -7,11 +7,11 @@ from itertools import zip_longest
 from thanos_voice.base.errors import UserError
 from thanos_voice.events import Preferences
 from thanos_voice.intake.projects import expanded
+from thanos_voice.settings.project_voices import split_voice, voice_key
 from thanos_voice.settings.schema import Settings
 from thanos_voice.settings.voice import ENGINES, is_local
 from thanos_voice.speech.consent import template_voice
 from thanos_voice.speech.pack_files import LoadedPack, load_pack, packs_by_setting
-from thanos_voice.speech.project_voices import split_voice, voice_key
 from thanos_voice.speech.sounds import unplayable
 from thanos_voice.voices.catalogue import build_engine
 from thanos_voice.voices.choice import Choice, check_language, find_choice

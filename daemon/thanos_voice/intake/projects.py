@@ -3,10 +3,7 @@
 import contextlib
 import functools
 import os
-import unicodedata
 from collections.abc import Callable
-from fnmatch import fnmatchcase
-from itertools import takewhile
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -17,7 +14,9 @@ from thanos_voice.base.plain import plain
 from thanos_voice.base.storage import read_bounded
 from thanos_voice.events import LOCAL_VOICE, Event
 from thanos_voice.hosts import HOSTS
+from thanos_voice.intake.project_keys import KeyMatcher, comparable
 from thanos_voice.settings.announce import ProjectSettings
+from thanos_voice.settings.project_voices import is_cloud_voice
 
 MAX_NAME_CHARACTERS = 80
 MAX_GIT_FILE_BYTES = 8192
@@ -128,6 +127,8 @@ class Projects:
         self._names = _by_form(settings.names)
         self._packs = _by_form({entry: entry for entry in settings.packs})
         self._voices = _by_form({entry: entry for entry in settings.voices})
+        local = (entry for entry, value in settings.voices.items() if not is_cloud_voice(value))
+        self._local_voices = _by_form({entry: entry for entry in local})
         self._labels_of = functools.lru_cache(MAX_REMEMBERED)(self._find_labels)
 
     def label(self, event: Event, place: Place) -> Event:
@@ -167,43 +168,24 @@ class Projects:
         return msgspec.structs.replace(event, project=project, preferences=preferences)
 
     def _find_labels(self, folder: str, place: Place, given_name: str, is_remote: bool) -> _Labels:
-        paths = folder, place.folder, place.repository
-        folders = [_comparable(path).split("/") for path in paths]
-        own_name = PurePosixPath(place.repository).name
-        names = [own_name, *filter(None, [given_name])]
+        keys = KeyMatcher((folder, place.folder), place.repository, place.worktree)
+        keys.names += filter(None, [given_name])
         if not is_remote and _is_protected(Path(place.folder)):
             # Unable to look for the repository, we take any folder on the way for it.
-            names += _from_home(Path(place.folder)).parts[1:]
-
-        # The way to the project, by each of its paths.
-        tops = _comparable(own_name), _comparable(place.worktree or own_name)
-        ways = [[*takewhile(lambda part: part not in tops, parts)] for parts in folders[:-1]]
-        ways.append(folders[-1][:-1])
-
-        def covers(entry: str) -> bool:
-            if "/" not in entry:
-                return any(_fits(_composed(name).casefold(), entry.casefold()) for name in names)
-            return any(_lies_in(parts, entry.split("/")) for parts in folders)
-
-        def rank(entry: str) -> tuple[bool, bool, int]:
-            is_above = "/" in entry and any(_lies_in(way, entry.split("/")) for way in ways)
-            return "*" in entry, is_above, -len(entry)
-
-        def look_up(table: dict[str, str]) -> str | None:
-            fitting = [*filter(covers, table)]
-            return table[min(fitting, key=rank)] if fitting else None
-
-        worktree = _composed(place.worktree).casefold()
-        of_worktree = (name for entry, name in self._names.items() if entry.casefold() == worktree)
-        name = next(of_worktree, look_up(self._names))
-        names += filter(None, [name])  # It is the one that the user hears.
+            keys.names += _from_home(Path(place.folder)).parts[1:]
+        name = keys.by_worktree(self._names)
+        name = keys.closest(self._names) if name is None else name
+        keys.names += filter(None, [name])  # It is the one that the user hears.
+        # Any key that may mean to keep this project's words local goes before a cloud voice.
+        local = keys.closest(self._local_voices) or keys.by_worktree(self._local_voices)
+        own_name = PurePosixPath(place.repository).name
         return _Labels(
             project=as_name(given_name or (own_name if name is None else name)),
             worktree=as_name(place.worktree),
             branch=as_name(place.branch or ""),
-            pack_entry=look_up(self._packs),
-            voice_entry=look_up(self._voices),
-            is_muted=any(map(covers, self._muted)),
+            pack_entry=keys.closest(self._packs),
+            voice_entry=local or keys.closest(self._voices),
+            is_muted=any(map(keys.fits, self._muted)),
         )
 
 
@@ -236,26 +218,5 @@ def _forms(entry: str) -> set[str]:
     """A setting names a project, or a folder by any of its paths."""
     entry = expanded(entry)
     if not entry.startswith("/"):
-        return {_comparable(os.path.normpath(entry))} - {"."}
-    return {_comparable(str(path)) for path in (os.path.normpath(entry), _resolved(entry))}
-
-
-def _composed(text: str) -> str:
-    return unicodedata.normalize("NFC", text)
-
-
-def _comparable(path: str) -> str:
-    """A Mac's disk ignores letter case."""
-    return _composed(path).casefold() if system.is_macos() else _composed(path)
-
-
-def _lies_in(folder: list[str], entry: list[str]) -> bool:
-    """Both are split at slashes. A relative entry may start at any depth."""
-    if entry == ["", ""]:
-        return True
-    starts = range(len(folder) - len(entry) + 1)
-    return any(all(map(_fits, folder[at:], entry)) for at in (starts if entry[0] else starts[:1]))
-
-
-def _fits(name: str, pattern: str) -> bool:
-    return name == pattern or fnmatchcase(name, pattern)  # A folder may be called "[id]".
+        return {comparable(os.path.normpath(entry))} - {"."}
+    return {comparable(str(path)) for path in (os.path.normpath(entry), _resolved(entry))}

@@ -9,9 +9,9 @@ from thanos_voice.base.errors import UserError
 from thanos_voice.base.plain import plain
 from thanos_voice.events import Preferences, Tier
 from thanos_voice.news import Kind
+from thanos_voice.settings.project_voices import split_voice
 from thanos_voice.settings.schema import Settings
 from thanos_voice.settings.voice import is_local
-from thanos_voice.speech.project_voices import split_voice
 from thanos_voice.voices.choice import language_fault
 from thanos_voice.voices.engine import Engine
 from thanos_voice.voices.voice import STAND_IN, Voice

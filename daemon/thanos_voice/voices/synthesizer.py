@@ -85,7 +85,8 @@ class Synthesizer:
         problem = ""
         with self._filler.making_way():
             for number, (engine, tried) in enumerate(tries, 1):
-                seconds = LAST_RESORT_SECONDS if number == len(tries) else FIRST_SOUND_SECONDS
+                is_last = all(later is engine for later, _ in tries[number:])
+                seconds = LAST_RESORT_SECONDS if is_last else FIRST_SOUND_SECONDS
                 failure = await self._try_stream(engine, text, tried, into, seconds)
                 if failure is None:
                     return

@@ -3,7 +3,7 @@
 from thanos_voice.base.errors import UserError
 from thanos_voice.base.plain import plain
 from thanos_voice.settings.parse import KEYS
-from thanos_voice.settings.voice import ENGINES
+from thanos_voice.settings.voice import ENGINES, is_local
 
 
 def split_voice(value: str) -> tuple[str, str]:
@@ -21,6 +21,13 @@ def split_voice(value: str) -> tuple[str, str]:
             f'Under projects.voices, write just "{engine}".',
         )
     return engine, name
+
+
+def is_cloud_voice(value: str) -> bool:
+    try:
+        return not is_local(split_voice(value)[0])
+    except UserError:  # The local engines speak for a mistyped one.
+        return False
 
 
 def voice_key(engine: str) -> str | None:
