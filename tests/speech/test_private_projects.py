@@ -1,10 +1,13 @@
 """A project that is muted or given a local voice stays on this machine from then on."""
 
+import json
+import shutil
 import subprocess
 
 import pytest
 
-from support.home import write_settings
+from support.daemon import Daemon
+from support.home import run_cli, write_settings
 from support.payloads import claude, prompt, stop
 from support.stage import staged, until
 from thanos_voice.board.agent import Agent
@@ -28,6 +31,13 @@ def settings(cloud, projects="", cloud_text="true"):
 async def change(stage, text):
     write_settings(text)
     await stage.ask(wire.Reload())
+
+
+async def read(stage, name):
+    """To its end: the request returns at the first sound, which may be only the name."""
+    before = len(stage.ear.lines)
+    await stage.ask(wire.Read(name))
+    await until(lambda: len(stage.ear.lines) > before)
 
 
 def private_texts(cloud):
@@ -55,7 +65,7 @@ async def test_a_working_agent_is_covered_before_its_next_event(cloud, projects)
         await stage.warm()
         await change(stage, settings(cloud, projects))
         await stage.warm()
-        await stage.ask(wire.Read("acme"))
+        await read(stage, "acme")
     assert private_texts(cloud) == []
 
 
@@ -67,7 +77,7 @@ async def test_a_subagent_elsewhere_is_heard_and_gives_nothing_away(cloud, proje
         request = claude("PermissionRequest", "lib", agent_id="a1", session_id=agent.key[1])
         assert (await stage.line_for(request))["outcome"] == "spoken"
         await stage.warm()
-        await stage.ask(wire.Read("acme"))
+        await read(stage, "acme")
     assert private_texts(cloud) == []
 
 
@@ -172,3 +182,73 @@ async def test_a_working_agent_is_watched_again_once_its_project_is_unmuted():
         await change(stage, MUTED)
         await change(stage, "[announce]\nstall_minutes = 1")
         assert stage.daemon.board.next_tick()
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+@pytest.mark.parametrize("projects", [LOCAL, MUTED])
+async def test_an_agent_that_removes_its_worktree_stays_private(cloud, home, projects, restarts):
+    (tree := home / "merger").mkdir()
+    (tree / ".git").write_text(f"gitdir: {home}/acme/.git/worktrees/merger")
+
+    async def finish(stage):
+        shutil.rmtree(tree)
+        await stage.ask(wire.Reload())  # So that the folder is looked at again.
+        await stage.line_for(stop(DID, cwd=str(tree)))
+        assert [agent.place.project for agent in stage.daemon.board.agents.values()] == ["acme"]
+
+    async with staged(settings(cloud, projects), score=90) as stage:
+        await stage.line_for(stop(ASKS, cwd=str(tree)), prompt(cwd=str(tree)))
+        if not restarts:
+            await finish(stage)
+    if restarts:
+        async with staged(settings(cloud, projects), score=90) as stage:
+            await finish(stage)
+    assert private_texts(cloud) == []
+
+
+async def test_a_sessions_engines_get_nothing_from_a_muted_parents_subagent(cloud):
+    env = {"CC_TTS_PROVIDERS": "elevenlabs,system"}
+    tool = {"command": "cp a b", "description": "Copy the contract"}
+    request = claude("PermissionRequest", "lib", agent_id="a1", session_id="s", tool_input=tool)
+    async with staged(settings(cloud, MUTED), score=90) as stage:
+        await stage.send(prompt(project="acme", session="s"), env=env)
+        assert "contract" in (await stage.line_for(request, env=env))["text"]
+    assert private_texts(cloud) == []
+
+
+def test_a_preview_knows_that_a_subagents_parent_is_muted(cloud):
+    request = claude("PermissionRequest", "lib", agent_id="a1", session_id="s")
+    with Daemon(settings(cloud, MUTED)) as daemon:
+        daemon.send(prompt(project="acme", session="s"))
+        shown = run_cli("preview", "claude-code", "--json", stdin=json.dumps(request)).stdout
+    assert json.loads(shown)["speaks"] and json.loads(shown)["outgoing"] == []
+
+
+async def test_a_local_voice_that_was_set_since_a_restart_goes_before_a_cloud_one(cloud):
+    wide = '[projects.voices]\n"/home/dev" = "elevenlabs"\n'
+    async with staged(settings(cloud, wide)) as stage:
+        await stage.ask(wire.Mute())
+        await stage.line_for(stop(ASKS, "acme"))
+    async with staged(settings(cloud, f'{wide}acme = "system"\n')) as stage:
+        await stage.ask(wire.Unmute())
+        assert "acme" in (await stage.line_for())["text"]
+    assert private_texts(cloud) == []
+
+
+async def test_news_keeps_its_projects_name_when_its_session_goes_elsewhere(cloud):
+    async with staged(settings(cloud, LOCAL)) as stage:
+        await stage.ask(wire.Mute())
+        await stage.line_for(stop(project="shop", session="s"))
+        await stage.send(claude("SessionStart", "acme", session="s", source="resume"))
+        await stage.status()
+        await stage.ask(wire.Unmute())
+        assert "shop" in (await stage.line_for())["text"]
+    assert private_texts(cloud) == []
+
+
+async def test_a_reply_stays_local_when_its_session_goes_elsewhere(cloud):
+    async with staged(settings(cloud, LOCAL), score=90) as stage:
+        await stage.line_for(stop(DID, "acme", session="s"))
+        await stage.line_for(prompt(project="shop", session="s"))
+        await read(stage, "shop")
+    assert private_texts(cloud) == []

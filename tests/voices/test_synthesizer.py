@@ -247,3 +247,11 @@ async def test_a_mistyped_voice_is_a_fault_behind_another_engine_too():
     chosen = '[voice]\nlanguage = "de"\nengines = ["system", "piper"]\n'
     async with running(f'{chosen}[piper.voices]\nde = "typo"') as synthesizer:
         assert ['"typo"' in notice.problem for notice in synthesizer.notices()] == [True]
+
+
+async def test_a_chosen_voice_with_no_engine_behind_it_is_waited_for(monkeypatch):
+    chosen = Voice(engines=("system",), chosen=("system", "en-gb+f3"))
+    monkeypatch.setattr("thanos_voice.voices.synthesizer.FIRST_SOUND_SECONDS", 0)
+    async with running() as synthesizer:
+        one, other = [await streamed(synthesizer, "Done.", voice) for voice in (chosen, SYSTEM)]
+    assert one != other

@@ -159,6 +159,10 @@ class Agent(Struct):
         tool = request.event.tool
         return replace(self.event(type_), subagent=call.subagent, call=call.fingerprint, tool=tool)
 
+    def has_left(self, event: Event) -> bool:
+        """Whether it has gone on to another project since, as a resumed session can."""
+        return not event.subagent and event.repository not in ("", self.place.repository)
+
     def with_its_variables(self, event: Event) -> Event:
         if not self.has_moved:
             return event

@@ -203,6 +203,7 @@ class Board:
         for key, known in self.agents.items():
             agent = board.agents[key] = Agent(key, known.seen, known.since, known.number)
             agent.place, agent.qualifier = known.place, known.qualifier
+            agent.preferences, agent.has_moved = known.preferences, known.has_moved
             agent.is_excluded, agent.background = known.is_excluded, known.background
             agent.state = State.NEW if known.is_live else State.CLOSED
             agent.prompt, agent.prompted_at = known.prompt, known.prompted_at

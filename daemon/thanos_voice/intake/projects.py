@@ -41,13 +41,15 @@ def place_by_name(folder: str) -> Place:
     return Place(folder, repository, inside.partition("/")[0])
 
 
-def find_place(folder: str) -> Place:
+def find_place(folder: str, known: Place | None = None) -> Place:
     """Reads the disk, and may block as long as a network mount does."""
     if not os.path.isabs(folder):
         return place_by_name(folder)
     real, home = _resolved(folder), _resolved(Path.home())
     if _is_protected(real):
         return place_by_name(str(real))
+    if known and not os.path.isdir(real):  # An agent may remove its own worktree.
+        return known
     for candidate in [real, *real.parents][:MAX_DEPTH]:
         # A repository of dotfiles in the home folder is not every project's repository.
         if candidate == home:
@@ -157,7 +159,8 @@ class Projects:
         found = self._labels_of(event.folder, place, event.given_name, event.remote)
         by_name = self._labels_of(event.folder, place, event.project, event.remote)
         known = event.preferences
-        needs_voice = known.voice_entry is None and (found.voice_entry or by_name.voice_entry)
+        others = {found.voice_entry, by_name.voice_entry} - {None, known.voice_entry}
+        needs_voice = others and known.voice_entry not in self._local_voices.values()
         preferences = msgspec.structs.replace(
             known,
             is_project_muted=known.is_project_muted or found.is_muted or by_name.is_muted,

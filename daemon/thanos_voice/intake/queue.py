@@ -6,6 +6,7 @@ events always keep their order; a slow lookup holds up no other agent.
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 import trio
@@ -158,8 +159,9 @@ class Intake:
     async def _with_disk(self, event: Event) -> Event:
         if self._needs_place(event):
             remember(self._looked_at, event.folder, trio.current_time(), MAX_PLACES)
-            place = await self._from_disk(find_place, event.folder)
-            place = place or self._places.get(event.folder) or place_by_name(event.folder)
+            known = self._places.get(event.folder) or self._place_on_board(event)
+            place = await self._from_disk(partial(find_place, known=known), event.folder)
+            place = place or known or place_by_name(event.folder)
             remember(self._places, event.folder, place, MAX_PLACES)
         if self._needs_window(event):
             pane = event.tmux, event.tmux_pane
@@ -174,6 +176,14 @@ class Intake:
         if agent and not agent.is_this_turn(event.turn, found.prompt, found.reply):
             return replace(found, prompt=event.prompt, reply="")
         return found
+
+    def _place_on_board(self, event: Event) -> Place | None:
+        """Unlike our own table of places, the board survives a restart."""
+        agent = self._board.agents.get(event.key)
+        if not (agent and agent.place.folder == event.folder):
+            return None
+        there = agent.place
+        return Place(there.folder, there.repository, there.worktree, there.branch or None)
 
     async def _once_written(self, transcripts: BaseTranscripts, event: Event) -> Event:
         with trio.move_on_after(transcripts.lag_seconds):

@@ -148,7 +148,8 @@ class Composer:
     def reading_voice(self, agent: Agent, language: str, tier: Tier) -> Voice:
         """That of a fresh line. An excluded agent gets none, so its words stay on this machine."""
         voice = private_voice(self.settings, agent.preferences, tier)
-        voice = on_this_machine(voice) if agent.is_excluded else voice
+        is_from_elsewhere = agent.last_exchange and agent.has_left(agent.last_exchange)
+        voice = on_this_machine(voice) if agent.is_excluded or is_from_elsewhere else voice
         return self._in_language(voice, language, agent.preferences)
 
     def fresh_voice(self, preferences: Preferences, tier: Tier, kind: Kind = "done") -> Voice:

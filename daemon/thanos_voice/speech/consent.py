@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from thanos_voice.base.errors import UserError
 from thanos_voice.base.plain import plain
-from thanos_voice.events import Preferences, Tier
+from thanos_voice.events import LOCAL_VOICE, Preferences, Tier
 from thanos_voice.news import Kind
 from thanos_voice.settings.project_voices import split_voice
 from thanos_voice.settings.schema import Settings
@@ -87,7 +87,8 @@ def private_voice(
     """For a reply's text and a project's name, which reach a cloud voice only with consent."""
     voice = template_voice(settings, preferences, tier)
     has_consent = settings.voice.cloud_text or may_use_llm(settings, preferences, kind)
-    return voice if has_consent and not preferences.is_project_muted else on_this_machine(voice)
+    stays_local = preferences.is_project_muted or preferences.voice_entry == LOCAL_VOICE
+    return voice if has_consent and not stays_local else on_this_machine(voice)
 
 
 def on_this_machine(voice: Voice) -> Voice:

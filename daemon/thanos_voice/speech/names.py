@@ -42,7 +42,7 @@ def names_to_say(board: Board, about: Sequence[News], now: float) -> Names:
     events = [news.event for news in about] if board.says_names(now, about) else []
     return {
         event.key: name_of(agent)
-        if (agent := board.agents.get(event.key))
+        if (agent := board.agents.get(event.key)) and not agent.has_left(event)
         else Name(event.host, event.project)
         for event in events
     }
