@@ -51,6 +51,8 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(data):
         ("[voice]\npack = 'a'\nPack = 'b'", "voice.Pack is set twice"),
         ("voice = 1", "voice must be a section"),
         ("version = 2", "Upgrade thanos-voice"),
+        ('version = "1"', "Write 1, without quotes"),
+        ("version = 0", "Write 1,"),
         ("[voice]\nlanguage = de", 'line 2, column 12). Text needs "quotes"'),
         ("[voice]\nvolume = 0,8 # low\n", "A number has no comma: write 0.8"),
         ("[voice]\nvolume = 0,8", "`thanos-voice config set voice.volume 0.8`"),

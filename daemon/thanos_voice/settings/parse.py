@@ -81,9 +81,11 @@ def _settings(document: dict[str, Any]) -> Settings:
     tables = _by_canonical_key(document, "")
     version = tables.pop("version", FORMAT_VERSION)
     if version != FORMAT_VERSION:
+        is_later = isinstance(version, int) and version > FORMAT_VERSION
+        mend = "Upgrade thanos-voice" if is_later else f"Write {FORMAT_VERSION}, without quotes"
         raise UserError(
             f"version is {_shown('version', version)}, and this release reads {FORMAT_VERSION}.",
-            "Upgrade thanos-voice, or remove that line.",
+            f"{mend}, or remove that line.",
         )
     sections = {}
     for name, table in tables.items():
