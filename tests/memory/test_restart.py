@@ -149,6 +149,17 @@ def test_a_revised_plan_replaces_one_from_before_a_restart():
     assert [news.event.call_id for news in later.board.open_requests()] == ["second"]
 
 
+async def test_a_refusal_after_a_restart_ends_a_foreground_subagents_request():
+    start = claude("PreToolUse", tool_name="Agent", tool_input={"prompt": "Tidy"}, tool_use_id="1")
+    async with staged() as stage:
+        await stage.send(prompt(), start, claude("PreToolUse.AskUserQuestion"))
+        await stage.line_for(claude("PermissionRequest", agent_id="a1"))
+    async with staged() as stage:
+        assert len(stage.daemon.board.open_requests()) == 2
+        await stage.send(claude("Interrupt.permission_denied"))
+        assert await stage.ask(wire.GetWaiting()) == []
+
+
 @pytest.mark.parametrize(("down_seconds", "is_sure"), [(0, True), (120, False)])
 async def test_a_request_may_have_been_answered_while_the_daemon_was_down(down_seconds, is_sure):
     async with staged() as stage:
