@@ -8,11 +8,12 @@ import pytest
 
 from support.daemon import Daemon
 from support.home import run_cli, write_settings
-from support.payloads import claude, prompt, stop
+from support.payloads import FAILED, claude, prompt, stop
 from support.stage import staged, until
 from thanos_voice.board.agent import Agent
 from thanos_voice.ipc import wire
 from thanos_voice.outputs.push import messages
+from thanos_voice.speech.backlog import Item, Line
 from thanos_voice.speech.names import name_of
 
 ASKS = "Should I send the contract to the bank?"
@@ -184,14 +185,19 @@ async def test_a_working_agent_is_watched_again_once_its_project_is_unmuted():
         assert stage.daemon.board.next_tick()
 
 
+@pytest.mark.parametrize("comes_back", [False, True])
 @pytest.mark.parametrize("restarts", [False, True])
 @pytest.mark.parametrize("projects", [LOCAL, MUTED])
-async def test_an_agent_that_removes_its_worktree_stays_private(cloud, home, projects, restarts):
+async def test_an_agent_that_removes_its_worktree_stays_private(
+    cloud, home, projects, restarts, comes_back
+):
     (tree := home / "merger").mkdir()
     (tree / ".git").write_text(f"gitdir: {home}/acme/.git/worktrees/merger")
 
     async def finish(stage):
         shutil.rmtree(tree)
+        if comes_back:
+            (tree / ".vite").mkdir(parents=True)
         await stage.ask(wire.Reload())  # So that the folder is looked at again.
         await stage.line_for(stop(DID, cwd=str(tree)))
         assert [agent.place.project for agent in stage.daemon.board.agents.values()] == ["acme"]
@@ -203,6 +209,32 @@ async def test_an_agent_that_removes_its_worktree_stays_private(cloud, home, pro
     if restarts:
         async with staged(settings(cloud, projects), score=90) as stage:
             await finish(stage)
+    assert private_texts(cloud) == []
+
+
+async def test_a_new_agent_in_the_folder_of_a_removed_worktree_is_heard(home):
+    (tree := home / "merger").mkdir()
+    (tree / ".git").write_text(f"gitdir: {home}/acme/.git/worktrees/merger")
+    async with staged(MUTED) as stage:
+        await stage.line_for(stop(cwd=str(tree), session="old"))
+        (tree / ".git").unlink()
+        await stage.ask(wire.Reload())
+        line = await stage.line_for(stop(ASKS, cwd=str(tree), session="new"))
+    assert (line["project"], line["outcome"]) == ("merger", "spoken")
+
+
+@pytest.mark.parametrize("entry", ['muted = ["~/acme"]', 'voices = { "~/acme" = "system" }'])
+async def test_a_folder_behind_a_link_stays_private_when_it_goes_after_a_restart(
+    cloud, home, entry
+):
+    (home / "acme/job").mkdir(parents=True)
+    (home / "link").symlink_to("acme")
+    folder, text = str(home / "link/job"), settings(cloud, f"[projects]\n{entry}\n")
+    async with staged(text, score=90) as stage:
+        await stage.line_for(stop(ASKS, cwd=folder), prompt(cwd=folder))
+    async with staged(text, score=90) as stage:
+        (home / "acme/job").rmdir()
+        await stage.line_for(stop(DID, cwd=folder))
     assert private_texts(cloud) == []
 
 
@@ -252,3 +284,40 @@ async def test_a_reply_stays_local_when_its_session_goes_elsewhere(cloud):
         await stage.line_for(prompt(project="shop", session="s"))
         await read(stage, "shop")
     assert private_texts(cloud) == []
+
+
+async def test_news_from_before_and_after_a_move_each_have_their_own_name(cloud):
+    async with staged(settings(cloud, LOCAL)) as stage:
+        await stage.ask(wire.Mute())
+        await stage.line_for(stop(FAILED, "acme", session="s"))
+        await stage.send(claude("SessionStart", "shop", session="s", source="resume"))
+        await stage.line_for(claude("PermissionRequest", "shop", session="s", agent_id="a1"))
+        await stage.ask(wire.Unmute())
+        text = (await stage.line_for())["text"]
+    assert "shop: Your permission" in text and "acme: The work has failed" in text
+    assert private_texts(cloud) == []
+
+
+async def test_a_subagents_reminder_does_not_name_the_project_that_its_parent_went_to(cloud):
+    read_file = {"tool_name": "Read", "tool_input": {"file_path": "/etc/hosts"}, "agent_id": "a1"}
+    async with staged(settings(cloud, LOCAL)) as stage:
+        await stage.send(prompt(project="shop", session="s"))
+        await stage.line_for(claude("PermissionRequest", "shop", session="s", **read_file))
+        await stage.send(claude("PostToolUse", "acme", session="s"))
+        await stage.status()
+        stage.clock_offset = 55
+        reminder = await stage.line_for()
+    assert reminder["occasion"] == "reminder" and reminder["text"].startswith("shop.")
+    assert private_texts(cloud) == []
+
+
+async def test_a_catch_up_keeps_to_the_engines_that_its_sessions_ask_for(cloud):
+    text = settings(cloud, '[projects]\nvoices = { blog = "elevenlabs" }\n')
+    env = {"CC_TTS_PROVIDERS": "system"}
+    async with staged(text.replace('"elevenlabs", "system"', '"system"')) as stage:
+        await stage.ask(wire.Mute())
+        await stage.line_for(stop(ASKS, "blog", session="1"), env=env)
+        await stage.line_for(stop(ASKS, "blog", session="2"), env=env | {"CC_TTS_LANGUAGE": "en"})
+        line = Line([Item(news, 0, "catch-up") for news in stage.daemon.board.open_requests()])
+        script = stage.daemon.composer.compose(line, "low", names={}, hurry=False)
+    assert {piece.phrase.voice.engines for piece in script.pieces} == {("system",)}

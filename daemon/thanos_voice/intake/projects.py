@@ -49,7 +49,7 @@ def find_place(folder: str, known: Place | None = None) -> Place:
     if _is_protected(real):
         return place_by_name(str(real))
     if known and not os.path.isdir(real):  # An agent may remove its own worktree.
-        return known
+        return known._replace(folder=str(real)) if known.folder == folder else known
     for candidate in [real, *real.parents][:MAX_DEPTH]:
         # A repository of dotfiles in the home folder is not every project's repository.
         if candidate == home:

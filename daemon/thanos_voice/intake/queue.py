@@ -159,10 +159,7 @@ class Intake:
     async def _with_disk(self, event: Event) -> Event:
         if self._needs_place(event):
             remember(self._looked_at, event.folder, trio.current_time(), MAX_PLACES)
-            known = self._places.get(event.folder) or self._place_on_board(event)
-            place = await self._from_disk(partial(find_place, known=known), event.folder)
-            place = place or known or place_by_name(event.folder)
-            remember(self._places, event.folder, place, MAX_PLACES)
+            remember(self._places, event.folder, await self._find_place(event), MAX_PLACES)
         if self._needs_window(event):
             pane = event.tmux, event.tmux_pane
             remember(self._windows, pane, as_name(await window_name(*pane)), MAX_PLACES)
@@ -177,13 +174,21 @@ class Intake:
             return replace(found, prompt=event.prompt, reply="")
         return found
 
+    async def _find_place(self, event: Event) -> Place:
+        own = self._place_on_board(event)
+        known = self._places.get(event.folder) or own
+        place = await self._from_disk(partial(find_place, known=known), event.folder)
+        if place and place.branch is None and not place.worktree and own and own.worktree:
+            return own._replace(folder=place.folder)  # A dev server may make the folder again.
+        return place or known or place_by_name(event.folder)
+
     def _place_on_board(self, event: Event) -> Place | None:
         """Unlike our own table of places, the board survives a restart."""
         agent = self._board.agents.get(event.key)
         if not (agent and agent.place.folder == event.folder):
             return None
         there = agent.place
-        return Place(there.folder, there.repository, there.worktree, there.branch or None)
+        return Place(there.folder, there.repository, there.worktree, there.branch)
 
     async def _once_written(self, transcripts: BaseTranscripts, event: Event) -> Event:
         with trio.move_on_after(transcripts.lag_seconds):

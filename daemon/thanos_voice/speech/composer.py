@@ -59,7 +59,7 @@ class Composer:
         if _is_summary(line):
             return self._summary(line, names, is_late=first.is_catch_up)
         event, kind = first.news.event, first.kind
-        name, preferences = names.get(event.key), event.preferences
+        name, preferences = names.get(first.news.id), event.preferences
         loaded, details = self._phrasebook.pack_for(preferences), self.settings.announce.details
         voice = template_voice(self.settings, preferences, tier)
         says_what_was_done = kind == "done" and loaded.pack.says_what_was_done(tier)
@@ -86,7 +86,7 @@ class Composer:
     def repeat(self, line: Line, template: Template | None, tier: Tier, names: Names) -> Script:
         """A line once more, with its detail. `line` has only the news that is still true."""
         event = line.news[0].event
-        name = names.get(event.key)
+        name = names.get(line.news[0].id)
         if _is_summary(line):
             script = self._summary(line, names, is_late=True, heard=template)
         elif past := past_phrase(line.news):
@@ -280,7 +280,10 @@ def _sound_piece(loaded: LoadedPack, template: Template, kind: Kind) -> SoundPie
 def _shared(choices: set[Preferences]) -> Preferences:
     """Sessions whose variables differ may still have one project's pack and voice."""
     if len(choices) > 1:
-        choices = {Preferences(pack_entry=c.pack_entry, voice_entry=c.voice_entry) for c in choices}
+        choices = {
+            Preferences(engines=c.engines, pack_entry=c.pack_entry, voice_entry=c.voice_entry)
+            for c in choices
+        }
     return choices.pop() if len(choices) == 1 else Preferences()
 
 

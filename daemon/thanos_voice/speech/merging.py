@@ -45,16 +45,16 @@ def past_phrase(about: Sequence[News]) -> str | None:
 
 
 def _subjects(group: Sequence[News], names: Names, room: int) -> Iterator[Part]:
-    agents = {news.event.key: news.event.preferences for news in group}
+    by_agent = {news.event.key: news for news in group}
     if not names:
-        if len(agents) > 1:
-            yield AGENTS.format(len(agents)), ":"
+        if len(by_agent) > 1:
+            yield AGENTS.format(len(by_agent)), ":"
         return
-    keys = list(agents)[: room if len(agents) <= room else room - 1]
-    subjects: list[str | Mention] = [Mention(names[k], agents[k]) for k in keys]
-    if unnamed := len(agents) - len(keys):
+    named = list(by_agent.values())[: room if len(by_agent) <= room else room - 1]
+    subjects: list[str | Mention] = [Mention(names[n.id], n.event.preferences) for n in named]
+    if unnamed := len(by_agent) - len(named):
         subjects.append(AND_MORE.format(unnamed))
     # A name with a qualifier has a comma of its own.
-    between = ";" if any(names[key].qualifier for key in keys) else ","
+    between = ";" if any(names[news.id].qualifier for news in named) else ","
     yield from ((subject, between) for subject in subjects[:-1])
     yield subjects[-1], ":"

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from thanos_voice.board.agent import Agent
 from thanos_voice.board.board import Board
+from thanos_voice.events import Event
 from thanos_voice.news import News
 from thanos_voice.words.speakable import spoken_name
 
@@ -28,7 +29,7 @@ class Name(NamedTuple):
         return (self._replace(qualifier="") if self.may_quote_prompt else self).spoken()
 
 
-Names = Mapping[tuple[str, str], Name]  # By the agent's key.
+Names = Mapping[int, Name]  # By the id of the news, since an agent may move between two.
 
 
 def name_of(agent: Agent) -> Name:
@@ -39,10 +40,13 @@ def name_of(agent: Agent) -> Name:
 
 def names_to_say(board: Board, about: Sequence[News], now: float) -> Names:
     """Empty if the line goes without."""
-    events = [news.event for news in about] if board.says_names(now, about) else []
-    return {
-        event.key: name_of(agent)
-        if (agent := board.agents.get(event.key)) and not agent.has_left(event)
-        else Name(event.host, event.project)
-        for event in events
-    }
+    if not board.says_names(now, about):
+        return {}
+    return {news.id: _name_for(news.event, board.agents.get(news.event.key)) for news in about}
+
+
+def _name_for(event: Event, agent: Agent | None) -> Name:
+    """The event's voice says it, and may not be allowed the name that its agent has by now."""
+    if agent and not agent.has_left(event) and agent.with_its_voice(event) == event:
+        return name_of(agent)
+    return Name(event.host, event.project)
