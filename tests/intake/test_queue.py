@@ -21,7 +21,7 @@ async def test_an_error_on_the_queued_path_costs_no_other_event(broken, home, mo
         delivered.append((event.session, event.project))
 
     if broken == "lookup":
-        monkeypatch.setattr("thanos_voice.intake.queue.find_place", lambda _: 1 / 0)
+        monkeypatch.setattr("thanos_voice.intake.queue.find_place", lambda _, known: 1 / 0)
     intake = Intake(Settings(), Board(Settings().announce), deliver)
     async with trio.open_nursery() as nursery:
         nursery.start_soon(intake.run)
@@ -38,7 +38,7 @@ async def test_an_error_on_the_queued_path_costs_no_other_event(broken, home, mo
 async def test_a_slow_lookup_keeps_its_agents_order_and_holds_up_no_other(monkeypatch):
     delivered, mount_answers = [], threading.Event()
 
-    def find_place(folder):
+    def find_place(folder, known):
         assert folder != "/slow" or mount_answers.wait(60)
         return place_by_name(folder)
 
