@@ -251,10 +251,11 @@ def test_reads_of_two_parts_of_one_file_are_two_requests():
     assert open_kinds(scene.send(read("PostToolUse", 300))) == []
 
 
+@pytest.mark.parametrize("begins", [prompt(), claude("UserPromptSubmit.task_notification")])
 @pytest.mark.parametrize("is_in_background", [True, False])
-def test_a_refusal_leaves_only_a_background_subagents_request_open(is_in_background):
+def test_a_refusal_leaves_only_a_background_subagents_request_open(is_in_background, begins):
     start = {"tool_name": "Agent", "tool_input": {"prompt": "Tidy up"}, "tool_use_id": "start"}
-    scene = Scene().send(prompt(), claude("PreToolUse", **start))
+    scene = Scene().send(begins, claude("PreToolUse", **start))
     if is_in_background:
         scene.send(claude("PostToolUse", **start))
     scene.send(claude("PreToolUse.AskUserQuestion"), claude("PermissionRequest", agent_id="a1"))

@@ -160,6 +160,19 @@ async def test_a_refusal_after_a_restart_ends_a_foreground_subagents_request():
         assert await stage.ask(wire.GetWaiting()) == []
 
 
+async def test_a_refusal_in_a_turn_since_the_restart_spares_a_background_subagents_request():
+    async with staged() as stage:
+        await stage.send(prompt(), claude("SubagentStart", agent_id="a1"))
+        await stage.line_for(claude("Stop.background_subagent"))
+    async with staged() as stage:
+        await stage.send(claude("UserPromptSubmit.task_notification"))
+        await stage.line_for(claude("PreToolUse.AskUserQuestion"))
+        await stage.line_for(claude("PermissionRequest", agent_id="a1"))
+        await stage.send(claude("Interrupt.permission_denied"))
+        await stage.status()
+        assert [news.kind for news in stage.daemon.board.open_requests()] == ["permission"]
+
+
 @pytest.mark.parametrize(("down_seconds", "is_sure"), [(0, True), (120, False)])
 async def test_a_request_may_have_been_answered_while_the_daemon_was_down(down_seconds, is_sure):
     async with staged() as stage:

@@ -99,8 +99,7 @@ def refused(update: Update) -> None:
 def _waits_only_for_the_user(agent: Agent) -> bool:
     """Then any subagent is in the background, and a refusal ends none of its requests."""
     own = [call for call in agent.running if not call.subagent]
-    knows_every_call = bool(agent.prompt)  # Neither it nor a running call outlasts a restart.
-    return knows_every_call and bool(own) and all(call in agent.requests for call in own)
+    return agent.knows_every_call and bool(own) and all(call in agent.requests for call in own)
 
 
 def interrupted(update: Update) -> None:
