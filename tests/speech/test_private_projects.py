@@ -212,15 +212,17 @@ async def test_an_agent_that_removes_its_worktree_stays_private(
     assert private_texts(cloud) == []
 
 
-async def test_a_new_agent_in_the_folder_of_a_removed_worktree_is_heard(home):
+@pytest.mark.parametrize("order", [("old", "new"), ("new", "old")])
+async def test_only_a_new_agent_in_the_folder_of_a_removed_worktree_is_heard(home, order):
     (tree := home / "merger").mkdir()
     (tree / ".git").write_text(f"gitdir: {home}/acme/.git/worktrees/merger")
     async with staged(MUTED) as stage:
         await stage.line_for(stop(cwd=str(tree), session="old"))
         (tree / ".git").unlink()
         await stage.ask(wire.Reload())
-        line = await stage.line_for(stop(ASKS, cwd=str(tree), session="new"))
-    assert (line["project"], line["outcome"]) == ("merger", "spoken")
+        lines = {s: await stage.line_for(stop(ASKS, cwd=str(tree), session=s)) for s in order}
+    assert (lines["new"]["project"], lines["new"]["outcome"]) == ("merger", "spoken")
+    assert lines["old"]["project"] == "acme" and lines["old"]["outcome"] != "spoken"
 
 
 @pytest.mark.parametrize("entry", ['muted = ["~/acme"]', 'voices = { "~/acme" = "system" }'])
@@ -286,6 +288,56 @@ async def test_a_reply_stays_local_when_its_session_goes_elsewhere(cloud):
     assert private_texts(cloud) == []
 
 
+@pytest.fixture
+def mono(home):
+    """A repository with one private folder."""
+    for folder in (".git", "web", "client"):
+        (home / "mono" / folder).mkdir(parents=True)
+    text = 'voices = { "~/mono/client" = "system" }\nnames = { "~/mono/client" = "acme" }'
+    return f"[projects]\n{text}\n", str(home / "mono/web"), str(home / "mono/client")
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+async def test_news_keeps_its_name_when_its_session_moves_within_a_repository(
+    cloud, mono, restarts
+):
+    projects, web, client = mono
+
+    async def hear(stage):
+        await stage.ask(wire.Unmute())
+        assert "mono" in (await stage.line_for())["text"]
+
+    async with staged(settings(cloud, projects)) as stage:
+        await stage.ask(wire.Mute())
+        await stage.line_for(stop(FAILED, cwd=web, session="s"))
+        await stage.send(claude("SessionStart", cwd=client, session="s", source="resume"))
+        await stage.status()
+        if not restarts:
+            await hear(stage)
+    if restarts:
+        async with staged(settings(cloud, projects)) as stage:
+            await hear(stage)
+    assert private_texts(cloud) == []
+
+
+async def test_a_reply_stays_local_when_its_session_moves_within_a_repository(cloud, mono):
+    projects, web, client = mono
+    async with staged(settings(cloud, projects), score=90) as stage:
+        await stage.line_for(stop(DID, cwd=client, session="s"))
+        await stage.line_for(prompt(cwd=web, session="s"))
+        await read(stage, "mono")
+    assert private_texts(cloud) == []
+
+
+async def test_again_says_the_name_that_a_subagents_project_has_been_given_since(cloud):
+    async with staged(settings(cloud)) as stage:
+        await stage.send(prompt(project="shop"))
+        await stage.line_for(claude("PermissionRequest", "shop", agent_id="a1"))
+        await change(stage, settings(cloud, f'{LOCAL}names = {{ shop = "acme" }}\n'))
+        assert (await stage.ask(wire.Again())).startswith("acme")
+    assert private_texts(cloud) == []
+
+
 async def test_news_from_before_and_after_a_move_each_have_their_own_name(cloud):
     async with staged(settings(cloud, LOCAL)) as stage:
         await stage.ask(wire.Mute())
@@ -311,13 +363,15 @@ async def test_a_subagents_reminder_does_not_name_the_project_that_its_parent_we
     assert private_texts(cloud) == []
 
 
-async def test_a_catch_up_keeps_to_the_engines_that_its_sessions_ask_for(cloud):
-    text = settings(cloud, '[projects]\nvoices = { blog = "elevenlabs" }\n')
-    env = {"CC_TTS_PROVIDERS": "system"}
-    async with staged(text.replace('"elevenlabs", "system"', '"system"')) as stage:
+@pytest.mark.parametrize(
+    ("voice", "second"),
+    [("elevenlabs", {"CC_TTS_PROVIDERS": "system", "CC_TTS_LANGUAGE": "en"}), ("system", {})],
+)
+async def test_a_catch_up_keeps_to_the_voice_that_all_its_sessions_have(cloud, voice, second):
+    async with staged(settings(cloud, f'[projects]\nvoices = {{ blog = "{voice}" }}\n')) as stage:
         await stage.ask(wire.Mute())
-        await stage.line_for(stop(ASKS, "blog", session="1"), env=env)
-        await stage.line_for(stop(ASKS, "blog", session="2"), env=env | {"CC_TTS_LANGUAGE": "en"})
+        await stage.line_for(stop(ASKS, "blog", session="1"), env={"CC_TTS_PROVIDERS": "system"})
+        await stage.line_for(stop(ASKS, "blog", session="2"), env=second)
         line = Line([Item(news, 0, "catch-up") for news in stage.daemon.board.open_requests()])
         script = stage.daemon.composer.compose(line, "low", names={}, hurry=False)
     assert {piece.phrase.voice.engines for piece in script.pieces} == {("system",)}

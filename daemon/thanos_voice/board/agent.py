@@ -161,8 +161,13 @@ class Agent(Struct):
         return replace(self.event(type_), subagent=call.subagent, call=call.fingerprint, tool=tool)
 
     def has_left(self, event: Event) -> bool:
-        """Whether it has gone on to another project since, as a resumed session can."""
-        return not event.subagent and event.repository not in ("", self.place.repository)
+        """Whether it has gone on to another project since, or to a folder with another voice."""
+        own, theirs = self.preferences, event.preferences
+        has_other_voice = event.folder not in ("", self.place.folder) and (
+            own.voice_entry != theirs.voice_entry or own.is_project_muted != theirs.is_project_muted
+        )
+        is_in_other_project = event.repository not in ("", self.place.repository)
+        return not event.subagent and (is_in_other_project or has_other_voice)
 
     def with_its_variables(self, event: Event) -> Event:
         if not self.has_moved:

@@ -175,12 +175,17 @@ class Intake:
         return found
 
     async def _find_place(self, event: Event) -> Place:
-        own = self._place_on_board(event)
-        known = self._places.get(event.folder) or own
+        known = self._places.get(event.folder) or self._place_on_board(event)
         place = await self._from_disk(partial(find_place, known=known), event.folder)
-        if place and place.branch is None and not place.worktree and own and own.worktree:
-            return own._replace(folder=place.folder)  # A dev server may make the folder again.
         return place or known or place_by_name(event.folder)
+
+    def _place_for(self, event: Event) -> Place:
+        """An agent stays in its removed worktree, even if a dev server makes the folder again."""
+        place = None if event.remote else self._places.get(event.folder)
+        is_plain_folder = place and place.branch is None and not place.worktree
+        if place and is_plain_folder and (own := self._place_on_board(event)) and own.worktree:
+            return own._replace(folder=place.folder)
+        return place or place_by_name(event.folder)
 
     def _place_on_board(self, event: Event) -> Place | None:
         """Unlike our own table of places, the board survives a restart."""
@@ -242,8 +247,7 @@ class Intake:
             event = self._transcripts[event.host].recall(event)
         if window := self._windows.get((event.tmux, event.tmux_pane)):
             event = replace(event, window=window)
-        place = None if event.remote else self._places.get(event.folder)
-        return self._projects.label(event, place or place_by_name(event.folder))
+        return self._projects.label(event, self._place_for(event))
 
     def relabel(self, event: Event) -> Event:
         """After a change of settings."""

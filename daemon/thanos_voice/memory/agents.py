@@ -9,7 +9,7 @@ from msgspec.structs import asdict, replace
 
 from thanos_voice.board.agent import FORGOTTEN, Agent, Call, Cause, Ending, Subagent, Turn
 from thanos_voice.board.states import State
-from thanos_voice.events import Answer, EventType, Place, Preferences, Process
+from thanos_voice.events import Answer, Event, EventType, Place, Preferences, Process
 from thanos_voice.hosts.common import API_ERROR
 from thanos_voice.memory.formats import (
     AnswerName,
@@ -69,7 +69,7 @@ def store_agent(agent: Agent, summaries: Mapping[int, str] | None) -> StoredAgen
         background=sorted(agent.background),
         was_told_inactive=agent.was_told_inactive,
         requests=[_store_request(agent, call, summaries) for call in agent.requests],
-        result=_store_news(agent.result, summaries) if agent.result else None,
+        result=_store_news(agent, agent.result, summaries) if agent.result else None,
         private=None if summaries is None else private,
     )
 
@@ -180,13 +180,8 @@ def _store_request(agent: Agent, call: Call, summaries: Mapping[int, str] | None
     fingerprint, has_checksum = _CHECKSUM.subn(f":#{news.id}", call.fingerprint)
     tool = news.event.tool or (fingerprint.rpartition(":")[0] if has_checksum else "")
     beside = (c for c in agent.running if c not in agent.requests and c.is_of(call.subagent, tool))
-    event, elsewhere = news.event, None
-    if event.subagent and event.folder not in ("", agent.place.folder):
-        own = _store_preferences(event.preferences)
-        elsewhere = Elsewhere(event.folder, event.project, own, event.repository, event.worktree)
     return replace(
-        _store_news(news, summaries),
-        elsewhere=elsewhere,
+        _store_news(agent, news, summaries),
         subagent=call.subagent,
         call=fingerprint,
         call_id=agent.running.get(call, ""),
@@ -195,7 +190,7 @@ def _store_request(agent: Agent, call: Call, summaries: Mapping[int, str] | None
     )
 
 
-def _store_news(news: News, summaries: Mapping[int, str] | None) -> StoredNews:
+def _store_news(agent: Agent, news: News, summaries: Mapping[int, str] | None) -> StoredNews:
     event, summary = news.event, summaries and summaries.get(news.id)
     return StoredNews(
         id=news.id,
@@ -209,8 +204,16 @@ def _store_news(news: News, summaries: Mapping[int, str] | None) -> StoredNews:
         was_sent_back=event.was_sent_back,
         headless=event.headless,
         on_sdk=event.on_sdk,
+        elsewhere=_elsewhere(agent, event),
         private=Private(text=summary) if summary else None,
     )
+
+
+def _elsewhere(agent: Agent, event: Event) -> Elsewhere | None:
+    if agent.has_left(event) or (event.subagent and event.folder not in ("", agent.place.folder)):
+        own = _store_preferences(event.preferences)
+        return Elsewhere(event.folder, event.project, own, event.repository, event.worktree)
+    return None
 
 
 def _restore_news(stored: StoredNews, agent: Agent, now: float) -> News:

@@ -47,7 +47,7 @@ class StoredPreferences(Stored, frozen=True, kw_only=True):
 
 
 class Elsewhere(Stored, frozen=True):
-    """Where a subagent asked, if not in its parent's folder."""
+    """Where news came from, if its agent has left there or a subagent works there."""
 
     folder: str = ""
     project: str = ""

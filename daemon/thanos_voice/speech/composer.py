@@ -280,8 +280,10 @@ def _sound_piece(loaded: LoadedPack, template: Template, kind: Kind) -> SoundPie
 def _shared(choices: set[Preferences]) -> Preferences:
     """Sessions whose variables differ may still have one project's pack and voice."""
     if len(choices) > 1:
+        asked = {c.engines for c in choices}
+        engines = asked.pop() if len(asked) == 1 else None
         choices = {
-            Preferences(engines=c.engines, pack_entry=c.pack_entry, voice_entry=c.voice_entry)
+            Preferences(engines=engines, pack_entry=c.pack_entry, voice_entry=c.voice_entry)
             for c in choices
         }
     return choices.pop() if len(choices) == 1 else Preferences()

@@ -207,7 +207,7 @@ class Speaker:
         line = Line([Item(n, n.due, told.occasion, was_said_to_nobody=told.was_away) for n in true])
         if not true:
             return line, self._composer.phrase("outdated", None, Preferences())
-        names = names_to_say(self._board, told.news, self._now())
+        names = names_to_say(self._board, [held.get(n.id, n) for n in told.news], self._now())
         return line, self._composer.repeat(line, told.template, told.tier, names)
 
     async def _read_on(self, reading: Reading) -> None:
