@@ -216,6 +216,25 @@ async def test_a_line_without_a_translation_is_passed_over_and_status_says_so():
     assert notice.startswith("Some templates") and "passed over" in notice
 
 
+@pytest.mark.parametrize("score", [60, 90])
+async def test_each_pack_has_its_own_translation_of_a_line_that_both_have(score):
+    for name in ("mine", "other"):
+        lines = ("Yes.", "Task completed successfully", "Gone.")
+        write_pack(
+            '[done]\nall = ["Yes."]\n[phrases]\nsession_end = "Gone."\n[translations.fr]\n'
+            + "".join(f'"{line}" = "Oui, {name}."\n' for line in lines),
+            f"{name}.toml",
+        )
+    text = voice('pack = "mine"\nlanguage = "fr"') + (
+        '[projects]\npacks = { shop = "other" }\n'
+        '[announce]\nproject_names = "never"\nsession_end = true\n'
+    )
+    async with staged(text, score=score) as stage:
+        for project, pack in (("shop", "other"), ("blog", "mine")):
+            for payload in (stop("Done.", project), claude("SessionEnd", project)):
+                assert (await stage.line_for(payload))["text"] == f"Oui, {pack}."
+
+
 async def test_a_packs_own_translation_serves_only_the_session_that_asks():
     write_pack('[done]\nall = ["Yes, chef."]\n[translations.fr]\n"Yes, chef." = "Oui, chef."')
     async with staged(voice('pack = "mine"')) as stage:

@@ -170,7 +170,7 @@ class Composer:
         if is_unwanted and loaded.pack.templates("done", lower.tier):
             other = self.choose("done", lower, event.prompt, event.reply, loaded)
             template, voice = (template, voice) if other.sound else (other, lower)
-        return Fallback(template, self._phrasebook.phrases([template.text], voice)[0])
+        return Fallback(template, self._phrasebook.phrase(loaded.pack, template.text, voice))
 
     def _detail(self, line: Line, tier: Tier) -> Fresh | None:
         news, *others = line.news
@@ -192,26 +192,27 @@ class Composer:
     def _is_ready(self, loaded: LoadedPack, voice: Voice, template: Template) -> bool:
         if template.sound:
             return self.sounds.is_ready(loaded.file_of(template))
-        [phrase] = self._phrasebook.phrases([template.text], voice)
+        phrase = self._phrasebook.phrase(loaded.pack, template.text, voice)
         return self._synthesizer.ready(phrase) is not None
 
     def _connecting(self, key: str, preferences: Preferences) -> Phrase:
         voice = template_voice(self.settings, preferences, CONNECTING_TIER)
-        wording = self._phrasebook.pack_for(preferences).pack.phrases
-        return self._phrasebook.phrases([getattr(wording, key)], voice)[0]
+        pack = self._phrasebook.pack_for(preferences).pack
+        return self._phrasebook.phrase(pack, getattr(pack.phrases, key), voice)
 
     def _pieces(
         self, template: Template, news: News, name: Name | None, voice: Voice
     ) -> list[Piece | SoundPiece]:
         kind, preferences = news.kind, news.event.preferences
+        loaded = self._phrasebook.pack_for(preferences)
         if template.text and not isinstance(template, Sound):
-            [phrase] = self._phrasebook.phrases([template.text], voice)
+            phrase = self._phrasebook.phrase(loaded.pack, template.text, voice)
         else:
             phrase = self._connecting(kind, preferences)
         lead = self.lead(name, preferences, phrase.voice)
         if not template.sound:
             return [*lead, Piece(phrase)]
-        sound = _sound_piece(self._phrasebook.pack_for(preferences), template, kind)
+        sound = _sound_piece(loaded, template, kind)
         # Alone, the sound for a death would pass for an agent that can go on.
         if (isinstance(template, Sound) and template.is_ambiguous) or kind == "died":
             return [*lead, sound, Piece(phrase)]
@@ -254,7 +255,8 @@ class Composer:
         else:  # It is all of one kind.
             sound = heard or self._choose_sound(loaded, line.news[0])
         voice = template_voice(self.settings, shared, CONNECTING_TIER)
-        phrases = self._phrasebook.phrases([p for p, _ in parts if isinstance(p, str)], voice)
+        texts = [part for part, _ in parts if isinstance(part, str)]
+        phrases = self._phrasebook.phrases(loaded.pack, texts, voice)
         language = phrases[0].voice.language
         words = [
             Piece(phrases.pop(0), mark)

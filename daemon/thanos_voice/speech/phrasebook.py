@@ -74,12 +74,17 @@ class Phrasebook:
                 return usable
         return []
 
-    def phrases(self, texts: Sequence[str], voice: Voice) -> list[Phrase]:
+    def phrases(self, pack: Pack, texts: Sequence[str], voice: Voice) -> list[Phrase]:
         """All in the voice's language, or else all in English."""
         known = self._translator.known(voice)
         if not all(text in known for text in texts):
-            voice, known = self._translator.stand_in(voice), {}
-        return [Phrase(known.get(text, text), voice) for text in texts]
+            stand_in = self._translator.stand_in(voice)
+            return [Phrase(text, stand_in) for text in texts]
+        own = pack.translations_into(voice.language)
+        return [Phrase(own.get(text, known[text]), voice) for text in texts]
+
+    def phrase(self, pack: Pack, text: str, voice: Voice) -> Phrase:
+        return self.phrases(pack, [text], voice)[0]
 
     def name(self, name: Name, preferences: Preferences, language: str) -> Phrase:
         voice = private_voice(self._settings, preferences, CONNECTING_TIER)

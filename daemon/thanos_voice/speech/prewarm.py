@@ -138,13 +138,13 @@ class Prewarmer:
         texts = [template.text for template in templates if not template.sound]
         if "done" in kinds and loaded.pack.says_what_was_done(tier):
             texts.append(FALLBACK_LINE)
-        return [phrase for text in texts for phrase in book.phrases([text], voice)]
+        return [book.phrase(loaded.pack, text, voice) for text in texts]
 
     def _connecting(self, preferences: Preferences, agents: int) -> list[Phrase]:
         book = self._phrasebook
         voice = template_voice(self._composer.settings, preferences, CONNECTING_TIER)
-        texts = book.connecting_lines(book.pack_for(preferences).pack, agents)
-        return [phrase for text in texts for phrase in book.phrases([text], voice)]
+        pack = book.pack_for(preferences).pack
+        return [book.phrase(pack, text, voice) for text in book.connecting_lines(pack, agents)]
 
     async def run(self) -> None:
         await trio.sleep(AFTER_START_SECONDS)
