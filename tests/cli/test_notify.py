@@ -47,6 +47,17 @@ def test_a_name_has_one_piece_of_news_and_leaves_the_board_with_it():
         assert agents() == []
 
 
+def test_an_error_deep_in_a_long_log_is_told():
+    progress = "Copied a folder to the cold store.\n" * 1500
+    log = f"Backup ran.\n{progress}Error: the disk is full\n{progress}"
+    with Daemon():
+        run_cli("notify", "--name", "backup", log)
+        run_cli("notify", "--name", "deploy", "--kind", "failed", log)
+        summaries = {name: summary for name, _, summary in agents()}
+    assert summaries["backup"].endswith("There was an error.")
+    assert "the disk is full" in summaries["deploy"]
+
+
 def test_from_75_up_its_text_is_said(room):
     with Daemon() as daemon:
         run_cli("readiness", 80)

@@ -2,6 +2,7 @@ import pytest
 
 from thanos_voice.events import Event, EventType
 from thanos_voice.words.excerpt import summary
+from thanos_voice.words.log_lines import MAX_LOG_CHARACTERS, shortened_log
 from thanos_voice.words.speakable import speakable
 
 
@@ -98,6 +99,43 @@ def test_a_logs_trouble_is_told_beside_its_news(last, word):
 )
 def test_a_clean_log_tells_of_no_trouble(last):
     assert "There was" not in said(f"{LOG}\n{last}")
+
+
+PROGRESS = "".join(f"Copied folder {number} to the cold store.\n" for number in range(60))
+
+
+@pytest.mark.parametrize("before", range(0, len(PROGRESS), 400))
+@pytest.mark.parametrize(
+    ("middle", "word"),
+    [
+        ("Error: the disk is full", "error"),
+        ("error: pathspec 'main' did not match any files", "error"),
+        ("  [WARN] the disk is slow", "warning"),
+        (f"warning: the disk is slow\n{PROGRESS}fatal: the disk is full", "error"),
+        (f"{PROGRESS.replace(chr(10), ' ')}Error: the disk is full, {'so ' * 900}", "error"),
+    ],
+    ids=["error", "quoted", "warning", "both", "one long line"],
+)
+def test_trouble_in_the_middle_of_a_long_log_outlasts_the_cut(before, middle, word):
+    text = shortened_log(f"{LOG}\n{PROGRESS[:before]}\n{middle}\n{PROGRESS}")
+    assert len(text) <= MAX_LOG_CHARACTERS and shortened_log(text) == text
+    assert word in said(text).lower()
+
+
+@pytest.mark.parametrize("error", ["Error: the disk is full", "Errors: 3"])
+def test_a_failure_is_told_by_its_error_however_deep_that_lies(error):
+    text = shortened_log(f"{LOG}\n{PROGRESS}{error}\n{PROGRESS}")
+    assert said(text, "failed") == f"{error}."
+
+
+def test_a_long_logs_error_does_not_take_the_place_of_its_question():
+    text = f"{LOG}\n{PROGRESS}Error: the disk is full\n{PROGRESS}\nShall I delete the old backups?"
+    line = said(shortened_log(text), "question")
+    assert line.endswith("Shall I delete the old backups? There was an error.")
+
+
+def test_a_long_clean_log_gains_no_trouble():
+    assert "There was" not in said(shortened_log(f"{LOG}\n{PROGRESS}Errors: 0\n{PROGRESS}"))
 
 
 def test_trouble_does_not_take_the_place_of_the_question():

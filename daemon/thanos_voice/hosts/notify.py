@@ -6,8 +6,9 @@ from typing import get_args
 from thanos_voice.base.errors import UserError
 from thanos_voice.events import EventType, StatedKind, text_mark
 from thanos_voice.hosts.common import Fields
-from thanos_voice.hosts.payload import Payload
+from thanos_voice.hosts.payload import MAX_REPLY_CHARACTERS, Payload
 from thanos_voice.hosts.variables import preferences
+from thanos_voice.words.log_lines import shortened_log
 from thanos_voice.words.redact import redact_name
 
 
@@ -24,6 +25,6 @@ def read(payload: Payload, env: Mapping[str, str]) -> Fields:
         "folder": folder,
         "given_name": name,
         "stated_kind": kind,
-        "detail": payload["text"].text(),
+        "detail": shortened_log(payload["text"].text(MAX_REPLY_CHARACTERS)),
         "preferences": preferences(env),
     }

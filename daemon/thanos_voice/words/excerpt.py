@@ -6,7 +6,8 @@ from thanos_voice.words.caveats import with_context
 from thanos_voice.words.leads import in_place_of_question, leads, with_leads
 from thanos_voice.words.length import MAX_WORDS, count_words
 from thanos_voice.words.letter_case import capitalised
-from thanos_voice.words.notifications import as_stated, trouble_left_out, with_log_lines_apart
+from thanos_voice.words.log_lines import error_line, trouble_left_out, with_log_lines_apart
+from thanos_voice.words.notifications import as_stated
 from thanos_voice.words.option_labels import with_option_named
 from thanos_voice.words.options import lacks_options
 from thanos_voice.words.outline import outline
@@ -15,7 +16,7 @@ from thanos_voice.words.patterns import deferred
 from thanos_voice.words.question_tools import with_plans_title, with_tools_options
 from thanos_voice.words.questions import asked, loses_choice
 from thanos_voice.words.ranking import Choice, Ranking, best_first
-from thanos_voice.words.redact import redact_turn
+from thanos_voice.words.redact import redact, redact_turn
 from thanos_voice.words.sentences import BLUNT_COST, abridge, sentences, without_asides
 from thanos_voice.words.statements import claims_completion, claims_success, is_question
 
@@ -46,7 +47,10 @@ def _notification(text: str, kind: Kind) -> str:
     stated = as_stated(text)
     if count_words(stated) <= MAX_WORDS:
         return stated
-    line = excerpt(text, kind) or abridge(sentences(stated)[0], MAX_WORDS)[0]
+    line = excerpt(text, kind)
+    if not line and kind == "failed":  # A line deep in a log scores too low for its place.
+        line = excerpt(error_line(redact(text)), kind)
+    line = line or abridge(sentences(stated)[0], MAX_WORDS)[0]
     # A shorter excerpt, to make room for this, would often lose the news or the question.
     return f"{line} {trouble_left_out(line, stated, kind)}".strip()
 
