@@ -276,7 +276,8 @@ async def test_news_keeps_its_projects_name_when_its_session_goes_elsewhere(clou
         await stage.send(claude("SessionStart", "acme", session="s", source="resume"))
         await stage.status()
         await stage.ask(wire.Unmute())
-        assert "shop" in (await stage.line_for())["text"]
+        record = await stage.line_for()
+    assert "shop" in record["text"] and record["name"] == "shop"
     assert private_texts(cloud) == []
 
 

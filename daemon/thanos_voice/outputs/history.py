@@ -104,6 +104,7 @@ class History:
 
     def _add(self, event: Event, kind: Kind, now: float) -> _Copies:
         agent = self._agents.get(event.key)
+        agent = None if agent and agent.has_left(event) else agent
         whole = Record(
             time=timestamp(now),
             host=event.host,
