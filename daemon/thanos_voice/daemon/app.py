@@ -22,6 +22,7 @@ from thanos_voice.daemon.usable_settings import check_reloadable
 from thanos_voice.daemon.visits import Visits, banners_agent
 from thanos_voice.events import Event, Tier
 from thanos_voice.hosts.adapters import translate
+from thanos_voice.intake.containment import contained
 from thanos_voice.intake.forwarding import Forwarders
 from thanos_voice.intake.processes import ProcessWatcher, ancestry, runs_in_terminal
 from thanos_voice.intake.queue import Intake
@@ -206,10 +207,7 @@ class Daemon:
             self.other_outputs,
         ):
             part.reconfigure(settings)
-        self.publish(self.board.reconfigure(settings.announce, self.intake.relabel), self.now())
-        self.agenda.relabel(lambda event: self.board.with_agents_voice(self.intake.relabel(event)))
-        self.other_outputs.rename()
-        self.prewarmer.reconfigure(self.now())
+        self._relabel()
         if self.socket_owner:
             self.socket_owner.share(bool(settings.socket.allowed_uids))
         self.step()
@@ -251,6 +249,7 @@ class Daemon:
             self.recap.run,
             self.memory.run,
             sd_notify.feed_watchdog,
+            self._relabel_restored,
             self._tidy,
         ]
 
@@ -280,6 +279,19 @@ class Daemon:
         if self.settings.quiet.when_locked:
             await self.away.wait_for_first_reading()
         await self.speaker.run()
+
+    def _relabel(self) -> None:
+        relabel, now = self.intake.relabel, self.now()
+        self.publish(self.board.reconfigure(self.settings.announce, relabel), now)
+        self.agenda.relabel(lambda event: self.board.with_agents_voice(relabel(event)))
+        self.other_outputs.rename()
+        self.prewarmer.reconfigure(now)
+
+    async def _relabel_restored(self) -> None:
+        with contained():
+            if await self.intake.find_restored_places():
+                self._relabel()
+                self.step()
 
     async def _follow_banner(self, key: str) -> None:
         from thanos_voice.presence.raising.forward import go_to  # Most daemons never need it.

@@ -3,7 +3,7 @@
 import contextlib
 import functools
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -34,6 +34,9 @@ class Place(NamedTuple):
     branch: str | None = None  # Empty on none, and None if we could look into no repository.
 
 
+_GONE = Place("", "")
+
+
 def place_by_name(folder: str) -> Place:
     """For a folder that we must not or cannot look at."""
     splits = (folder.partition(f"/{name}/") for name in _WORKTREES)
@@ -60,6 +63,21 @@ def find_place(folder: str, known: Place | None = None) -> Place:
         if os.path.isfile(git):
             return _linked_place(real, candidate)
     return place_by_name(folder)._replace(folder=str(real))
+
+
+def unchanged_places(events: Iterable[Event]) -> dict[str, Place]:
+    """By folder, those that are still what they were for all of these events. Reads the disk."""
+    earlier: dict[str, set[tuple[str, str]]] = {}
+    for event in events:
+        earlier.setdefault(event.folder, set()).add((event.repository, event.worktree))
+    places = ((folder, find_place(folder, known=_GONE)) for folder in earlier)
+    return {
+        folder: place
+        for folder, place in places
+        if earlier[folder] == {(place.repository, as_name(place.worktree))}
+        # Outside a repository, nothing tells whether a link still leads to the same folder.
+        and (place.branch is not None or place.folder == folder)
+    }
 
 
 def _resolved(path: str | Path, is_protected: Callable[[Path], bool] | None = None) -> Path:

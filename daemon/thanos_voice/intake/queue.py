@@ -21,7 +21,14 @@ from thanos_voice.hosts import HOSTS
 from thanos_voice.hosts.transcripts import BaseTranscripts, transcripts_of
 from thanos_voice.intake.containment import contained
 from thanos_voice.intake.copies import Copies
-from thanos_voice.intake.projects import Place, Projects, as_name, find_place, place_by_name
+from thanos_voice.intake.projects import (
+    Place,
+    Projects,
+    as_name,
+    find_place,
+    place_by_name,
+    unchanged_places,
+)
 from thanos_voice.intake.refusals import UnreportedRefusals
 from thanos_voice.intake.unreported import UnreportedTurns
 from thanos_voice.presence.window import window_name
@@ -248,6 +255,19 @@ class Intake:
         if window := self._windows.get((event.tmux, event.tmux_pane)):
             event = replace(event, window=window)
         return self._projects.label(event, self._place_for(event))
+
+    async def find_restored_places(self) -> bool:
+        """Until then, `relabel` can only guess at them. Returns whether it found any."""
+        events = [
+            event
+            for agent in self._board.agents.values()
+            for event in (agent.event(EventType.WORKING), *(news.event for news in agent.news()))
+            if event.folder and not event.remote
+        ]
+        places = await self._from_disk(unchanged_places, events) if events else None
+        for folder, place in (places or {}).items():
+            remember(self._places, folder, self._places.get(folder, place), MAX_PLACES)
+        return bool(places)
 
     def relabel(self, event: Event) -> Event:
         """After a change of settings."""
