@@ -173,6 +173,23 @@ async def test_a_refusal_in_a_turn_since_the_restart_spares_a_background_subagen
         assert [news.kind for news in stage.daemon.board.open_requests()] == ["permission"]
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "left"),
+    [([prompt()], [prompt("Next")], ["permission"]), ([prompt(), stop()], [], []), ([], [], [])],
+    ids=["an end was missed", "a start was missed", "all was missed"],
+)
+async def test_a_refusal_spares_a_subagent_only_if_its_turn_was_seen_to_begin(before, after, left):
+    async with staged() as stage:
+        await stage.send(*before)
+        await stage.settled()
+    async with staged() as stage:
+        await stage.line_for(*after, claude("PreToolUse.AskUserQuestion"))
+        await stage.line_for(claude("PermissionRequest", agent_id="a1"))
+        await stage.send(claude("Interrupt.permission_denied"))
+        await stage.status()
+        assert [news.kind for news in stage.daemon.board.open_requests()] == left
+
+
 @pytest.mark.parametrize(("down_seconds", "is_sure"), [(0, True), (120, False)])
 async def test_a_request_may_have_been_answered_while_the_daemon_was_down(down_seconds, is_sure):
     async with staged() as stage:

@@ -83,7 +83,7 @@ class Agent(Struct):
     turn: Turn = field(default_factory=Turn)
     cause: Cause | None = None  # None between turns, or if we missed the start.
     running: dict[Call, str] = field(default_factory=dict)  # Each with the host's id for it.
-    knows_every_call: bool = True  # Not in a turn that began before a restart.
+    knows_every_call: bool = False  # Not in a turn whose start we missed, as over a restart.
     subagents: dict[str, Subagent] = field(default_factory=dict)
     may_wake_subagent: bool = False  # It has written to one, whose start may follow the turn's end.
     has_unnamed_subagents: bool = False  # Since the last prompt.
@@ -184,7 +184,7 @@ class Agent(Struct):
         return replace(event, preferences=replace(theirs, voice_entry=LOCAL_VOICE))
 
     def move(self, trigger: Trigger) -> None:
-        self.knows_every_call |= not self.in_turn
+        self.knows_every_call |= trigger is Trigger.END
         self.state = after(self.state, trigger)
         if trigger in (Trigger.WORK, Trigger.END):
             self.turn = Turn()

@@ -31,7 +31,7 @@ def prompted(update: Update) -> None:
     update.changes.append(Attended(update.event))
     agent.prompt, agent.prompted_at = update.event.prompt, update.now
     agent.cause, agent.awaits_subagents = Cause.USER, False
-    agent.has_unnamed_subagents = False
+    agent.has_unnamed_subagents, agent.knows_every_call = False, True
     agent.open_todos.clear()
     if not agent.in_turn:  # A prompt typed during a turn ends none of its calls.
         agent.running = {call: id_ for call, id_ in agent.running.items() if call in agent.requests}
@@ -128,6 +128,7 @@ def stalled(update: Update) -> None:
 
 def _machine_prompted(update: Update, cause: Cause) -> None:
     agent = update.agent
+    agent.knows_every_call |= not agent.in_turn
     if cause is Cause.BACKGROUND:
         update.retract_held_result(reasons.BACK_AT_WORK)
     if not (agent.in_turn and agent.cause is Cause.USER):  # It may join a turn that is under way.

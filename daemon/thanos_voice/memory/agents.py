@@ -110,7 +110,6 @@ def restore_agent(stored: StoredAgent, now: float) -> Agent:
         is_excluded=stored.is_excluded,
         has_moved=stored.has_moved,
         prompted_at=stored.prompted_at,
-        knows_every_call=False,
         cause=Cause[stored.cause.upper()] if stored.cause else None,
         turn=Turn(
             error=API_ERROR if stored.has_error else "",
