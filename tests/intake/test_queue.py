@@ -7,7 +7,7 @@ from support.stage import until
 from thanos_voice.board.board import Board
 from thanos_voice.events import Event, EventType
 from thanos_voice.intake.projects import place_by_name
-from thanos_voice.intake.queue import Intake
+from thanos_voice.intake.queue import MAX_DISK_THREADS, MAX_STUCK_THREADS, Intake
 from thanos_voice.settings.schema import Settings
 
 
@@ -55,6 +55,23 @@ async def test_a_slow_lookup_keeps_its_agents_order_and_holds_up_no_other(monkey
         await intake.caught_up()
         nursery.cancel_scope.cancel()
     assert delivered == ["b1", "b2", "a1", "a2"]
+
+
+async def test_prompts_in_a_folder_that_hangs_leave_threads_for_the_others(monkeypatch):
+    looks, mount_answers = [], threading.Event()
+
+    def find_place(folder, known):
+        looks.append(folder)
+        mount_answers.wait(60)
+
+    monkeypatch.setattr("thanos_voice.intake.queue.find_place", find_place)
+    monkeypatch.setattr("thanos_voice.intake.queue.DISK_WAIT_SECONDS", 0.01)
+    intake = Intake(Settings(), Board(Settings().announce), print)
+    event = Event(host="codex", session="1", type=EventType.PROMPTED, folder="/mount/shop")
+    for _ in range(MAX_DISK_THREADS):
+        assert (await intake.complete(event)).project == "shop"
+    mount_answers.set()
+    assert 0 < len(looks) <= MAX_STUCK_THREADS
 
 
 async def test_codex_exec_is_known_once_its_file_exists_and_until_the_next_prompt(home):

@@ -191,8 +191,7 @@ async def test_a_working_agent_is_watched_again_once_its_project_is_unmuted():
 async def test_an_agent_that_removes_its_worktree_stays_private(
     cloud, home, projects, restarts, comes_back
 ):
-    (tree := home / "merger").mkdir()
-    (tree / ".git").write_text(f"gitdir: {home}/acme/.git/worktrees/merger")
+    tree = add_worktree(home)
 
     async def finish(stage):
         shutil.rmtree(tree)
@@ -214,8 +213,7 @@ async def test_an_agent_that_removes_its_worktree_stays_private(
 
 @pytest.mark.parametrize("order", [("old", "new"), ("new", "old")])
 async def test_only_a_new_agent_in_the_folder_of_a_removed_worktree_is_heard(home, order):
-    (tree := home / "merger").mkdir()
-    (tree / ".git").write_text(f"gitdir: {home}/acme/.git/worktrees/merger")
+    tree = add_worktree(home)
     async with staged(MUTED) as stage:
         await stage.line_for(stop(cwd=str(tree), session="old"))
         (tree / ".git").unlink()
@@ -223,6 +221,57 @@ async def test_only_a_new_agent_in_the_folder_of_a_removed_worktree_is_heard(hom
         lines = {s: await stage.line_for(stop(ASKS, cwd=str(tree), session=s)) for s in order}
     assert (lines["new"]["project"], lines["new"]["outcome"]) == ("merger", "spoken")
     assert lines["old"]["project"] == "acme" and lines["old"]["outcome"] != "spoken"
+
+
+def add_worktree(home):
+    (tree := home / "merger").mkdir(exist_ok=True)
+    (tree / ".git").write_text(f"gitdir: {home}/acme/.git/worktrees/merger")
+    return tree
+
+
+async def test_a_plain_folder_that_becomes_a_worktree_is_private_from_the_next_prompt(home):
+    (folder := home / "merger").mkdir()
+    async with staged(MUTED) as stage:
+        assert (await stage.line_for(stop(cwd=str(folder))))["outcome"] == "spoken"
+        add_worktree(home)
+        line = await stage.line_for(prompt(cwd=str(folder)), stop(DID, cwd=str(folder)))
+    assert (line["project"], line["outcome"]) == ("acme", "silent")
+
+
+async def test_an_agent_that_returns_to_its_removed_worktree_stays_private(home):
+    tree = add_worktree(home)
+    async with staged(MUTED) as stage:
+        await stage.line_for(stop(cwd=str(tree), session="s"))
+        (tree / ".git").unlink()
+        await stage.ask(wire.Reload())
+        await stage.send(prompt(cwd=str(tree), session="s"))
+        await stage.send(claude("PostToolUse", cwd=str(home / "acme"), session="s"))
+        line = await stage.line_for(stop(DID, cwd=str(tree), session="s"))
+    assert (line["project"], line["outcome"]) == ("acme", "silent")
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+async def test_news_from_a_removed_worktree_stays_private_once_its_agent_has_left(home, restarts):
+    tree = add_worktree(home)
+
+    async def reload(stage):
+        await stage.line_for(stop(cwd=str(tree), session="new"))
+        await stage.ask(wire.Reload())
+        agent = stage.daemon.board.agents["claude-code", "s"]
+        assert agent.requests and not stage.daemon.board.open_requests()
+
+    async with staged(MUTED) as stage:
+        await stage.line_for(stop(ASKS, cwd=str(tree), session="s"))
+        (tree / ".git").unlink()
+        await stage.ask(wire.Reload())
+        await stage.send(claude("SessionStart", "shop", session="s", source="resume"))
+        await stage.send(prompt(cwd=str(tree), session="new"))
+        await stage.status()
+        if not restarts:
+            await reload(stage)
+    if restarts:
+        async with staged(MUTED) as stage:
+            await reload(stage)
 
 
 @pytest.mark.parametrize("entry", ['muted = ["~/acme"]', 'voices = { "~/acme" = "system" }'])
@@ -321,11 +370,15 @@ async def test_news_keeps_its_name_when_its_session_moves_within_a_repository(
     assert private_texts(cloud) == []
 
 
-async def test_a_reply_stays_local_when_its_session_moves_within_a_repository(cloud, mono):
+@pytest.mark.parametrize("is_set_later", [False, True])
+async def test_a_reply_stays_local_when_its_session_moves_within_a_repository(
+    cloud, mono, is_set_later
+):
     projects, web, client = mono
-    async with staged(settings(cloud, projects), score=90) as stage:
+    async with staged(settings(cloud, "" if is_set_later else projects), score=60) as stage:
         await stage.line_for(stop(DID, cwd=client, session="s"))
         await stage.line_for(prompt(cwd=web, session="s"))
+        await change(stage, settings(cloud, projects))
         await read(stage, "mono")
     assert private_texts(cloud) == []
 

@@ -67,7 +67,7 @@ async def test_words_say_what_no_sound_can():
         assert await text_for(stage, prompt(), claude("StopFailure.rate_limit")) == "[800]"
         cron = [{"prompt": "Look again", "recurring": False}]
         assert await text_for(stage, prompt(), stop(session_crons=cron)) in own_words("stopped")
-        await stage.send(prompt())
+        await stage.line_for(prompt())
         [agent] = stage.daemon.board.agents.values()
         stage.daemon.observe(agent.event(EventType.DIED))
         assert await text_for(stage) == f"[800] {THANOS.phrases.died}"

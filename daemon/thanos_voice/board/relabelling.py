@@ -32,4 +32,5 @@ def relabel_agent(
         own = relabel(agent.event(EventType.WORKING))
         agent.place, agent.preferences = replace(agent.place, project=own.project), own.preferences
     agent.revise_news(revised)
+    agent.last_exchange = agent.last_exchange and relabel(agent.last_exchange)
     return changes

@@ -13,6 +13,7 @@ import trio
 from msgspec import Struct, field
 from msgspec.structs import replace
 
+from thanos_voice import events
 from thanos_voice.base.bounded import remember
 from thanos_voice.base.wakeup import Wakeup
 from thanos_voice.board.board import Board
@@ -40,6 +41,7 @@ KEEP_PLACE_SECONDS = 0.1
 LAG_LOOK_SECONDS = 0.05  # Between looks at a transcript that lags behind its event.
 LATE_REPLY_SECONDS = 1
 MAX_DISK_THREADS = 16
+MAX_STUCK_THREADS = 4
 MAX_QUEUED_EVENTS = 256
 MAX_PLACES = 512
 BRANCH_SECONDS = 1  # The end of a tool call looks for a new branch at most this often.
@@ -67,6 +69,7 @@ class Intake:
         self._emptied = Wakeup()
         self._threads = trio.CapacityLimiter(MAX_DISK_THREADS)
         self._places: dict[str, Place] = {}
+        self._worktrees: dict[tuple[tuple[str, str], str], Place] = {}  # By agent and folder.
         self._windows: dict[tuple[str, str], str] = {}
         self._transcripts = {name: transcripts_of(host) for name, host in HOSTS.items()}
         self._unreported = UnreportedTurns(board, self._has_waiting_event, self._pass_on)
@@ -152,7 +155,10 @@ class Intake:
             self._pass_on(queued.event)
 
     def _pass_on(self, event: Event) -> None:
-        self._deliver(self.label(event))
+        labelled = self.label(event)
+        if labelled.worktree:
+            remember(self._worktrees, (event.key, event.folder), _place_of(labelled), MAX_PLACES)
+        self._deliver(labelled)
         if event.transcript:
             self._unreported.note(event, self._transcripts[event.host])
             self._refusals.note(event)
@@ -190,17 +196,21 @@ class Intake:
         """An agent stays in its removed worktree, even if a dev server makes the folder again."""
         place = None if event.remote else self._places.get(event.folder)
         is_plain_folder = place and place.branch is None and not place.worktree
-        if place and is_plain_folder and (own := self._place_on_board(event)) and own.worktree:
+        if place and is_plain_folder and (own := self._earlier_worktree(event)):
             return own._replace(folder=place.folder)
         return place or place_by_name(event.folder)
+
+    def _earlier_worktree(self, event: Event) -> Place | None:
+        """What its folder was when the event came, or else when its agent was last there."""
+        if event.worktree:
+            return _place_of(event)
+        own = self._place_on_board(event) or self._worktrees.get((event.key, event.folder))
+        return own if own and own.worktree else None
 
     def _place_on_board(self, event: Event) -> Place | None:
         """Unlike our own table of places, the board survives a restart."""
         agent = self._board.agents.get(event.key)
-        if not (agent and agent.place.folder == event.folder):
-            return None
-        there = agent.place
-        return Place(there.folder, there.repository, there.worktree, there.branch)
+        return _place_of(agent.place) if agent and agent.place.folder == event.folder else None
 
     async def _once_written(self, transcripts: BaseTranscripts, event: Event) -> Event:
         with trio.move_on_after(transcripts.lag_seconds):
@@ -232,7 +242,8 @@ class Intake:
         if event.folder not in self._places or event.folder not in self._looked_at:
             return True
         if self._places[event.folder].branch is None:
-            return False
+            # It may have become a repository. If it hangs, threads must be left for other folders.
+            return event.type in _BEGINNINGS and self._threads.borrowed_tokens < MAX_STUCK_THREADS
         if event.type is EventType.TOOL_ENDED:
             return trio.current_time() - self._looked_at.get(event.folder, 0) >= BRANCH_SECONDS
         return event.type in _BEGINNINGS
@@ -258,13 +269,13 @@ class Intake:
 
     async def find_restored_places(self) -> bool:
         """Until then, `relabel` can only guess at them. Returns whether it found any."""
-        events = [
+        restored = [
             event
             for agent in self._board.agents.values()
             for event in (agent.event(EventType.WORKING), *(news.event for news in agent.news()))
             if event.folder and not event.remote
         ]
-        places = await self._from_disk(unchanged_places, events) if events else None
+        places = await self._from_disk(unchanged_places, restored) if restored else None
         for folder, place in (places or {}).items():
             remember(self._places, folder, self._places.get(folder, place), MAX_PLACES)
         return bool(places)
@@ -281,3 +292,7 @@ class Intake:
                 read, subject, abandon_on_cancel=True, limiter=self._threads
             )
         return None
+
+
+def _place_of(there: Event | events.Place) -> Place:
+    return Place(there.folder, there.repository, there.worktree, there.branch)
