@@ -6,8 +6,9 @@ import trio
 from support.stage import until
 from thanos_voice.board.board import Board
 from thanos_voice.events import Event, EventType
+from thanos_voice.intake.disk import BUSY_THREADS, MAX_DISK_THREADS
 from thanos_voice.intake.projects import place_by_name
-from thanos_voice.intake.queue import MAX_DISK_THREADS, MAX_STUCK_THREADS, Intake
+from thanos_voice.intake.queue import Intake
 from thanos_voice.settings.schema import Settings
 
 
@@ -21,7 +22,7 @@ async def test_an_error_on_the_queued_path_costs_no_other_event(broken, home, mo
         delivered.append((event.session, event.project))
 
     if broken == "lookup":
-        monkeypatch.setattr("thanos_voice.intake.queue.find_place", lambda _, known: 1 / 0)
+        monkeypatch.setattr("thanos_voice.intake.places.find_place", lambda _, known: 1 / 0)
     intake = Intake(Settings(), Board(Settings().announce), deliver)
     async with trio.open_nursery() as nursery:
         nursery.start_soon(intake.run)
@@ -42,8 +43,8 @@ async def test_a_slow_lookup_keeps_its_agents_order_and_holds_up_no_other(monkey
         assert folder != "/slow" or mount_answers.wait(60)
         return place_by_name(folder)
 
-    monkeypatch.setattr("thanos_voice.intake.queue.find_place", find_place)
-    monkeypatch.setattr("thanos_voice.intake.queue.DISK_WAIT_SECONDS", 60)
+    monkeypatch.setattr("thanos_voice.intake.places.find_place", find_place)
+    monkeypatch.setattr("thanos_voice.intake.disk.DISK_WAIT_SECONDS", 60)
     intake = Intake(Settings(), Board(Settings().announce), lambda e: delivered.append(e.turn))
     async with trio.open_nursery() as nursery:
         nursery.start_soon(intake.run)
@@ -64,14 +65,14 @@ async def test_prompts_in_a_folder_that_hangs_leave_threads_for_the_others(monke
         looks.append(folder)
         mount_answers.wait(60)
 
-    monkeypatch.setattr("thanos_voice.intake.queue.find_place", find_place)
-    monkeypatch.setattr("thanos_voice.intake.queue.DISK_WAIT_SECONDS", 0.01)
+    monkeypatch.setattr("thanos_voice.intake.places.find_place", find_place)
+    monkeypatch.setattr("thanos_voice.intake.disk.DISK_WAIT_SECONDS", 0.01)
     intake = Intake(Settings(), Board(Settings().announce), print)
     event = Event(host="codex", session="1", type=EventType.PROMPTED, folder="/mount/shop")
     for _ in range(MAX_DISK_THREADS):
         assert (await intake.complete(event)).project == "shop"
     mount_answers.set()
-    assert 0 < len(looks) <= MAX_STUCK_THREADS
+    assert len(await until(lambda: looks)) <= BUSY_THREADS
 
 
 async def test_codex_exec_is_known_once_its_file_exists_and_until_the_next_prompt(home):

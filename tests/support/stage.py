@@ -15,7 +15,7 @@ from thanos_voice.base import paths
 from thanos_voice.base.errors import UserError
 from thanos_voice.daemon.app import Daemon
 from thanos_voice.daemon.serving import serve
-from thanos_voice.intake import queue
+from thanos_voice.intake import disk, queue
 from thanos_voice.ipc import wire
 from thanos_voice.ipc.socket_owner import SocketOwner
 from thanos_voice.settings.load import load_settings
@@ -131,6 +131,7 @@ async def staged(settings="", score=None, cold=False):
     with (
         # Otherwise a busy machine would reorder events, and lose what only the disk tells.
         mock.patch.multiple(queue, KEEP_PLACE_SECONDS=60, DISK_WAIT_SECONDS=60),
+        mock.patch.object(disk, "DISK_WAIT_SECONDS", 60),
         contextlib.closing(SocketOwner(paths.socket_path(), shared=False)) as socket_owner,
     ):
         try:

@@ -288,8 +288,9 @@ class Daemon:
         self.prewarmer.reconfigure(now)
 
     async def _relabel_restored(self) -> None:
+        """Until their folders have been looked at, the settings can only restrict them."""
         with contained():
-            if await self.intake.find_restored_places():
+            if await self.intake.places.look_at_restored():
                 self._relabel()
                 self.step()
 

@@ -6,14 +6,11 @@ events always keep their order; a slow lookup holds up no other agent.
 
 import math
 from collections.abc import Callable
-from functools import partial
-from typing import Any, TypeVar
 
 import trio
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from thanos_voice import events
 from thanos_voice.base.bounded import remember
 from thanos_voice.base.wakeup import Wakeup
 from thanos_voice.board.board import Board
@@ -22,34 +19,19 @@ from thanos_voice.hosts import HOSTS
 from thanos_voice.hosts.transcripts import BaseTranscripts, transcripts_of
 from thanos_voice.intake.containment import contained
 from thanos_voice.intake.copies import Copies
-from thanos_voice.intake.projects import (
-    Place,
-    Projects,
-    as_name,
-    find_place,
-    place_by_name,
-    unchanged_places,
-)
+from thanos_voice.intake.disk import DISK_WAIT_SECONDS, Disk
+from thanos_voice.intake.places import BEGINNINGS, MAX_PLACES, Places
+from thanos_voice.intake.projects import Projects, as_name
 from thanos_voice.intake.refusals import UnreportedRefusals
 from thanos_voice.intake.unreported import UnreportedTurns
 from thanos_voice.presence.window import window_name
 from thanos_voice.settings.schema import Settings
 
-DISK_WAIT_SECONDS = 0.5
 # A lookup as quick as this keeps its place among all agents' events, so a burst is told in order.
 KEEP_PLACE_SECONDS = 0.1
 LAG_LOOK_SECONDS = 0.05  # Between looks at a transcript that lags behind its event.
 LATE_REPLY_SECONDS = 1
-MAX_DISK_THREADS = 16
-MAX_STUCK_THREADS = 4
 MAX_QUEUED_EVENTS = 256
-MAX_PLACES = 512
-BRANCH_SECONDS = 1  # The end of a tool call looks for a new branch at most this often.
-
-# These are never spoken at once, so they can wait while we see whether a name has changed.
-_BEGINNINGS = (EventType.SESSION_STARTED, EventType.CLEARED, EventType.PROMPTED)
-
-T = TypeVar("T")
 
 
 class _Queued(Struct, eq=False):
@@ -67,9 +49,8 @@ class Intake:
         self._copies = Copies()
         self._changed = Wakeup()
         self._emptied = Wakeup()
-        self._threads = trio.CapacityLimiter(MAX_DISK_THREADS)
-        self._places: dict[str, Place] = {}
-        self._worktrees: dict[tuple[tuple[str, str], str], Place] = {}  # By agent and folder.
+        self._disk = Disk()
+        self.places = Places(board, self._disk)
         self._windows: dict[tuple[str, str], str] = {}
         self._transcripts = {name: transcripts_of(host) for name, host in HOSTS.items()}
         self._unreported = UnreportedTurns(board, self._has_waiting_event, self._pass_on)
@@ -79,7 +60,7 @@ class Intake:
     def reconfigure(self, settings: Settings) -> None:
         self._settings = settings
         self._projects = Projects(settings.projects)
-        self._looked_at: dict[str, float] = {}  # So each folder is looked at again.
+        self.places.look_at_all_again()
 
     def accept(self, event: Event) -> None:
         if self._copies.is_copy(event, trio.current_time()):
@@ -134,7 +115,7 @@ class Intake:
                 return queued.lookup_began + KEEP_PLACE_SECONDS
             else:
                 held.add(queued.event.key)
-                if queued.event.folder and queued.event.folder not in self._places:
+                if queued.event.folder and not self.places.knows(queued.event.folder):
                     held.add(queued.event.folder)
         if not self._queue:
             self._emptied.set()
@@ -156,8 +137,7 @@ class Intake:
 
     def _pass_on(self, event: Event) -> None:
         labelled = self.label(event)
-        if labelled.worktree:
-            remember(self._worktrees, (event.key, event.folder), _place_of(labelled), MAX_PLACES)
+        self.places.note(labelled)
         self._deliver(labelled)
         if event.transcript:
             self._unreported.note(event, self._transcripts[event.host])
@@ -170,9 +150,8 @@ class Intake:
         return self.label(await self._with_disk(event))
 
     async def _with_disk(self, event: Event) -> Event:
-        if self._needs_place(event):
-            remember(self._looked_at, event.folder, trio.current_time(), MAX_PLACES)
-            remember(self._places, event.folder, await self._find_place(event), MAX_PLACES)
+        if self.places.needs_look(event):
+            await self.places.look(event)
         if self._needs_window(event):
             pane = event.tmux, event.tmux_pane
             remember(self._windows, pane, as_name(await window_name(*pane)), MAX_PLACES)
@@ -181,48 +160,23 @@ class Intake:
         transcripts = self._transcripts[event.host]
         if transcripts.lag_seconds:
             return await self._once_written(transcripts, event)
-        found = await self._from_disk(transcripts.complete, event) or event
+        found = await self._disk.read(transcripts.complete, event) or event
         agent = None if event.reply else self._board.agents.get(event.key)
         if agent and not agent.is_this_turn(event.turn, found.prompt, found.reply):
             return replace(found, prompt=event.prompt, reply="")
         return found
 
-    async def _find_place(self, event: Event) -> Place:
-        known = self._places.get(event.folder) or self._place_on_board(event)
-        place = await self._from_disk(partial(find_place, known=known), event.folder)
-        return place or known or place_by_name(event.folder)
-
-    def _place_for(self, event: Event) -> Place:
-        """An agent stays in its removed worktree, even if a dev server makes the folder again."""
-        place = None if event.remote else self._places.get(event.folder)
-        is_plain_folder = place and place.branch is None and not place.worktree
-        if place and is_plain_folder and (own := self._earlier_worktree(event)):
-            return own._replace(folder=place.folder)
-        return place or place_by_name(event.folder)
-
-    def _earlier_worktree(self, event: Event) -> Place | None:
-        """What its folder was when the event came, or else when its agent was last there."""
-        if event.worktree:
-            return _place_of(event)
-        own = self._place_on_board(event) or self._worktrees.get((event.key, event.folder))
-        return own if own and own.worktree else None
-
-    def _place_on_board(self, event: Event) -> Place | None:
-        """Unlike our own table of places, the board survives a restart."""
-        agent = self._board.agents.get(event.key)
-        return _place_of(agent.place) if agent and agent.place.folder == event.folder else None
-
     async def _once_written(self, transcripts: BaseTranscripts, event: Event) -> Event:
         with trio.move_on_after(transcripts.lag_seconds):
             while True:
-                if found := await self._from_disk(transcripts.complete, event):
+                if found := await self._disk.read(transcripts.complete, event):
                     return found
                 await trio.sleep(LAG_LOOK_SECONDS)
-        return await self._from_disk(transcripts.overdue, event) or event
+        return await self._disk.read(transcripts.overdue, event) or event
 
     def _must_wait(self, event: Event) -> bool:
         return (
-            self._needs_place(event)
+            self.places.needs_look(event)
             or self._needs_window(event)
             or self._needs_transcript(event)
             or self._lacks_reply(event)
@@ -236,21 +190,9 @@ class Intake:
         agent = self._board.agents.get(event.key)
         return bool(agent and agent.turn.reply)
 
-    def _needs_place(self, event: Event) -> bool:
-        if event.remote or not event.folder:
-            return False
-        if event.folder not in self._places or event.folder not in self._looked_at:
-            return True
-        if self._places[event.folder].branch is None:
-            # It may have become a repository. If it hangs, threads must be left for other folders.
-            return event.type in _BEGINNINGS and self._threads.borrowed_tokens < MAX_STUCK_THREADS
-        if event.type is EventType.TOOL_ENDED:
-            return trio.current_time() - self._looked_at.get(event.folder, 0) >= BRANCH_SECONDS
-        return event.type in _BEGINNINGS
-
     def _needs_window(self, event: Event) -> bool:
         is_known = (event.tmux, event.tmux_pane) in self._windows
-        return bool(event.tmux and event.tmux_pane) and (event.type in _BEGINNINGS or not is_known)
+        return bool(event.tmux and event.tmux_pane) and (event.type in BEGINNINGS or not is_known)
 
     def _needs_transcript(self, event: Event) -> bool:
         if not event.transcript or self._has_sent_reply(event):
@@ -265,34 +207,10 @@ class Intake:
             event = self._transcripts[event.host].recall(event)
         if window := self._windows.get((event.tmux, event.tmux_pane)):
             event = replace(event, window=window)
-        return self._projects.label(event, self._place_for(event))
-
-    async def find_restored_places(self) -> bool:
-        """Until then, `relabel` can only guess at them. Returns whether it found any."""
-        restored = [
-            event
-            for agent in self._board.agents.values()
-            for event in (agent.event(EventType.WORKING), *(news.event for news in agent.news()))
-            if event.folder and not event.remote
-        ]
-        places = await self._from_disk(unchanged_places, restored) if restored else None
-        for folder, place in (places or {}).items():
-            remember(self._places, folder, self._places.get(folder, place), MAX_PLACES)
-        return bool(places)
+        return self._projects.label(event, self.places.of(event))
 
     def relabel(self, event: Event) -> Event:
         """After a change of settings."""
-        if event.remote or event.folder in self._places:
+        if event.remote or self.places.knows(event.folder):
             return self.label(event)
         return self._projects.restrict(event)
-
-    async def _from_disk(self, read: Callable[[Any], T], subject: object) -> T | None:
-        with trio.move_on_after(DISK_WAIT_SECONDS):
-            return await trio.to_thread.run_sync(
-                read, subject, abandon_on_cancel=True, limiter=self._threads
-            )
-        return None
-
-
-def _place_of(there: Event | events.Place) -> Place:
-    return Place(there.folder, there.repository, there.worktree, there.branch)
