@@ -11,6 +11,7 @@ TIERS: tuple[Tier, ...] = ("exhausted", "low", "high")
 
 TaskKind = Literal["agent", "teammate", "monitor", "command"]
 NextTurnCause = Literal["queued prompt", "goal step"]
+Trouble = Literal["", "warning", "error"]
 StatedKind = Literal["done", "failed", "question", "stopped"]
 SCRIPT_HOST = "notify"  # In place of a host's name, for news from `thanos-voice notify`.
 Topic = Literal["code", "tests", "deletion", "deployment", "writing"]
@@ -143,6 +144,7 @@ class Event(msgspec.Struct, frozen=True, kw_only=True):
     project: str = ""  # The name to say. Finding it needs the disk, so adapters leave it empty.
     given_name: str = ""  # From a script, in place of the project's.
     stated_kind: StatedKind = "done"
+    trouble: Trouble = ""  # In the whole of a script's text, if `detail` has only its ends.
     turn: str = ""
     subagent: str = ""  # Set inside a subagent or child session.
     prompt: str = ""

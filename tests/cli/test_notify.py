@@ -52,10 +52,8 @@ def test_an_error_deep_in_a_long_log_is_told():
     log = f"Backup ran.\n{progress}Error: the disk is full\n{progress}"
     with Daemon():
         run_cli("notify", "--name", "backup", log)
-        run_cli("notify", "--name", "deploy", "--kind", "failed", log)
-        summaries = {name: summary for name, _, summary in agents()}
-    assert summaries["backup"].endswith("There was an error.")
-    assert "the disk is full" in summaries["deploy"]
+        [(_, _, summary)] = agents()
+    assert summary.endswith("There was an error.")
 
 
 def test_from_75_up_its_text_is_said(room):

@@ -1,13 +1,15 @@
+import json
+
 import pytest
 
-from thanos_voice.events import Event, EventType
+from thanos_voice.hosts.adapters import translate
 from thanos_voice.words.excerpt import summary
-from thanos_voice.words.log_lines import MAX_LOG_CHARACTERS, shortened_log
 from thanos_voice.words.speakable import speakable
 
 
 def said(text, kind="done"):
-    return summary(Event(host="notify", session="s", type=EventType.NOTIFIED, detail=text), kind)
+    payload = json.dumps({"name": "backup", "text": text}).encode()
+    return summary(translate("notify", {}, payload, False), kind)
 
 
 @pytest.mark.parametrize(
@@ -117,25 +119,34 @@ PROGRESS = "".join(f"Copied folder {number} to the cold store.\n" for number in 
     ids=["error", "quoted", "warning", "both", "one long line"],
 )
 def test_trouble_in_the_middle_of_a_long_log_outlasts_the_cut(before, middle, word):
-    text = shortened_log(f"{LOG}\n{PROGRESS[:before]}\n{middle}\n{PROGRESS}")
-    assert len(text) <= MAX_LOG_CHARACTERS and shortened_log(text) == text
-    assert word in said(text).lower()
+    assert word in said(f"{LOG}\n{PROGRESS[:before]}\n{middle}\n{PROGRESS}").lower()
 
 
-@pytest.mark.parametrize("error", ["Error: the disk is full", "Errors: 3"])
-def test_a_failure_is_told_by_its_error_however_deep_that_lies(error):
-    text = shortened_log(f"{LOG}\n{PROGRESS}{error}\n{PROGRESS}")
-    assert said(text, "failed") == f"{error}."
+def test_a_failure_with_no_other_excerpt_is_told_by_its_error():
+    assert said(f"{LOG}\n{PROGRESS[:1200]}\nErrors: 3", "failed") == "Errors: 3."
 
 
-def test_a_long_logs_error_does_not_take_the_place_of_its_question():
-    text = f"{LOG}\n{PROGRESS}Error: the disk is full\n{PROGRESS}\nShall I delete the old backups?"
-    line = said(shortened_log(text), "question")
-    assert line.endswith("Shall I delete the old backups? There was an error.")
+@pytest.mark.parametrize(
+    ("kind", "last", "note"),
+    [
+        ("question", "Deploy to production anyway?", " There was an error."),
+        ("failed", "The upload failed because the bucket is full.", ""),
+    ],
+)
+def test_an_error_that_is_cut_does_not_take_the_place_of_the_ending(kind, last, note):
+    error = "Error: cannot connect to the Docker daemon. Is the docker daemon running?"
+    assert said(f"{LOG}\n{PROGRESS}{error}\n{PROGRESS}\n{last}", kind).endswith(last + note)
+
+
+@pytest.mark.parametrize("before", [0, 800, 2000])
+@pytest.mark.parametrize("kind", ["done", "failed"])
+def test_an_error_is_not_said_without_the_line_that_tells_of_its_secret(before, kind):
+    error = "Trying the database password from the vault.\nError: the server rejected hunter2"
+    assert "hunter" not in said(f"{LOG}\n{PROGRESS[:before]}\n{error}\n{PROGRESS}", kind)
 
 
 def test_a_long_clean_log_gains_no_trouble():
-    assert "There was" not in said(shortened_log(f"{LOG}\n{PROGRESS}Errors: 0\n{PROGRESS}"))
+    assert "There was" not in said(f"{LOG}\n{PROGRESS}Errors: 0\n{PROGRESS}")
 
 
 def test_trouble_does_not_take_the_place_of_the_question():

@@ -7,12 +7,12 @@ from typing import get_args
 import click
 import msgspec
 
-from thanos_voice.base.plain import plain, plain_lines
+from thanos_voice.base.plain import plain, plain_lines, shorten
 from thanos_voice.cli.hook_variables import forwarded_variables
 from thanos_voice.events import SCRIPT_HOST, StatedKind
 from thanos_voice.ipc import wire
 from thanos_voice.ipc.client import DaemonAbsent, tell
-from thanos_voice.words.log_lines import shortened_log
+from thanos_voice.words.log_lines import MAX_LOG_CHARACTERS
 
 ANSWER_SECONDS = 1
 
@@ -38,7 +38,7 @@ def notify(kind: str, name: str, text: tuple[str, ...]) -> None:
     payload = {
         "kind": kind,
         "name": plain(name),
-        "text": shortened_log(plain_lines(" ".join(text))),
+        "text": shorten(plain_lines(" ".join(text)), MAX_LOG_CHARACTERS),
         "cwd": _folder(),
     }
     event = wire.HookEvent(SCRIPT_HOST, forwarded_variables(), msgspec.json.encode(payload))

@@ -36,14 +36,15 @@ _COUNTS = deferred(r"(?i)\b(?:both|two|three|four|five)\b")
 def summary(event: Event, kind: Kind) -> str:
     """An excerpt that also knows what the prompt gives away, as in "What is the password?"."""
     if event.type is EventType.NOTIFIED:
-        return _notification(with_log_lines_apart(event.detail), kind)
+        return _notification(event, kind)
     line = excerpt(redact_turn(event.prompt, event.reply)[1] or event.detail, kind)
     if event.is_about_plan:
         return with_plans_title(line, event.header)
     return with_tools_options(line, event) if event.options else line
 
 
-def _notification(text: str, kind: Kind) -> str:
+def _notification(event: Event, kind: Kind) -> str:
+    text = with_log_lines_apart(event.detail)
     stated = as_stated(text)
     if count_words(stated) <= MAX_WORDS:
         return stated
@@ -52,7 +53,7 @@ def _notification(text: str, kind: Kind) -> str:
         line = excerpt(error_line(redact(text)), kind)
     line = line or abridge(sentences(stated)[0], MAX_WORDS)[0]
     # A shorter excerpt, to make room for this, would often lose the news or the question.
-    return f"{line} {trouble_left_out(line, stated, kind)}".strip()
+    return f"{line} {trouble_left_out(line, stated, kind, event.trouble)}".strip()
 
 
 def excerpt(reply: str, kind: Kind = "done", limit: int = MAX_WORDS) -> str:

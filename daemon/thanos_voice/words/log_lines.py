@@ -2,12 +2,11 @@
 
 import re
 
-from thanos_voice.base.plain import shorten
+from thanos_voice.events import Trouble
 from thanos_voice.news import Kind
 from thanos_voice.words.patterns import Replacements, cue
 
-MAX_LOG_CHARACTERS = 2000
-MAX_LINE_CHARACTERS = 300
+MAX_LOG_CHARACTERS = 200_000
 
 _LEVEL = r"(?i:warn(?:ing)?|error|fatal)"
 # Markdown would join such a line to the one above it.
@@ -26,21 +25,15 @@ def with_log_lines_apart(text: str) -> str:
     return _LOG_LINES_APART.apply(text)
 
 
-def shortened_log(text: str) -> str:
-    """Its start and its end, and then the gravest line of those that are cut."""
-    if len(text) <= MAX_LOG_CHARACTERS:
-        return text
-    ends = shorten(text, MAX_LOG_CHARACTERS - MAX_LINE_CHARACTERS)
-    for trouble in (_ERROR, _WARNING):
-        if _first_line(trouble, ends):
-            return ends
-        if line := _first_line(trouble, text):
-            return f"{ends}\n\n{shorten(line, MAX_LINE_CHARACTERS - 2)}"
-    return shorten(text, MAX_LOG_CHARACTERS)
+def gravest_trouble(log: str) -> Trouble:
+    """Only the fact: without the lines around it, a secret in that line would not be known."""
+    if _first_line(_ERROR, log):
+        return "error"
+    return "warning" if _first_line(_WARNING, log) else ""
 
 
-def error_line(text: str) -> str:
-    return _first_line(_ERROR, text)
+def error_line(redacted: str) -> str:
+    return _first_line(_ERROR, redacted)
 
 
 def _first_line(trouble: re.Pattern[str], text: str) -> str:
@@ -51,8 +44,10 @@ def _first_line(trouble: re.Pattern[str], text: str) -> str:
     return ""
 
 
-def trouble_left_out(line: str, stated: str, kind: Kind) -> str:
+def trouble_left_out(line: str, stated: str, kind: Kind, in_whole_log: Trouble) -> str:
     """A sentence that tells of the worst of it, or ""."""
-    if kind != "failed" and _ERROR.search(stated) and not _ERROR.search(line):
+    has_error = in_whole_log == "error" or _ERROR.search(stated)
+    if kind != "failed" and has_error and not _ERROR.search(line):
         return "There was an error."
-    return "There was a warning." if _WARNING.search(stated) and not _WARNING.search(line) else ""
+    has_warning = in_whole_log == "warning" or _WARNING.search(stated)
+    return "There was a warning." if has_warning and not _WARNING.search(line) else ""
