@@ -78,6 +78,10 @@ class Raised(msgspec.Struct, frozen=True):
     news: News
     was_excluded: bool = False  # It is older than this change, and may be told from now on.
 
+    @property
+    def occasion(self) -> Occasion:
+        return "catch-up" if self.was_excluded and self.news.may_be_over else "event"
+
 
 class Retracted(msgspec.Struct, frozen=True):
     """The news is no longer true."""

@@ -160,12 +160,13 @@ async def test_a_refusal_after_a_restart_ends_a_foreground_subagents_request():
         assert await stage.ask(wire.GetWaiting()) == []
 
 
-async def test_a_refusal_in_a_turn_since_the_restart_spares_a_background_subagents_request():
+@pytest.mark.parametrize("begins", [[claude("UserPromptSubmit.task_notification")], []])
+async def test_a_refusal_in_a_turn_since_the_restart_spares_a_background_subagents_request(begins):
     async with staged() as stage:
         await stage.send(prompt(), claude("SubagentStart", agent_id="a1"))
         await stage.line_for(claude("Stop.background_subagent"))
     async with staged() as stage:
-        await stage.send(claude("UserPromptSubmit.task_notification"))
+        await stage.send(*begins)
         await stage.line_for(claude("PreToolUse.AskUserQuestion"))
         await stage.line_for(claude("PermissionRequest", agent_id="a1"))
         await stage.send(claude("Interrupt.permission_denied"))

@@ -85,3 +85,20 @@ async def test_a_folder_that_is_no_longer_the_same_stays_muted(acme, home, chang
         requests = await until(stage.daemon.board.open_requests)
         assert [news.event.project for news in requests] == ["blog"]
         assert agent_on(stage, "s").requests
+
+
+async def test_an_unmuted_request_that_may_be_over_is_told_in_the_past_tense(acme):
+    async with staged(MUTED) as stage:
+        await stage.line_for(claude("PermissionRequest", cwd=str(acme)))
+    async with staged() as stage:
+        await until(lambda: stage.ear.lines)
+        [record] = await stage.spoken()
+    assert record["occasion"] == "catch-up" and "permission was requested" in record["text"]
+
+
+async def test_a_mute_finds_news_from_a_folder_that_its_agent_has_left(acme):
+    async with staged() as stage:
+        await stage.line_for(stop(ASKS, cwd=str(acme / "api"), session="s"))
+        await stage.line_for(claude("SessionStart", cwd=str(acme), session="s", source="resume"))
+    async with staged('[projects]\nmuted = ["~/acme/api"]\n') as stage:
+        assert agent_on(stage, "s").requests and not stage.daemon.board.open_requests()

@@ -223,10 +223,26 @@ async def test_only_a_new_agent_in_the_folder_of_a_removed_worktree_is_heard(hom
     assert lines["old"]["project"] == "acme" and lines["old"]["outcome"] != "spoken"
 
 
-def add_worktree(home):
+def add_worktree(home, project="acme"):
     (tree := home / "merger").mkdir(exist_ok=True)
-    (tree / ".git").write_text(f"gitdir: {home}/acme/.git/worktrees/merger")
+    (tree / ".git").write_text(f"gitdir: {home}/{project}/.git/worktrees/merger")
     return tree
+
+
+@pytest.mark.parametrize("projects", [LOCAL, MUTED])
+async def test_news_and_replies_stay_private_when_their_folder_goes_to_another_project(
+    cloud, home, projects
+):
+    tree = str(add_worktree(home))
+    async with staged(settings(cloud, projects), score=60) as stage:
+        await stage.line_for(stop(ASKS, cwd=tree, session="asks"), stop(DID, cwd=tree, session="s"))
+        add_worktree(home, "shop")
+        await stage.line_for(prompt(cwd=tree, session="s"))
+        await stage.ask(wire.Reload())
+        [request] = stage.daemon.board.agents["claude-code", "asks"].requests.values()
+        assert (request.event.project, bool(request.exclusion)) == ("acme", projects == MUTED)
+        await read(stage, "shop")
+    assert private_texts(cloud) == []
 
 
 async def test_a_plain_folder_that_becomes_a_worktree_is_private_from_the_next_prompt(home):
@@ -236,6 +252,16 @@ async def test_a_plain_folder_that_becomes_a_worktree_is_private_from_the_next_p
         add_worktree(home)
         line = await stage.line_for(prompt(cwd=str(folder)), stop(DID, cwd=str(folder)))
     assert (line["project"], line["outcome"]) == ("acme", "silent")
+
+
+async def test_a_mute_reaches_news_from_before_its_repository_was_found(home):
+    (folder := home / "merger").mkdir()
+    async with staged() as stage:
+        await stage.line_for(stop(ASKS, cwd=str(folder), session="early"))
+        add_worktree(home)
+        await stage.line_for(prompt(cwd=str(folder), session="late"))
+        await change(stage, MUTED)
+        assert await stage.ask(wire.GetWaiting()) == []
 
 
 async def test_an_agent_that_returns_to_its_removed_worktree_stays_private(home):

@@ -9,7 +9,13 @@ from thanos_voice.base.bounded import remember
 from thanos_voice.board.board import Board
 from thanos_voice.events import Event, EventType
 from thanos_voice.intake.disk import Disk
-from thanos_voice.intake.projects import Place, find_place, place_by_name, unchanged_places
+from thanos_voice.intake.projects import (
+    Place,
+    find_place,
+    is_place_of,
+    place_by_name,
+    unchanged_places,
+)
 
 MAX_PLACES = 512
 BRANCH_SECONDS = 1  # The end of a tool call looks for a new branch at most this often.
@@ -28,6 +34,13 @@ class Places:
 
     def knows(self, folder: str) -> bool:
         return folder in self._places
+
+    def still_holds(self, labelled: Event) -> bool:
+        """Whether its folder is known, and has not gone from one repository to another since."""
+        if not self.knows(labelled.folder):
+            return False
+        was_in_repository = labelled.worktree or labelled.branch
+        return not was_in_repository or is_place_of(labelled, self.of(labelled))
 
     def look_at_all_again(self) -> None:
         """Each at its next event."""

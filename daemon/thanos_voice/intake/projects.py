@@ -3,7 +3,7 @@
 import contextlib
 import functools
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -65,18 +65,20 @@ def find_place(folder: str, known: Place | None = None) -> Place:
     return place_by_name(folder)._replace(folder=str(real))
 
 
-def unchanged_places(events: Iterable[Event]) -> dict[str, Place]:
-    """By folder, those that are still what they were for all of these events. Reads the disk."""
-    earlier: dict[str, set[tuple[str, str]]] = {}
-    for event in events:
-        earlier.setdefault(event.folder, set()).add((event.repository, event.worktree))
-    places = ((folder, find_place(folder, known=_GONE)) for folder in earlier)
+def is_place_of(event: Event, place: Place) -> bool:
+    """Whether its folder is still the repository and the worktree that it was labelled with."""
+    return (event.repository, event.worktree) == (place.repository, as_name(place.worktree))
+
+
+def unchanged_places(events: Sequence[Event]) -> dict[str, Place]:
+    """By folder, those that are still what they were for one of these events. Reads the disk."""
+    places = {folder: find_place(folder, known=_GONE) for folder in {e.folder for e in events}}
     return {
-        folder: place
-        for folder, place in places
-        if earlier[folder] == {(place.repository, as_name(place.worktree))}
+        event.folder: place
+        for event in events
+        if is_place_of(event, place := places[event.folder])
         # Outside a repository, nothing tells whether a link still leads to the same folder.
-        and (place.branch is not None or place.folder == folder)
+        and (place.branch is not None or place.folder == event.folder)
     }
 
 
@@ -169,9 +171,10 @@ class Projects:
         )
 
     def restrict(self, event: Event) -> Event:
-        """For a folder that has not been looked at since a restart, and may lie behind a link.
+        """For a folder that has changed, or has not been looked at since a restart.
 
-        An entry that fits it applies. One that seems to fit no longer lifts nothing.
+        An entry that fits it applies. One that seems to fit no longer lifts nothing, since the
+        folder may lie behind a link.
         """
         place = Place(event.folder, event.repository or event.project, event.worktree)
         found = self._labels_of(event.folder, place, event.given_name, event.remote)

@@ -211,6 +211,6 @@ class Intake:
 
     def relabel(self, event: Event) -> Event:
         """After a change of settings."""
-        if event.remote or self.places.knows(event.folder):
+        if event.remote or self.places.still_holds(event):
             return self.label(event)
         return self._projects.restrict(event)

@@ -110,6 +110,8 @@ def restore_agent(stored: StoredAgent, now: float) -> Agent:
         is_excluded=stored.is_excluded,
         has_moved=stored.has_moved,
         prompted_at=stored.prompted_at,
+        # Better that a refusal leaves a request too many than closes a background subagent's.
+        knows_every_call=stored.has_background_work,
         cause=Cause[stored.cause.upper()] if stored.cause else None,
         turn=Turn(
             error=API_ERROR if stored.has_error else "",
@@ -209,7 +211,7 @@ def _store_news(agent: Agent, news: News, summaries: Mapping[int, str] | None) -
 
 
 def _elsewhere(agent: Agent, event: Event) -> Elsewhere | None:
-    if agent.has_left(event) or (event.subagent and event.folder not in ("", agent.place.folder)):
+    if agent.has_left(event) or event.folder not in ("", agent.place.folder):
         own = _store_preferences(event.preferences)
         return Elsewhere(event.folder, event.project, own, event.repository, event.worktree)
     return None

@@ -52,7 +52,7 @@ class History:
             case Raised(news) if news.exclusion:
                 self.read(Ignored(news.event, news.kind, news.exclusion), now)
             case Raised(news):
-                self._waiting[news.id] = self._add_news(news, now)
+                self._waiting[news.id] = self._add_news(news, now, change.occasion)
             case Ignored(event, kind, reason):
                 for record in self._add(event, kind, now):
                     record.outcome, record.reason = "silent", reason
@@ -95,7 +95,7 @@ class History:
             self.records.append(whole)
             self.censored.append(censored)
 
-    def _add_news(self, news: News, now: float, occasion: Occasion = "event") -> _Copies:
+    def _add_news(self, news: News, now: float, occasion: Occasion) -> _Copies:
         copies, outputs = self._add(news.event, news.kind, now), self._outputs.get(news.id, {})
         remember(self._outputs, news.id, outputs, HISTORY_RECORDS)
         for record in copies:

@@ -63,7 +63,7 @@ class Agenda:
             case Raised(news) | Revised(news) | Repeated(news) if news.exclusion:
                 pass
             case Raised(news):
-                item = Item(news, news.due)
+                item = Item(news, news.due, change.occasion)
                 if news.kind in LASTING:
                     self._true[news.id] = item
                 if news.kind in REQUESTS:
