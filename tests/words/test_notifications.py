@@ -112,11 +112,12 @@ PROGRESS = "".join(f"Copied folder {number} to the cold store.\n" for number in 
     [
         ("Error: the disk is full", "error"),
         ("error: pathspec 'main' did not match any files", "error"),
+        ("Error:\u00a0the  disk is full", "error"),
         ("  [WARN] the disk is slow", "warning"),
         (f"warning: the disk is slow\n{PROGRESS}fatal: the disk is full", "error"),
         (f"{PROGRESS.replace(chr(10), ' ')}Error: the disk is full, {'so ' * 900}", "error"),
     ],
-    ids=["error", "quoted", "warning", "both", "one long line"],
+    ids=["error", "quoted", "odd spaces", "warning", "both", "one long line"],
 )
 def test_trouble_in_the_middle_of_a_long_log_outlasts_the_cut(before, middle, word):
     assert word in said(f"{LOG}\n{PROGRESS[:before]}\n{middle}\n{PROGRESS}").lower()

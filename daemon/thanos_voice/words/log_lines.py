@@ -39,7 +39,7 @@ def error_line(redacted: str) -> str:
 def _first_line(trouble: re.Pattern[str], text: str) -> str:
     """From the sentence that tells of it."""
     for line in with_log_lines_apart(text).splitlines():
-        if found := trouble.search(line.strip()):
+        if found := trouble.search(" ".join(line.split())):
             return found.string[found.start() :].lstrip(".!? ")
     return ""
 
