@@ -47,7 +47,7 @@ async def test_a_worktree_has_its_own_name_and_branch(shop):
 
 @pytest.mark.parametrize("type_", [EventType.PROMPTED, EventType.TOOL_ENDED])
 async def test_the_branch_is_kept_current(shop, type_, monkeypatch):
-    monkeypatch.setattr("thanos_voice.intake.places.BRANCH_SECONDS", 0)
+    monkeypatch.setattr("thanos_voice.intake.places.LOOK_AGAIN_SECONDS", 0)
     same, board = intake(), Board(Settings().announce)
     for arguments, branch in (["main"], "main"), (["-c", "café"], "café"), (["--detach"], ""):
         git(shop, "switch", *arguments)

@@ -68,7 +68,7 @@ async def test_prompts_in_a_folder_that_hangs_leave_threads_for_the_others(monke
     monkeypatch.setattr("thanos_voice.intake.places.find_place", find_place)
     monkeypatch.setattr("thanos_voice.intake.disk.DISK_WAIT_SECONDS", 0.01)
     intake = Intake(Settings(), Board(Settings().announce), print)
-    event = Event(host="codex", session="1", type=EventType.PROMPTED, folder="/mount/shop")
+    event = Event(host="codex", session="1", type=EventType.CLEARED, folder="/mount/shop")
     for _ in range(MAX_DISK_THREADS):
         assert (await intake.complete(event)).project == "shop"
     mount_answers.set()

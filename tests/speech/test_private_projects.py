@@ -237,7 +237,7 @@ async def test_news_and_replies_stay_private_when_their_folder_goes_to_another_p
     async with staged(settings(cloud, projects), score=60) as stage:
         await stage.line_for(stop(ASKS, cwd=tree, session="asks"), stop(DID, cwd=tree, session="s"))
         add_worktree(home, "shop")
-        await stage.line_for(prompt(cwd=tree, session="s"))
+        await stage.line_for(claude("SessionStart", cwd=tree, session="s", source="resume"))
         await stage.ask(wire.Reload())
         [request] = stage.daemon.board.agents["claude-code", "asks"].requests.values()
         assert (request.event.project, bool(request.exclusion)) == ("acme", projects == MUTED)
@@ -245,12 +245,16 @@ async def test_news_and_replies_stay_private_when_their_folder_goes_to_another_p
     assert private_texts(cloud) == []
 
 
-async def test_a_plain_folder_that_becomes_a_worktree_is_private_from_the_next_prompt(home):
+@pytest.mark.parametrize(("begins", "seconds"), [("UserPromptSubmit", 0), ("SessionStart", 3600)])
+async def test_a_plain_folder_that_becomes_a_worktree_is_private(
+    home, monkeypatch, begins, seconds
+):
+    monkeypatch.setattr("thanos_voice.intake.places.LOOK_AGAIN_SECONDS", seconds)
     (folder := home / "merger").mkdir()
     async with staged(MUTED) as stage:
         assert (await stage.line_for(stop(cwd=str(folder))))["outcome"] == "spoken"
         add_worktree(home)
-        line = await stage.line_for(prompt(cwd=str(folder)), stop(DID, cwd=str(folder)))
+        line = await stage.line_for(claude(begins, cwd=str(folder)), stop(DID, cwd=str(folder)))
     assert (line["project"], line["outcome"]) == ("acme", "silent")
 
 
@@ -259,7 +263,7 @@ async def test_a_mute_reaches_news_from_before_its_repository_was_found(home):
     async with staged() as stage:
         await stage.line_for(stop(ASKS, cwd=str(folder), session="early"))
         add_worktree(home)
-        await stage.line_for(prompt(cwd=str(folder), session="late"))
+        await stage.line_for(claude("SessionStart", cwd=str(folder), session="late"))
         await change(stage, MUTED)
         assert await stage.ask(wire.GetWaiting()) == []
 

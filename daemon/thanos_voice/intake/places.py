@@ -18,7 +18,8 @@ from thanos_voice.intake.projects import (
 )
 
 MAX_PLACES = 512
-BRANCH_SECONDS = 1  # The end of a tool call looks for a new branch at most this often.
+# The end of a tool call looks for a new branch at most this often, and a prompt for a repository.
+LOOK_AGAIN_SECONDS = 1
 
 # These are never spoken at once, so they can wait while we see whether a name has changed.
 BEGINNINGS = (EventType.SESSION_STARTED, EventType.CLEARED, EventType.PROMPTED)
@@ -51,11 +52,11 @@ class Places:
             return False
         if event.folder not in self._places or event.folder not in self._looked_at:
             return True
+        is_due = trio.current_time() - self._looked_at[event.folder] >= LOOK_AGAIN_SECONDS
         if self._places[event.folder].branch is None:  # It may have become a repository.
-            return event.type in BEGINNINGS and not self._disk.is_busy
-        if event.type is EventType.TOOL_ENDED:
-            return trio.current_time() - self._looked_at[event.folder] >= BRANCH_SECONDS
-        return event.type in BEGINNINGS
+            is_wanted = is_due if event.type is EventType.PROMPTED else event.type in BEGINNINGS
+            return is_wanted and not self._disk.is_busy
+        return is_due if event.type is EventType.TOOL_ENDED else event.type in BEGINNINGS
 
     async def look(self, event: Event) -> None:
         remember(self._looked_at, event.folder, trio.current_time(), MAX_PLACES)
