@@ -1,7 +1,5 @@
 """The errors and warnings in a log that a script gives to `notify`."""
 
-import re
-
 from thanos_voice.events import Trouble
 from thanos_voice.news import Kind
 from thanos_voice.words.patterns import Replacements, cue
@@ -27,21 +25,22 @@ def with_log_lines_apart(text: str) -> str:
 
 def gravest_trouble(log: str) -> Trouble:
     """Only the fact: without the lines around it, a secret in that line would not be known."""
-    if _first_line(_ERROR, log):
+    lines = _lines(log)
+    if any(map(_ERROR.search, lines)):
         return "error"
-    return "warning" if _first_line(_WARNING, log) else ""
+    return "warning" if any(map(_WARNING.search, lines)) else ""
 
 
 def error_line(redacted: str) -> str:
-    return _first_line(_ERROR, redacted)
-
-
-def _first_line(trouble: re.Pattern[str], text: str) -> str:
-    """From the sentence that tells of it."""
-    for line in with_log_lines_apart(text).splitlines():
-        if found := trouble.search(" ".join(line.split())):
-            return found.string[found.start() :].lstrip(".!? ")
+    """The first, from the sentence that tells of it."""
+    for line in _lines(redacted):
+        if found := _ERROR.search(line):
+            return line[found.start() :].lstrip(".!? ")
     return ""
+
+
+def _lines(log: str) -> list[str]:
+    return [" ".join(line.split()) for line in with_log_lines_apart(log).splitlines()]
 
 
 def trouble_left_out(line: str, stated: str, kind: Kind, in_whole_log: Trouble) -> str:
