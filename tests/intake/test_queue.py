@@ -58,7 +58,7 @@ async def test_a_slow_lookup_keeps_its_agents_order_and_holds_up_no_other(monkey
     assert delivered == ["b1", "b2", "a1", "a2"]
 
 
-async def test_prompts_in_a_folder_that_hangs_leave_threads_for_the_others(monkeypatch):
+async def test_new_sessions_in_a_folder_that_hangs_leave_threads_for_the_others(monkeypatch):
     looks, mount_answers = [], threading.Event()
 
     def find_place(folder, known):

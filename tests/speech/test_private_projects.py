@@ -400,8 +400,17 @@ async def test_news_keeps_its_name_when_its_session_moves_within_a_repository(
     assert private_texts(cloud) == []
 
 
+async def test_a_reply_stays_local_when_its_session_moves_within_a_repository(cloud, mono):
+    projects, web, client = mono
+    async with staged(settings(cloud, projects), score=90) as stage:
+        await stage.line_for(stop(DID, cwd=client, session="s"))
+        await stage.line_for(prompt(cwd=web, session="s"))
+        await read(stage, "mono")
+    assert private_texts(cloud) == []
+
+
 @pytest.mark.parametrize("is_set_later", [False, True])
-async def test_a_reply_stays_local_when_its_session_moves_within_a_repository(
+async def test_a_reload_gives_a_reply_the_voice_of_the_folder_that_its_session_has_left(
     cloud, mono, is_set_later
 ):
     projects, web, client = mono
