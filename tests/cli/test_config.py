@@ -5,7 +5,7 @@ import stat
 import pytest
 from click.testing import CliRunner
 
-from support.daemon import Daemon
+from support.daemon import QUICK_VOICE, Daemon
 from support.home import ROOT, require, run_cli, write_settings
 from thanos_voice.base import paths
 from thanos_voice.cli.group import cli
@@ -135,6 +135,19 @@ def test_mistakes_are_mended_one_at_a_time_and_nothing_else_is_changed_meanwhile
     assert "config set voice.volume 0.8" in config("set", "projects.muted", "a", "b").output
     assert "Another mistake" not in config("set", "voice.volume", "0.8").output
     assert load_settings() == parse_settings('voice.volume = 0.8\nprojects.muted = ["a", "b"]')
+
+
+@pytest.mark.parametrize("change", [("set", "llm.enabled", "false"), ("unset", "llm.enabled")])
+@pytest.mark.parametrize(
+    "mistake",
+    ["[banner]\nwhen = sometimes\n", "[bannr\n", '[projects]\nmuted = ["$CLIENTS/secret"]\n'],
+)
+def test_the_llm_can_be_switched_off_despite_a_mistake(change, mistake):
+    with Daemon(f'{QUICK_VOICE}[llm]\nenabled = true\nbase_url = "http://127.0.0.1:9/v1"\n'):
+        write_settings(saved() + mistake)
+        output = config(*change).output
+    assert "with llm.enabled off" in output and "not applied" not in output
+    assert mistake in saved() and "enabled = true" not in saved()
 
 
 def test_a_daemon_that_keeps_its_settings_says_so():

@@ -11,8 +11,12 @@ from support.stage import staged
 from thanos_voice.base import paths
 from thanos_voice.base.errors import UserError
 from thanos_voice.daemon.careful_settings import load_carefully
+from thanos_voice.daemon.configuration import Configuration
+from thanos_voice.daemon.usable_settings import check_reloadable
 from thanos_voice.ipc import wire
 from thanos_voice.settings.parse import parse_settings
+from thanos_voice.settings.schema import Settings
+from thanos_voice.settings.sending import SENDING_KEYS
 
 GOOD = """\
 [voice]
@@ -177,3 +181,37 @@ async def test_a_reload_refuses_what_would_be_silent_or_less_private(mistake):
             await stage.ask(wire.Reload())
         assert stage.daemon.settings == before
         assert (await stage.line_for(stop()))["source"] == "template"
+
+
+SENDING = {
+    "llm.enabled": "true",
+    "voice.cloud_text": "true",
+    "push.url": '"http://127.0.0.1:9/topic"',
+    "push.details": "true",
+    "on_news.command": '["true"]',
+    "socket.remote_preferences": "true",
+}
+ALL_SENDING = "".join(f"{key} = {value}\n" for key, value in SENDING.items())
+
+
+def reloaded(configuration, text):
+    write_settings(text)
+    return configuration.reloaded(check_reloadable)
+
+
+@pytest.mark.parametrize("key", SENDING_KEYS)
+@pytest.mark.parametrize("line", ["", "{} = False\n", "{}x = false\n"])
+def test_a_refused_reload_stops_the_sending_that_is_no_longer_asked_for(key, line):
+    before = parse_settings(ALL_SENDING)
+    edited = ALL_SENDING.replace(f"{key} = {SENDING[key]}\n", line.format(key))
+    edited += "voice.volume = 0.1\nbanner.when = 3\n"
+    after = reloaded(reloaded(Configuration(before), edited), edited)
+    assert after.settings.keys_unlike(before) == [key]
+    assert key not in after.settings.keys_unlike(Settings())
+    assert after.fault().problem.endswith(f"stay in force, with {key} off.")
+    assert reloaded(after, ALL_SENDING) == Configuration(before)
+
+
+def test_a_refused_reload_starts_no_sending():
+    after = reloaded(Configuration(Settings()), ALL_SENDING + "banner.when = 3\n")
+    assert after.settings == Settings() and after.fault().problem.endswith("stay in force.")

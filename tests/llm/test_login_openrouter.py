@@ -32,13 +32,18 @@ def test_login_switches_on_and_logout_undoes_it(openrouter):
     assert paths.config_file().read_text() == before
 
 
-def test_a_logout_that_cannot_change_the_settings_still_takes_the_key_away(openrouter):
+@pytest.mark.parametrize(
+    ("mistake", "told"),
+    [(b"typo = 1\n", "with llm.enabled off"), (b"# caf\xe9\n", "the settings are unchanged")],
+)
+def test_a_logout_takes_the_key_away_despite_a_mistake(openrouter, mistake, told):
     assert run_cli("login", "openrouter", stdin=KEY).returncode == 0
     good = paths.config_file().read_text() + "[readiness]\nfallback = 90\n"
     with Daemon(good) as daemon:
-        write_settings(good + "typo = 1\n")
+        paths.config_file().write_bytes(good.encode() + mistake)
         result = run_cli("logout", "openrouter")
-        assert result.returncode == 1 and "The key is removed, but" in result.stderr
+        assert result.returncode == 1 and "The key is removed" in result.stderr
+        assert told in result.stderr
         openrouter.requests.clear()
         daemon.send(stop())
         daemon.settled(1)

@@ -439,8 +439,23 @@ def test_login_warns_if_the_topic_lands_in_a_repository(ntfy, home):
     assert f"git repository {home}/dotfiles" in run_cli("login", "ntfy", stdin="").stdout
 
 
-def test_a_logout_that_a_mistake_prevents_says_that_the_phone_is_on(ntfy):
-    write_settings(ntfy.settings() + '\n[banner]\nwhen = "nevr"\n')
+def test_logout_switches_the_phone_off_despite_a_mistake(ntfy):
+    mistake = '\n[banner]\nwhen = "nevr"\n'
+    with Daemon(ntfy.settings()) as daemon:
+        write_settings(paths.config_file().read_text() + mistake)
+        result = run_cli("logout", "ntfy")
+        assert result.returncode == 1 and "The topic is forgotten." in result.stderr
+        assert "banner.when" in result.stderr and "with push.url off" in result.stderr
+        daemon.send(question())
+        daemon.settled(1)
+        assert delivery(daemon.history(), "shop", "push") is None
+    saved = paths.config_file().read_text()
+    assert not ntfy.sent() and ntfy.url not in saved and mistake in saved
+
+
+def test_a_logout_that_cannot_read_the_settings_says_that_the_phone_is_on(ntfy):
+    write_settings(ntfy.settings())
+    paths.config_file().write_bytes(paths.config_file().read_bytes() + b"# caf\xe9\n")
     result = run_cli("logout", "ntfy")
     assert result.returncode == 1 and "a phone that was on still is" in result.stderr
 

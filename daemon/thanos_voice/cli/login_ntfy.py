@@ -11,6 +11,7 @@ from thanos_voice.base import paths
 from thanos_voice.base.errors import UserError
 from thanos_voice.cli.output import show, show_success, show_warning
 from thanos_voice.cli.prompts import ask_secret
+from thanos_voice.cli.signing_out import reload_after
 from thanos_voice.ipc.client import reload_if_running
 from thanos_voice.settings.edit import change_setting, change_settings
 from thanos_voice.settings.load import load_settings
@@ -75,7 +76,7 @@ def logout() -> None:
         problem = f"Nothing has changed, so a phone that was on still is: {error.problem}"
         raise UserError(problem, f"{error.fix} Then log out again.") from None
     token_file().delete()
-    reload_if_running()
+    reload_after("The topic is forgotten.")
     show_success("The topic is forgotten, and the phone is off. You can unsubscribe in the app.")
 
 

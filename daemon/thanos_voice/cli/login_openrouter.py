@@ -10,7 +10,7 @@ from thanos_voice.cli.prompts import ask_secret
 from thanos_voice.cli.signing_out import after_key_is_removed
 from thanos_voice.ipc.client import reload_if_running
 from thanos_voice.llm.endpoint import host_of, is_openrouter, key_home_file, remember_key_home
-from thanos_voice.settings.edit import change_settings
+from thanos_voice.settings.edit import change_setting, change_settings
 from thanos_voice.settings.keys import store_key
 from thanos_voice.settings.load import load_settings
 from thanos_voice.settings.schema import Settings
@@ -66,7 +66,7 @@ def logout() -> None:
     store_key("openrouter", "")
     key_home_file().delete()
     with after_key_is_removed():
-        change_settings({"llm.enabled": None})
+        change_setting("llm.enabled", None)
     show_success("Key removed. The LLM is off, and fresh lines are made on this machine.")
     if os.environ.get("OPENROUTER_API_KEY"):
         show_warning("OPENROUTER_API_KEY is still set in this shell.")

@@ -16,4 +16,12 @@ def after_key_is_removed() -> Iterator[None]:
             reload_if_running()
         problem = f"The key is removed, but the settings are unchanged: {error.problem}"
         raise UserError(problem, f"{error.fix} Then log out again.") from None
-    reload_if_running()
+    reload_after("The key is removed.")
+
+
+def reload_after(done: str) -> None:
+    """A daemon that refuses the settings says itself what it has switched off."""
+    try:
+        reload_if_running()
+    except UserError as error:
+        raise UserError(f"{done} {error.problem}", error.fix) from None

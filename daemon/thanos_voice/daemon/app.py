@@ -188,7 +188,7 @@ class Daemon:
         self._clock.notice_change()
 
     def reload(self) -> None:
-        """Apply the settings, keys and packs on disk. Invalid settings change nothing."""
+        """Apply the settings, keys and packs on disk. Invalid settings can only stop sending."""
         self.configuration = self.configuration.reloaded(check_reloadable)
         self.configuration.log_fault()
         settings, keys = self.settings, load_keys()

@@ -7,10 +7,12 @@ import logging
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
+from thanos_voice.base import paths
 from thanos_voice.base.errors import UserError
 from thanos_voice.ipc.reports import Notice
-from thanos_voice.settings.load import load_settings
+from thanos_voice.settings.load import parse_file, read_user_file
 from thanos_voice.settings.schema import Settings
+from thanos_voice.settings.sending import SENDING_KEYS, no_longer_on
 
 if TYPE_CHECKING:
     from thanos_voice.daemon.careful_settings import Salvage
@@ -22,6 +24,7 @@ class Configuration(NamedTuple):
     settings: Settings
     error: UserError | None = None
     salvage: "Salvage | None" = None  # Set while it runs on part of an invalid file.
+    switched_off: tuple[str, ...] = ()  # By a file whose other changes were refused.
 
     @staticmethod
     def salvaged() -> "Configuration":
@@ -35,15 +38,25 @@ class Configuration(NamedTuple):
         return bool(self.salvage and self.salvage.is_silent)
 
     def reloaded(self, check: Callable[[Settings, Settings], None]) -> "Configuration":
-        """Invalid settings change nothing."""
+        """Invalid settings can only stop the sending of words."""
         if self.salvage:  # There are no previous settings worth keeping.
             return self.salvaged()
         try:
-            wanted = load_settings()
+            text = read_user_file(paths.config_file()) or ""
+        except UserError as unreadable:
+            return self._replace(error=unreadable)
+        try:
+            wanted = parse_file(text)
             check(wanted, self.settings)
         except UserError as error:
-            return Configuration(self.settings, error)
+            return self._with_off(no_longer_on(text, self.settings))._replace(error=error)
         return Configuration(wanted)
+
+    def _with_off(self, keys: list[str]) -> "Configuration":
+        settings = self.settings
+        for key in keys:
+            settings = settings.having(key, SENDING_KEYS[key])
+        return self._replace(settings=settings, switched_off=(*self.switched_off, *keys))
 
     def fault(self) -> UserError | None:
         """What is wrong with the file, and what holds meanwhile."""
@@ -60,4 +73,7 @@ class Configuration(NamedTuple):
             log.warning("%s %s", self.error, self._in_force())
 
     def _in_force(self) -> str:
-        return self.salvage.summary if self.salvage else "The previous settings stay in force."
+        if self.salvage:
+            return self.salvage.summary
+        keys = " and ".join(self.switched_off)
+        return f"The previous settings stay in force{f', with {keys} off' if keys else ''}."

@@ -11,6 +11,7 @@ from thanos_voice.base.errors import UserError
 from thanos_voice.base.storage import locked, write_atomically, writing
 from thanos_voice.settings.load import parse_file, read_user_file
 from thanos_voice.settings.parse import canonical, parse_settings
+from thanos_voice.settings.sending import stops_sending
 from thanos_voice.settings.survey import Fault, meant_section, survey
 
 # Hides a line that is not TOML from tomlkit, for the length of one change.
@@ -30,7 +31,7 @@ def change_settings(changes: Mapping[str, object]) -> None:
 
 
 def change_setting(name: str, value: object) -> None:
-    """The same for one key, or one entry of a table. It may mend a fault and leave others."""
+    """The same for one key or entry. To mend it or switch it off, other faults may be left."""
     _rewrite(lambda text: _mended(text, name, value))
 
 
@@ -57,8 +58,8 @@ def _mended(original: str, name: str, value: object) -> str:
     text = _with_heading_mended(original, name.partition(".")[0])
     values, faults = survey(text)
     mine = [f for f in faults if name in (f.key, f.entry.name) and not f.entry.is_heading]
-    mends = bool(mine) or text != original
-    if faults and not mends:
+    may_leave_faults = bool(mine) or text != original or stops_sending(name, value)
+    if faults and not may_leave_faults:
         parse_file(original)
     lines = text.split("\n")
     for fault in faults:
@@ -75,7 +76,7 @@ def _mended(original: str, name: str, value: object) -> str:
     if result is None or len(survey(result)[1]) > len(faults) - len(mine):
         parse_file(original)
         raise UserError(f"{name} cannot be changed alone.", "Run `thanos-voice config edit`.")
-    if not mends:
+    if not may_leave_faults:
         parse_settings(result, "With that change")
     return result
 
