@@ -18,6 +18,7 @@ REDACTED = "[redacted]"
 FAR = 600
 NEAR = 250
 MIN_PHRASE_WORDS = 3
+MAX_WORD_LETTERS = 40
 
 Span = tuple[int, int]
 
@@ -44,6 +45,7 @@ _SENTENCE_END = deferred(r"[.!?](?<!\d.)(?=[*_\"”)]{0,3}\s)|\d\d[.!?](?=\s)|[�
 _ROW = deferred(r"(?m)^[ \t]{0,12}(?:[-*+•|>]|\d{1,2}[.)])[ |-].*(?:\n{1,2}|\Z)")
 _ITEM_NUMBER = deferred(r"(?m)^[ \t>#]{0,12}(\d{1,2})[.)] ")
 _WORD = deferred(r"[^\W\d_]+(?:['’/-][^\W\d_]+){0,3}!?")
+_LOWER_CASE_WORD = deferred(r"\b[a-z]+\b(?![.:/]\w)")
 _TERMS = deferred(r"OAuth2|(?:SHA|AES|RS|HS|UTF)-?\d{1,3}|\d-digit")
 # These stay even in a code span, or where a value would stand.
 _WEB_TERMS = deferred(
@@ -199,7 +201,10 @@ def _what_to_keep(text: str, is_warned: bool) -> bytearray:
             zones += [(Keep.WORDS, first, last + NEAR // 3), (Keep.WORDS_BUT_VALUES, first, last)]
         else:
             zones += [(Keep.ALL_BUT_CODES, first, last + NEAR // 3)]
-            zones += [(Keep.ALL_BUT_QUOTED, end, last + NEAR // 3)] * (risk is Risk.POSSIBLE)
+            if risk is Risk.POSSIBLE:
+                zones += [(Keep.ALL_BUT_QUOTED, end, last + NEAR // 3)]
+                values = _plain_values(text, end, last + NEAR // 3)
+                zones += [(Keep.WORDS_BUT_VALUES, *value) for value in values]
     for level, start, end in sorted(zones):
         start, end = max(0, start), min(end, len(keep))
         keep[start:end] = bytes([level]) * (end - start)
@@ -209,6 +214,14 @@ def _what_to_keep(text: str, is_warned: bool) -> bytearray:
         if start and keep[start - 1] == Keep.COMMON_WORDS:
             keep[start:end] = bytes([Keep.COMMON_WORDS]) * (end - start)
     return keep
+
+
+def _plain_values(text: str, start: int, end: int) -> Iterator[Span]:
+    """Rare words in a value's place. One with a capital mostly names a product."""
+    for word in _LOWER_CASE_WORD.finditer(text, start, end + MAX_WORD_LETTERS):
+        is_introduced = _BEFORE_VALUE.search(text, max(0, word.start() - 12), word.start())
+        if is_introduced and _AFTER_VALUE.match(text, word.end()) and not is_common(word[0]):
+            yield word.span()
 
 
 def _is_quoted_secret(piece: re.Match[str], level: int) -> bool:
