@@ -46,8 +46,13 @@ _OPENING_APOLOGY = deferred(
 _UNABLE = deferred(
     r"\b(?:c(?:an|ould) not|unable to|not (?:(?:been|be|yet) )?(?:able|managed?) to)\b"
 )
-# "Latency is down to 120 ms" tells of no outage.
-FIGURE_IS_DOWN = cue(r"((?:\b(?:is|are|were)|['’]s|['’]re) )down(?= (?:from|to|by) [$~]?\d)")
+# "Latency is down to 120 ms" tells of no outage. After "was", only a unit shows that it is not
+# "The site was down from 3 to 4" or "The failure was down to 1 missing import".
+_MEASURE = r"~?\d[\d.,]{0,9} ?(?:%|(?:m?s|seconds|minutes|[kmg]b)\b)"
+FIGURE_IS_DOWN = cue(
+    rf"((?:\b(?:is|are|were|was(?= down to {_MEASURE}))|['’]s|['’]re) )"
+    r"down(?= (?:from|to|by) [$~]?\d)"
+)
 _WORD = deferred(r"[^\W_]+(?:[-./][^\W_]+)*|[,;:—–(，、；：（]| - |[✅❌]")
 _SPELLED_OUT = (
     ("can't", "can not"),
