@@ -258,6 +258,26 @@ async def test_a_plain_folder_that_becomes_a_worktree_is_private(
     assert (line["project"], line["outcome"]) == ("acme", "silent")
 
 
+@pytest.mark.parametrize("projects", [LOCAL, MUTED])
+@pytest.mark.parametrize("is_detached_checkout", [False, True])
+async def test_news_from_no_branch_stays_private_when_its_folder_goes_to_another_project(
+    cloud, home, projects, is_detached_checkout
+):
+    (folder := home / "acme").mkdir()
+    if is_detached_checkout:
+        (folder / ".git").mkdir()
+        (folder / ".git/HEAD").write_text("0" * 40)
+    async with staged(settings(cloud, projects), score=90) as stage:
+        await stage.line_for(stop(ASKS, cwd=str(folder), session="early"))
+        shutil.rmtree(folder / ".git", ignore_errors=True)
+        subprocess.run(["git", "init", "-q", home / "shop"], check=True)
+        (folder / ".git").write_text(f"gitdir: {home}/shop/.git/worktrees/w")
+        await stage.line_for(claude("SessionStart", cwd=str(folder), session="late"))
+        await stage.ask(wire.Reload())
+        [request] = stage.daemon.board.agents["claude-code", "early"].requests.values()
+        assert (request.event.project, bool(request.exclusion)) == ("acme", projects == MUTED)
+
+
 async def test_a_mute_reaches_news_from_before_its_repository_was_found(home):
     (folder := home / "merger").mkdir()
     async with staged() as stage:

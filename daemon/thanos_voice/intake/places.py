@@ -37,11 +37,8 @@ class Places:
         return folder in self._places
 
     def still_holds(self, labelled: Event) -> bool:
-        """Whether its folder is known, and has not gone from one repository to another since."""
-        if not self.knows(labelled.folder):
-            return False
-        was_in_repository = labelled.worktree or labelled.branch
-        return not was_in_repository or is_place_of(labelled, self.of(labelled))
+        """Whether its folder is known, and has not gone to another project since."""
+        return self.knows(labelled.folder) and is_place_of(labelled, self.of(labelled))
 
     def look_at_all_again(self) -> None:
         """Each at its next event."""
