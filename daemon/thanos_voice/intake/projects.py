@@ -191,11 +191,6 @@ class Projects:
         project = found.project if has_own_name else event.project
         return msgspec.structs.replace(event, project=project, preferences=preferences)
 
-    def is_private(self, labelled: Event) -> bool:
-        """Whether its project is muted, or has a local voice."""
-        local = (LOCAL_VOICE, *self._local_voices.values())
-        return labelled.preferences.is_project_muted or labelled.preferences.voice_entry in local
-
     def _find_labels(self, folder: str, place: Place, given_name: str, is_remote: bool) -> _Labels:
         keys = KeyMatcher((folder, place.folder), place.repository, place.worktree)
         keys.names += filter(None, [given_name])

@@ -46,11 +46,10 @@ _OPENING_APOLOGY = deferred(
 _UNABLE = deferred(
     r"\b(?:c(?:an|ould) not|unable to|not (?:(?:been|be|yet) )?(?:able|managed?) to)\b"
 )
-# "Latency is down to 120 ms" tells of no outage. After "was", only a unit shows that it is not
-# "The site was down from 3 to 4" or "The failure was down to 1 missing import".
-_MEASURE = r"~?\d[\d.,]{0,9} ?(?:%|(?:m?s|seconds|minutes|[kmg]b)\b)"
+# "Latency is down to 120 ms" tells of no outage. "Was down to" also gives a cause, or a state
+# since mended, so it counts only after a figure that should fall.
 FIGURE_IS_DOWN = cue(
-    rf"((?:\b(?:is|are|were|was(?= down to {_MEASURE}))|['’]s|['’]re) )"
+    r"((?:\b(?:is|are|were)|['’]s|['’]re|(?:(?<=latency )|(?<=bundle ))was(?= down to)) )"
     r"down(?= (?:from|to|by) [$~]?\d)"
 )
 _WORD = deferred(r"[^\W_]+(?:[-./][^\W_]+)*|[,;:—–(，、；：（]| - |[✅❌]")
