@@ -278,13 +278,29 @@ async def test_news_from_no_branch_stays_private_when_its_folder_goes_to_another
         assert (request.event.project, bool(request.exclusion)) == ("acme", projects == MUTED)
 
 
-async def test_a_mute_reaches_news_from_before_its_repository_was_found(home):
+async def test_news_from_a_plain_folder_does_not_take_the_cloud_voice_of_its_new_project(
+    cloud, home
+):
     (folder := home / "merger").mkdir()
-    async with staged() as stage:
+    text = settings(cloud, '[projects]\nvoices = { shop = "elevenlabs" }\n')
+    async with staged(text.replace('"elevenlabs", "system"', '"system"'), score=90) as stage:
+        await stage.line_for(stop(ASKS, cwd=str(folder), session="early"))
+        add_worktree(home, "shop")
+        await stage.line_for(claude("SessionStart", cwd=str(folder), session="late"))
+        await stage.ask(wire.Reload())
+        stage.clock_offset = 55
+        assert "contract" in (await stage.line_for())["text"]
+    assert private_texts(cloud) == []
+
+
+@pytest.mark.parametrize("voices", ["", 'voices = { merger = "system" }'])
+async def test_a_mute_reaches_news_from_before_its_repository_was_found(home, voices):
+    (folder := home / "merger").mkdir()
+    async with staged(f"[projects]\n{voices}") as stage:
         await stage.line_for(stop(ASKS, cwd=str(folder), session="early"))
         add_worktree(home)
         await stage.line_for(claude("SessionStart", cwd=str(folder), session="late"))
-        await change(stage, MUTED)
+        await change(stage, MUTED + voices)
         assert await stage.ask(wire.GetWaiting()) == []
 
 

@@ -40,6 +40,11 @@ class Places:
         """Whether its folder is known, and has not gone to another project since."""
         return self.knows(labelled.folder) and is_place_of(labelled, self.of(labelled))
 
+    def found_since(self, labelled: Event) -> Place | None:
+        """If it came from no branch, its folder's present repository may be its own."""
+        is_on_no_branch = not (labelled.worktree or labelled.branch)
+        return self.of(labelled) if is_on_no_branch and self.knows(labelled.folder) else None
+
     def look_at_all_again(self) -> None:
         """Each at its next event."""
         self._looked_at.clear()

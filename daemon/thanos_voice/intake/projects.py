@@ -170,7 +170,7 @@ class Projects:
             preferences=preferences,
         )
 
-    def restrict(self, event: Event) -> Event:
+    def restrict(self, event: Event, also_in: Place | None) -> Event:
         """For a folder that has changed, or has not been looked at since a restart.
 
         An entry that fits it applies. One that seems to fit no longer lifts nothing, since the
@@ -179,12 +179,15 @@ class Projects:
         place = Place(event.folder, event.repository or event.project, event.worktree)
         found = self._labels_of(event.folder, place, event.given_name, event.remote)
         by_name = self._labels_of(event.folder, place, event.project, event.remote)
+        fitting = [found, by_name]
+        if also_in:
+            fitting.append(self._labels_of(event.folder, also_in, event.given_name, event.remote))
         known = event.preferences
-        others = {found.voice_entry, by_name.voice_entry} - {None, known.voice_entry}
+        others = {labels.voice_entry for labels in fitting} - {None, known.voice_entry}
         needs_voice = others and known.voice_entry not in self._local_voices.values()
         preferences = msgspec.structs.replace(
             known,
-            is_project_muted=known.is_project_muted or found.is_muted or by_name.is_muted,
+            is_project_muted=known.is_project_muted or any(labels.is_muted for labels in fitting),
             voice_entry=LOCAL_VOICE if needs_voice else known.voice_entry,
         )
         has_own_name = event.project == as_name(PurePosixPath(place.repository).name)

@@ -213,8 +213,4 @@ class Intake:
         """After a change of settings."""
         if event.remote or self.places.still_holds(event):
             return self.label(event)
-        restricted = self._projects.restrict(event)
-        # Its repository may only have been found since, and that one's entries should reach it.
-        may_be_found = self.places.knows(event.folder) and not (event.worktree or event.branch)
-        is_private = self._projects.is_private(restricted)
-        return self.label(event) if may_be_found and not is_private else restricted
+        return self._projects.restrict(event, self.places.found_since(event))
