@@ -17,6 +17,7 @@ _WARNING = cue(r"(?:\A|[.!?] )warn(?:ing)?(?:s: [1-9]|:(?! (?:0|none)\b))")
 _ERROR = cue(
     r"(?:\A|[.!?] )(?:errors: [1-9]|(?:error|fatal): (?!0|no errors?\b)\S*[^\s.,] ['\"`]?\w)"
 )
+_FAILURE = cue(r"(?<!\b0 )(?<!\bno )\b(?:fail|error|fatal|could not|cannot)")
 
 
 def with_log_lines_apart(text: str) -> str:
@@ -46,7 +47,8 @@ def _lines(log: str) -> list[str]:
 def trouble_left_out(line: str, stated: str, kind: Kind, in_whole_log: Trouble) -> str:
     """A sentence that tells of the worst of it, or ""."""
     has_error = in_whole_log == "error" or _ERROR.search(stated)
-    if kind != "failed" and has_error and not _ERROR.search(line):
+    is_told = _ERROR.search(line) or (kind == "failed" and _FAILURE.search(line))
+    if has_error and not is_told:
         return "There was an error."
     has_warning = in_whole_log == "warning" or _WARNING.search(stated)
     return "There was a warning." if has_warning and not _WARNING.search(line) else ""
