@@ -150,6 +150,18 @@ def test_the_llm_can_be_switched_off_despite_a_mistake(change, mistake):
     assert mistake in saved() and "enabled = true" not in saved()
 
 
+def test_a_removal_spares_a_mistaken_line_of_another_section():
+    write_settings("[llm]\nenabled = true\n[push]\nenabled = false\n")
+    assert "push.enabled" in config("unset", "llm.enabled").output
+    assert saved() == "[push]\nenabled = false\n"
+
+
+def test_a_daemon_that_reads_another_file_has_applied_nothing(home, monkeypatch):
+    with Daemon():
+        monkeypatch.setenv("XDG_CONFIG_HOME", str(home / "other"))
+        assert "Saved, but not applied." in config("set", "llm.enabled", "false").output
+
+
 def test_a_daemon_that_keeps_its_settings_says_so():
     with Daemon():
         write_settings('[banner]\nwhen = "sometimes"\n[projects]\nmuted = "shop"\n')

@@ -13,13 +13,12 @@ from thanos_voice.base import paths
 from thanos_voice.base.errors import UserError
 from thanos_voice.cli.output import show, show_error, show_success, show_warning
 from thanos_voice.cli.signals import leaving_keys_to_child
-from thanos_voice.ipc.client import DaemonAbsent, DaemonStuck, reload, reload_if_running
+from thanos_voice.ipc.client import DaemonAbsent, DaemonStuck, Refused, reload, reload_if_running
 from thanos_voice.settings.edit import change_setting, create_file
 from thanos_voice.settings.hours import may_mean_evening
 from thanos_voice.settings.load import load_settings, read_user_file
 from thanos_voice.settings.parse import KEYS, canonical
 from thanos_voice.settings.schema import Settings
-from thanos_voice.settings.sending import stops_sending
 from thanos_voice.settings.survey import survey
 from thanos_voice.settings.typed import split_name, typed_value
 from thanos_voice.settings.voice import ENGINES
@@ -80,7 +79,7 @@ def set_(key: str, value: tuple[str, ...]) -> None:
     name = name if entry is None else f"{name}.{entry}"
     change_setting(name, new)
     _state_downloads(before)
-    _apply(_assignment(name, new), stops_sending(name, new))
+    _apply(_assignment(name, new))
 
 
 @config.command()
@@ -94,7 +93,7 @@ def unset(key: str) -> None:
     before = _current_for_voices(name)
     change_setting(name, None)
     _state_downloads(before)
-    _apply(f"{name} is unset", stops_sending(name, None))
+    _apply(f"{name} is unset")
 
 
 @config.command()
@@ -185,7 +184,7 @@ def _check_usable(wanted: Settings, current: Settings) -> None:
     check_usable(wanted, current, may_download=True)
 
 
-def _apply(done: str, holds_despite_mistakes: bool = False) -> None:
+def _apply(done: str) -> None:
     try:
         load_settings()
     except UserError as error:
@@ -197,7 +196,8 @@ def _apply(done: str, holds_despite_mistakes: bool = False) -> None:
         reload("settings")
     except UserError as error:
         if isinstance(error, DaemonStuck) or not isinstance(error, DaemonAbsent):
-            saved = "Saved." if holds_despite_mistakes else "Saved, but not applied."
+            # A refusal says what is in force, and a key that stops sending may be.
+            saved = "Saved." if isinstance(error, Refused) else "Saved, but not applied."
             raise UserError(f"{saved} {error.problem}", error.fix) from None
         show_success(done)
         show_warning("The daemon is not running; this applies when it starts.")

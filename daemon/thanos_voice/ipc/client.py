@@ -38,6 +38,10 @@ class DaemonStuck(DaemonAbsent):
     """A daemon is there, but gives no answer."""
 
 
+class Refused(UserError):
+    """The daemon's own answer."""
+
+
 class VersionsDiffer(UserError):
     """The daemon is of another release, and one side does not understand the other."""
 
@@ -52,7 +56,7 @@ class _Folders(msgspec.Struct):
 
 
 def ask(request: wire.Message, result: type[T], seconds: float = ANSWER_SECONDS) -> T:
-    """Raises DaemonAbsent, or UserError with the daemon's refusal."""
+    """Raises DaemonAbsent, Refused or another UserError."""
     with _sent(request, seconds) as connection, connection.makefile("rb") as stream:
         return _result(_body(stream), result)
 
@@ -76,7 +80,7 @@ def _body(stream: BinaryIO) -> bytes:
 def _result(body: bytes, result: type[T]) -> T:
     reply = msgspec.msgpack.decode(body, type=wire.Ok | wire.Refusal)
     if isinstance(reply, wire.Refusal):
-        raise UserError(reply.problem, reply.fix)
+        raise Refused(reply.problem, reply.fix)
     return msgspec.msgpack.decode(reply.result, type=result)
 
 
