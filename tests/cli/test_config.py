@@ -150,10 +150,17 @@ def test_the_llm_can_be_switched_off_despite_a_mistake(change, mistake):
     assert mistake in saved() and "enabled = true" not in saved()
 
 
-def test_a_removal_spares_a_mistaken_line_of_another_section():
-    write_settings("[llm]\nenabled = true\n[push]\nenabled = false\n")
-    assert "push.enabled" in config("unset", "llm.enabled").output
-    assert saved() == "[push]\nenabled = false\n"
+@pytest.mark.parametrize("change", [("set", "llm.enabled", "false"), ("unset", "llm.enabled")])
+@pytest.mark.parametrize("heading", ["[push]\n", "[phone]\n", ""])
+def test_switching_the_llm_off_spares_a_line_that_may_mean_something_else(change, heading):
+    write_settings(f"{heading}enabled = false\n[llm]\nenabled = true\n")
+    assert "Another mistake" in config(*change).output
+    assert saved().startswith(f"{heading}enabled = false\n") and "true" not in saved()
+
+
+def test_unset_removes_a_key_from_the_wrong_section():
+    write_settings('[banner]\nurl = "http://127.0.0.1:9/topic"\n')
+    assert config("unset", "push.url").exit_code == 0 and "topic" not in saved()
 
 
 def test_a_daemon_that_reads_another_file_has_applied_nothing(home, monkeypatch):

@@ -183,6 +183,11 @@ async def test_a_reload_refuses_what_would_be_silent_or_less_private(mistake):
         assert (await stage.line_for(stop()))["source"] == "template"
 
 
+def test_the_service_pushes_nothing_after_an_attempt_to_disable_the_phone():
+    chosen, _, _ = loaded(f'{GOOD}[push]\nurl = "http://127.0.0.1:9/topic"\nenabled = false\n')
+    assert (chosen.push.url, chosen.llm.enabled) == ("", False)
+
+
 SENDING = {
     "llm.enabled": "true",
     "voice.cloud_text": "true",

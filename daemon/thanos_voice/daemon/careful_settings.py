@@ -100,7 +100,7 @@ def _salvaged(text: str) -> tuple[Settings, Salvage]:
             replaced[key] = fault.value
         elif _may_hold_speech_back(fault, lines):
             is_silent = True
-        if not fault.key and "url" in key:  # Perhaps a local server's, in the wrong section.
+        if not fault.key and ("url" in key or "enabled" in key):  # Perhaps the LLM's, misplaced.
             replaced |= _SAFE_VALUES["llm."]
         for start, safe in _SAFE_VALUES.items():
             if key.startswith(start):

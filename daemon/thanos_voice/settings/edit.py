@@ -10,7 +10,7 @@ from thanos_voice.base import paths
 from thanos_voice.base.errors import UserError
 from thanos_voice.base.storage import locked, write_atomically, writing
 from thanos_voice.settings.load import parse_file, read_user_file
-from thanos_voice.settings.parse import SECTIONS, canonical, parse_settings
+from thanos_voice.settings.parse import canonical, parse_settings
 from thanos_voice.settings.sending import stops_sending
 from thanos_voice.settings.survey import Fault, meant_section, survey
 
@@ -57,7 +57,7 @@ def _mended(original: str, name: str, value: object) -> str:
 
     text = _with_heading_mended(original, name.partition(".")[0])
     values, faults = survey(text)
-    mine = [fault for fault in faults if _is_about(fault, name, value)]
+    mine = [f for f in faults if name in (f.key, f.entry.name) and not f.entry.is_heading]
     may_leave_faults = bool(mine) or text != original or stops_sending(name, value)
     if faults and not may_leave_faults:
         parse_file(original)
@@ -79,14 +79,6 @@ def _mended(original: str, name: str, value: object) -> str:
     if not may_leave_faults:
         parse_settings(result, "With that change")
     return result
-
-
-def _is_about(fault: Fault, name: str, value: object) -> bool:
-    """A removal spares a line of another section, which may mean something else there."""
-    section = fault.entry.name.partition(".")[0]
-    is_elsewhere = section in SECTIONS and section != name.partition(".")[0]
-    is_spared = fault.entry.is_heading or (value is None and is_elsewhere)
-    return name in (fault.key, fault.entry.name) and not is_spared
 
 
 def _with_heading_mended(text: str, section: str) -> str:

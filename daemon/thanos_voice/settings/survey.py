@@ -64,7 +64,8 @@ def meant_key(name: str) -> str | None:
     if close := closest(key, nearby):
         return f"{section}.{close}"
     elsewhere = [known for known in KEYS if known.endswith(f".{key}")]
-    return elsewhere[0] if len(elsewhere) == 1 else None
+    is_ambiguous = len(elsewhere) != 1 or key == "enabled"  # People try that one in any section.
+    return None if is_ambiguous else elsewhere[0]
 
 
 def meant_section(name: str) -> str:
