@@ -101,6 +101,8 @@ def test_a_sentence_that_lost_a_word_is_whole_and_true_or_is_not_said(reply, lin
         "All routes now require auth except `/health` and `/metrics`.",
         "Enabled auth for the `reports` service.",
         "Enabled authentication with Keycloak.",
+        "The registry needs auth. Should I switch to pnpm?",
+        "The registry needs auth. Can I use podman for this? It is installed.",
         "The admin routes now require auth, with middleware to check it.",
         "The dashboard requires auth now, and guests are sent to example.com.",
         "The export requires auth, so anonymous calls are rejected.",

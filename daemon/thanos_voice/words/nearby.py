@@ -217,11 +217,13 @@ def _what_to_keep(text: str, is_warned: bool) -> bytearray:
 
 
 def _plain_values(text: str, start: int, end: int) -> Iterator[Span]:
-    """Rare words in a value's place. One with a capital mostly names a product."""
+    """Rare words in a value's place. With a capital or in a question, one mostly names a tool."""
     for word in _LOWER_CASE_WORD.finditer(text, start, end + MAX_WORD_LETTERS):
         is_introduced = _BEFORE_VALUE.search(text, max(0, word.start() - 12), word.start())
         if is_introduced and _AFTER_VALUE.match(text, word.end()) and not is_common(word[0]):
-            yield word.span()
+            ending = _SENTENCE_END.search(text, word.end(), word.end() + NEAR)
+            if (ending[0] if ending else text[-1]) != "?":
+                yield word.span()
 
 
 def _is_quoted_secret(piece: re.Match[str], level: int) -> bool:
