@@ -146,7 +146,17 @@ def test_an_error_is_not_said_without_the_line_that_tells_of_its_secret(before, 
     assert "hunter" not in said(f"{LOG}\n{PROGRESS[:before]}\n{error}\n{PROGRESS}", kind)
 
 
-@pytest.mark.parametrize("first", ["All 40 tests passed.", "40 tests passed, 0 failed."])
+@pytest.mark.parametrize(
+    "first",
+    [
+        "All 40 tests passed.",
+        "40 tests passed, 0 failed.",
+        "40 tests passed and none failed.",
+        "Tests run: 40, Failures: 0, Errors: 0, Skipped: 0",
+        "Lint finished without errors.",
+        "Failover check passed.",
+    ],
+)
 def test_good_news_from_a_failed_script_does_not_hide_its_error(first):
     line = said(f"{first}\n{PROGRESS}Error: the disk is full\n{PROGRESS}", "failed")
     assert line.endswith("There was an error.")

@@ -17,7 +17,10 @@ _WARNING = cue(r"(?:\A|[.!?] )warn(?:ing)?(?:s: [1-9]|:(?! (?:0|none)\b))")
 _ERROR = cue(
     r"(?:\A|[.!?] )(?:errors: [1-9]|(?:error|fatal): (?!0|no errors?\b)\S*[^\s.,] ['\"`]?\w)"
 )
-_FAILURE = cue(r"(?<!\b0 )(?<!\bno )\b(?:fail|error|fatal|could not|cannot)")
+_FAILURE = cue(
+    r"(?<!\b0 )(?<!\bno )(?<!zero )(?<!none )(?<!without )"
+    r"\b(?:fail(?:s|ed|ing|ures?)?|errors?|fatal|could not|cannot)\b(?!: 0\b)"
+)
 
 
 def with_log_lines_apart(text: str) -> str:
