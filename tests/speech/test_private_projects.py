@@ -293,6 +293,21 @@ async def test_news_from_a_plain_folder_does_not_take_the_cloud_voice_of_its_new
     assert private_texts(cloud) == []
 
 
+async def test_a_local_voice_reaches_news_from_before_its_repository_was_found(cloud, home):
+    (folder := home / "merger").mkdir()
+    async with staged(settings(cloud), score=90) as stage:
+        await stage.ask(wire.Mute())
+        await stage.line_for(stop(ASKS, cwd=str(folder), session="early"))
+        add_worktree(home)
+        await stage.line_for(claude("SessionStart", cwd=str(folder), session="late"))
+        await change(stage, settings(cloud, LOCAL))
+        await stage.ask(wire.Unmute())
+        await stage.line_for()
+        stage.clock_offset = 55
+        assert "contract" in (await stage.line_for())["text"]
+    assert not any("contract" in text for text in cloud.texts)
+
+
 @pytest.mark.parametrize("voices", ["", 'voices = { merger = "system" }'])
 async def test_a_mute_reaches_news_from_before_its_repository_was_found(home, voices):
     (folder := home / "merger").mkdir()
