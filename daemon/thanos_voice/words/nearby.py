@@ -193,18 +193,18 @@ def _what_to_keep(text: str, is_warned: bool) -> bytearray:
     for start, end, risk in cues:
         first = max(ends[max(0, bisect_right(ends, start) - 1)], start - NEAR)
         last = min(ends[bisect_left(ends, end)], end + NEAR)
+        beyond = last + NEAR // 3
         if risk is Risk.GRAVE:
             zones += [(Keep.WORDS, start - FAR, end + FAR)]
             zones += [(Keep.COMMON_WORDS, min(first, start - NEAR // 3), end + FAR)]
         elif risk is Risk.LIKELY:
             zones += [(Keep.ALL_BUT_CODES, start - NEAR, end + FAR)]
-            zones += [(Keep.WORDS, first, last + NEAR // 3), (Keep.WORDS_BUT_VALUES, first, last)]
+            zones += [(Keep.WORDS, first, beyond), (Keep.WORDS_BUT_VALUES, first, last)]
         else:
-            zones += [(Keep.ALL_BUT_CODES, first, last + NEAR // 3)]
-            if risk is Risk.POSSIBLE:
-                zones += [(Keep.ALL_BUT_QUOTED, end, last + NEAR // 3)]
-                values = _plain_values(text, end, last + NEAR // 3)
-                zones += [(Keep.WORDS_BUT_VALUES, *value) for value in values]
+            zones += [(Keep.ALL_BUT_CODES, first, beyond)]
+        if risk is Risk.POSSIBLE:
+            zones += [(Keep.ALL_BUT_QUOTED, end, beyond)]
+            zones += [(Keep.WORDS_BUT_VALUES, *span) for span in _plain_values(text, end, beyond)]
     for level, start, end in sorted(zones):
         start, end = max(0, start), min(end, len(keep))
         keep[start:end] = bytes([level]) * (end - start)
