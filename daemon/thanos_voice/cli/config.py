@@ -16,7 +16,7 @@ from thanos_voice.cli.signals import leaving_keys_to_child
 from thanos_voice.ipc.client import DaemonAbsent, DaemonStuck, Refused, reload, reload_if_running
 from thanos_voice.settings.edit import change_setting, create_file
 from thanos_voice.settings.hours import may_mean_evening
-from thanos_voice.settings.load import load_settings, read_user_file
+from thanos_voice.settings.load import load_settings, settings_text
 from thanos_voice.settings.parse import KEYS, canonical
 from thanos_voice.settings.schema import Settings
 from thanos_voice.settings.survey import survey
@@ -86,7 +86,7 @@ def set_(key: str, value: tuple[str, ...]) -> None:
 @click.argument("key")
 def unset(key: str) -> None:
     """Return KEY to its default, or remove a mistaken one."""
-    faults = survey(read_user_file(paths.config_file()) or "")[1]
+    faults = survey(settings_text())[1]
     name = canonical(key)
     if all(fault.entry.name != name for fault in faults):
         name = ".".join(filter(None, _split(key)))
@@ -196,7 +196,7 @@ def _apply(done: str) -> None:
         reload("settings")
     except UserError as error:
         if isinstance(error, DaemonStuck) or not isinstance(error, DaemonAbsent):
-            # A refusal says what is in force, and a key that stops sending may be.
+            # Even a daemon that refuses the file may have switched this key off, and says so.
             saved = "Saved." if isinstance(error, Refused) else "Saved, but not applied."
             raise UserError(f"{saved} {error.problem}", error.fix) from None
         show_success(done)

@@ -7,7 +7,7 @@ from thanos_voice.base.plain import counted
 from thanos_voice.cli.output import show, show_success, show_warning
 from thanos_voice.ipc.client import reload_if_running
 from thanos_voice.settings.edit import change_settings
-from thanos_voice.settings.load import load_settings, read_user_file
+from thanos_voice.settings.load import load_settings, settings_text
 from thanos_voice.settings.survey import survey
 
 
@@ -29,7 +29,7 @@ def import_(tool: str, file: Path | None, dry_run: bool) -> None:
     from thanos_voice.setup.cc_hooks_file import default_path, read_config
 
     theirs, settings = read_config(file or default_path()), load_settings()
-    written = survey(read_user_file(paths.config_file()) or "")[0]
+    written = survey(settings_text())[0]
     migration = plan_migration(theirs, settings, written)
     changes = migration.changes
     if changes and not dry_run:

@@ -9,10 +9,9 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from thanos_voice.base import paths
 from thanos_voice.base.errors import UserError
 from thanos_voice.daemon.usable_settings import check_folders
-from thanos_voice.settings.load import parse_file, read_user_file
+from thanos_voice.settings.load import parse_file, settings_text
 from thanos_voice.settings.schema import Settings
 from thanos_voice.settings.survey import Fault, survey
 from thanos_voice.speech.pack_files import load_pack, nearest_pack
@@ -56,7 +55,7 @@ class Salvage(NamedTuple):
 
 def load_carefully() -> tuple[Settings, UserError | None, Salvage | None]:
     try:
-        text = read_user_file(paths.config_file()) or ""
+        text = settings_text()
     except UserError as unreadable:
         return Settings(), unreadable, Salvage(True, {})
     try:

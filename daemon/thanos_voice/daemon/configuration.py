@@ -7,10 +7,9 @@ import logging
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from thanos_voice.base import paths
 from thanos_voice.base.errors import UserError
 from thanos_voice.ipc.reports import Notice
-from thanos_voice.settings.load import parse_file, read_user_file
+from thanos_voice.settings.load import parse_file, settings_text
 from thanos_voice.settings.schema import Settings
 from thanos_voice.settings.sending import SENDING_KEYS, no_longer_on
 
@@ -42,21 +41,21 @@ class Configuration(NamedTuple):
         if self.salvage:  # There are no previous settings worth keeping.
             return self.salvaged()
         try:
-            text = read_user_file(paths.config_file()) or ""
+            text = settings_text()
         except UserError as unreadable:
             return self._replace(error=unreadable)
         try:
             wanted = parse_file(text)
             check(wanted, self.settings)
         except UserError as error:
-            return self._with_off(no_longer_on(text, self.settings))._replace(error=error)
+            return self._refusing(text, error)
         return Configuration(wanted)
 
-    def _with_off(self, keys: list[str]) -> "Configuration":
-        settings = self.settings
+    def _refusing(self, text: str, error: UserError) -> "Configuration":
+        settings, keys = self.settings, no_longer_on(text, self.settings)
         for key in keys:
             settings = settings.having(key, SENDING_KEYS[key])
-        return self._replace(settings=settings, switched_off=(*self.switched_off, *keys))
+        return Configuration(settings, error, switched_off=(*self.switched_off, *keys))
 
     def fault(self) -> UserError | None:
         """What is wrong with the file, and what holds meanwhile."""

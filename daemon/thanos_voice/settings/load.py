@@ -21,8 +21,13 @@ def read_user_file(path: Path) -> str | None:
             raise UserError(f"{path} is not UTF-8 text.", "Save it as UTF-8.") from None
 
 
+def settings_text() -> str:
+    """That of config.toml, which is empty if there is no such file."""
+    return read_user_file(paths.config_file()) or ""
+
+
 def load_settings() -> Settings:
-    return parse_file(read_user_file(paths.config_file()) or "")
+    return parse_file(settings_text())
 
 
 def parse_file(text: str) -> Settings:
