@@ -60,7 +60,7 @@ class Answer(Enum):
     """How we learn that a request was answered."""
 
     REPORTED = auto()  # The host says so.
-    IMPLIED = auto()  # The tool ends the moment it is allowed.
+    IMPLIED = auto()  # Another event follows the moment the call is allowed, such as its end.
     UNSEEN = auto()  # Nothing shows until a tool of any length ends.
 
 
@@ -173,6 +173,8 @@ class Event(msgspec.Struct, frozen=True, kw_only=True):
     sends_each_text: bool = False  # So where the host has sent none, there was none.
     reply_may_follow: bool = False  # The host may report the turn's end ahead of its last text.
     dialog: int = 0  # It tells apart the requests about one call.
+    needs_notice: bool = False  # The user is asked only if the host's notice of that follows.
+    is_in_batch: bool = False  # The host runs none of a batch of calls until all are answered.
     has_reviewer: bool = False  # A model answers this session's requests, not the user.
     started_command: Task | None = None  # The call has left it running in the background.
     ended_command: str = ""  # The id of such a one.

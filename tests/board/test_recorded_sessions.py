@@ -41,6 +41,10 @@ SESSIONS = {
     "copilot/subagent-error": ["done: Agent"],
     "copilot/subagent-request": ["permission: Agent"],
     "qwen/subagent-request": ["permission: agent", "permission: agent", "done: Main finished."],
+    "qwen/subagent-request.v35": [*["permission: agent"] * 2, "done: Fixed the export."],
+    "qwen/allowed-by-hook.v35": ["done: Fixed the export."],
+    "qwen/question.v35": ["question: ask_user_question", "done: Fixed the export."],
+    "qwen/refusal.v35": ["permission: run_shell_command"],
     "qwen/refusal": ["permission: run_shell_command"],
     "qwen/background-shell": [
         "permission: run_shell_command",

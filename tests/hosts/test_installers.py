@@ -198,6 +198,7 @@ def test_gemini_reports_only_manual_compression():
         (GEMINI, "settings.json", '{"hooksConfig": {"disabled": ["thanos-voice"]}}', "enable"),
         (GEMINI, "settings.json", "\ufeff{}", "byte order mark"),
         (QWEN, "settings.json", '{"disableAllHooks": true}', "switched off"),
+        (QWEN, "settings.json", '{"hooks": {"disabled": ["thanos-voice"]}}', "hooks.disabled"),
         (COPILOT, "settings.json", '// Mine\n{"disableAllHooks": true}', "switched off"),
         (CURSOR, "hooks.json", '{"hooks": {"stop": [{"command": "a"}]}}', '"version": 1'),
         (CODEX, "hooks.json", "\ufeff{}", "byte order mark"),
@@ -212,6 +213,20 @@ def test_says_why_the_host_would_not_run_the_hooks(host, file, text, message):
     assert any(message in note for note in host.notes())
     with pytest.raises(UserError, match=message):
         host.check()
+
+
+def test_a_qwen_hook_that_is_switched_off_in_its_entry_is_named():
+    install(QWEN)
+    hooks = table(QWEN)
+    hooks["Stop"][0]["hooks"][0]["enabled"] = False
+    write(QWEN.path, json.dumps({"hooks": hooks}))
+    assert any("for Stop is switched off" in note for note in QWEN.notes())
+
+
+def test_no_qwen_hook_makes_a_session_wait_for_a_checkout():
+    install(QWEN)
+    entries = [group["hooks"][0] for groups in table(QWEN).values() for group in groups]
+    assert {entry["requiresCheckout"] for entry in entries} == {False}
 
 
 def test_warns_when_uninstalling_moves_a_codex_hook():

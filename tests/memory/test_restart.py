@@ -112,12 +112,15 @@ def test_after_a_restart_the_end_of_another_call_closes_no_request(host, start, 
     def call(event, command):
         id_ = command if host == "qwen" and event != request_ else None
         arguments = {"tool_input": {"command": command}, "details": {"command": command}}
-        return recorded(host, event, tool_use_id=id_, **arguments)
+        return recorded(host, event, tool_use_id=id_, tool_call_id=id_, **arguments)
 
     scene = Scene().send(call(start, "sleep 9"), host=host)
     if host == "gemini":
         scene.send(call(start, "npm i"), host=host)
-    [agent] = scene.send(call(request_, "npm i"), host=host).board.agents.values()
+    scene.send(call(request_, "npm i"), host=host)
+    if host == "qwen":
+        scene.send(recorded(host, "Notification.permission_prompt"), host=host)
+    [agent] = scene.board.agents.values()
     later = Scene()
     later.board.restore([restore_agent(store_agent(agent, None), later.now)], 100, later.now)
     later.agenda.restore(later.board.open_requests(), scene.agenda.outstanding(), later.now)

@@ -13,10 +13,8 @@ from real_hosts.scripted import step, write_script
 from real_hosts.test_turns import HEADLESS_TOO, install, spoken
 from support.daemon import Daemon
 from support.home import eventually, run_cli
-from support.listener import Listener
 from support.payloads import FAILED
 from support.registering import write
-from support.scene import Scene
 from thanos_voice.board import reasons
 
 claude_code = pytest.mark.parametrize("name", ["claude-code"])
@@ -49,18 +47,6 @@ def test_copilot_in_autopilot_is_heard_only_at_the_end(agent, room, home):
     with Daemon(HEADLESS_TOO) as daemon:
         agent.run("--autopilot", *agent.headless, "mend it")
         assert [(r["kind"], r["outcome"]) for r in daemon.settled()] == [("done", "spoken")]
-
-
-@pytest.mark.parametrize("name", ["qwen"])
-def test_qwen_writing_memories_takes_back_no_result(agent, room, home):
-    install(agent)
-    look = ("glob", {"pattern": "*"})  # The turn has ended by then, so it is the memories' call.
-    write_script(home, {"rename it": [step(model.REPLY), step("", look)]})
-    with Listener() as listener:
-        agent.turn("rename it")
-    names = [payload["hook_event_name"] for payload in listener.payloads]
-    assert names.index("Stop") < names.index("PreToolUse")
-    assert Scene().send(*listener.payloads, host="qwen").kinds() == ["done"]
 
 
 @claude_code

@@ -77,8 +77,8 @@ def test_the_hook_marks_a_headless_gemini(agent):
     assert {event.env.get("THANOS_VOICE_HEADLESS") for event in listener.events} == {b"1"}
 
 
-# A headless Codex, Gemini or Qwen ends with no word of its API error.
-@pytest.mark.parametrize("name", ["claude-code", "opencode", "opencode2", "copilot", "pi"])
+# A headless Codex or Gemini ends with no word of its API error.
+@pytest.mark.parametrize("name", [name for name in AGENTS if name not in ("codex", "gemini")])
 def test_an_api_error_is_a_failure(agent, room):
     install(agent)
     with Daemon(HEADLESS_TOO) as daemon:

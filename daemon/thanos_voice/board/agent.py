@@ -84,6 +84,7 @@ class Agent(Struct):
     cause: Cause | None = None  # None between turns, or if we missed the start.
     running: dict[Call, str] = field(default_factory=dict)  # Each with the host's id for it.
     knows_every_call: bool = False  # Not in a turn whose start we missed, as over a restart.
+    unconfirmed: dict[Call, Event] = field(default_factory=dict)  # Requests that need a notice.
     subagents: dict[str, Subagent] = field(default_factory=dict)
     may_wake_subagent: bool = False  # It has written to one, whose start may follow the turn's end.
     has_unnamed_subagents: bool = False  # Since the last prompt.
@@ -195,11 +196,14 @@ class Agent(Struct):
 
     def end_call(self, call: Call, call_id: str) -> Call | None:
         """The call as it started, since the user may change its arguments when asked."""
-        same_id = (known for known, id_ in self.running.items() if id_ and id_ == call_id)
-        started = call if call in self.running else next(same_id, None)
+        started = call if call in self.running else self.call_with_id(call_id)
         if started:
             del self.running[started]
+        self.unconfirmed.pop(started or call, None)
         return started
+
+    def call_with_id(self, call_id: str) -> Call | None:
+        return next((call for call, id_ in self.running.items() if id_ and id_ == call_id), None)
 
     def end_forgotten_call(self, subagent: str, tool: str) -> bool:
         """Whether one was running that has no id, and that any end of that tool may thus be."""

@@ -10,7 +10,7 @@ from thanos_voice.base.bounded import remember
 from thanos_voice.board import reasons
 from thanos_voice.board.agent import Call
 from thanos_voice.board.update import IN_THE_REPLY, Update
-from thanos_voice.events import Answer
+from thanos_voice.events import Answer, EventType
 from thanos_voice.news import Kind, Repeated, Revised
 
 AUTOMATIC_APPROVAL_SECONDS = 0.4  # 0.3, and the time that the next hook takes to reach us.
@@ -29,8 +29,9 @@ def question_asked(update: Update) -> None:
 
 
 def still_asking(update: Update) -> None:
-    """Claude Code's notice says "permission" for its question tool too."""
-    _notice(update, "permission", "question")
+    """A notice says "permission" for a question tool too."""
+    if not _confirm(update):
+        _notice(update, "permission", "question")
 
 
 def still_questioning(update: Update) -> None:
@@ -56,14 +57,22 @@ def disconnected(update: Update) -> None:
 
 
 def answered(update: Update) -> None:
-    update.retract_request(_call_asked_about(update), reasons.ANSWERED)
+    close_answered(update, _call_asked_about(update))
+
+
+def close_answered(update: Update, call: Call) -> None:
+    """The call runs, or has run."""
+    update.retract_request(call, reasons.ANSWERED)
+    for other, request in update.agent.requests.items():
+        if other.subagent == call.subagent and request.event.is_in_batch:
+            _doubt(update, other, True)
 
 
 def tool_started(update: Update) -> None:
     agent, event, call = update.agent, update.event, update.call
     if _is_housekeeping(update):
         return
-    if event.answer is Answer.REPORTED:  # Such a host starts a call only once it is allowed.
+    if event.answer is Answer.REPORTED:  # Such a host starts no call while it asks about it.
         update.retract_request(call, reasons.ANSWERED)
     agent.start_call(call, event.call_id)
     agent.may_wake_subagent |= event.wakes_subagent
@@ -110,7 +119,7 @@ def tool_ended(update: Update) -> None:
             own += alike
     for call in own:
         if call != IN_THE_REPLY:
-            update.retract_request(call, reasons.ANSWERED)
+            close_answered(update, call)
     for name in event.ended_subagents:
         if name in agent.subagents:
             update.retract_requests(reasons.SUPERSEDED, of=name)
@@ -148,6 +157,9 @@ def is_of_turn_just_ended(update: Update) -> bool:
 
 def _ask(update: Update, kind: Kind) -> None:
     agent, event, call = update.agent, update.event, _call_asked_about(update)
+    if event.needs_notice:
+        remember(agent.unconfirmed, call, event, MAX_OPEN_REQUESTS)
+        return
     earlier = agent.requests.get(call)
     is_same = earlier and (earlier.kind, earlier.event.dialog) == (kind, event.dialog)
     is_other_call = event.call_id and agent.running.get(call, "") not in ("", event.call_id)
@@ -163,6 +175,21 @@ def _ask(update: Update, kind: Kind) -> None:
         update.ignore(kind, reasons.REVIEWED)
     else:
         open_request(update, call, kind, AUTOMATIC_APPROVAL_SECONDS)
+
+
+def _confirm(update: Update) -> bool:
+    """Opens the latest request that this notice may be for. Earlier ones may never get theirs."""
+    agent = update.agent
+    calls = [call for call in agent.unconfirmed if call.subagent == update.event.subagent]
+    if not calls:
+        return False
+    asked = agent.unconfirmed.pop(calls[-1])
+    # Some versions report a call's start only once it is allowed, and so show every answer.
+    answer = asked.answer if calls[-1] in agent.running else Answer.IMPLIED
+    preferences = update.event.preferences  # A reload may have changed them.
+    update.event = replace(asked, needs_notice=False, answer=answer, preferences=preferences)
+    _ask(update, "question" if asked.type is EventType.QUESTION_ASKED else "permission")
+    return True
 
 
 def _notice(update: Update, *kinds: Kind) -> None:

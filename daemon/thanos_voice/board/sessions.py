@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from thanos_voice.board import reasons
-from thanos_voice.board.requests import open_request
+from thanos_voice.board.requests import close_answered, open_request
 from thanos_voice.board.states import State, Trigger
 from thanos_voice.board.update import IN_THE_REPLY, Update
 from thanos_voice.events import Answer, Event, EventType
@@ -34,6 +34,7 @@ def ended(update: Update) -> None:
         update.raise_aside("session_end")
     agent.prompt, agent.has_moved = "", False
     agent.last_exchange = None
+    agent.unconfirmed.clear()
     if agent.is_live:
         update.changes.append(Left(update.event))
     agent.move(Trigger.CLOSE)
@@ -76,6 +77,8 @@ def subagent_started(update: Update) -> None:
         return
     agent.saw_subagent(update.event.subagent, True, update.now)
     agent.may_wake_subagent = False
+    if call := agent.call_with_id(update.event.call_id):  # The one that has started it.
+        close_answered(update, call)
     if (held := update.held_result) and held.kind != "failed":
         agent.awaits_subagents = held.event.background is None
         update.retract_result(reasons.BACKGROUND_AGENTS)

@@ -1,6 +1,7 @@
 """What one event would lead to: the real path, on its own board, into parts that only record."""
 
 import trio
+from msgspec.structs import replace
 
 from thanos_voice.board.board import Board
 from thanos_voice.daemon.app import Daemon
@@ -33,7 +34,7 @@ async def preview(daemon: Daemon, request: wire.HookEvent) -> Preview:
     event = daemon.translate(request)
     if event is None:
         return Preview(tier=tier, reason="not an event that thanos-voice uses")
-    event = await daemon.intake.complete(event)
+    event = await daemon.intake.complete(replace(event, needs_notice=False))
 
     board, history = daemon.board.for_preview(event), History()
     agenda = Agenda(daemon.settings.announce, history.note)

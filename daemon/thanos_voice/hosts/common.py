@@ -37,7 +37,7 @@ _QUESTION_TOOLS = (
     "ask_user_question",
     "vscode_askQuestions",
 )
-SHELL_TOOLS = ("Bash", "PowerShell")
+SHELL_TOOLS = ("Bash", "PowerShell", "run_shell_command")
 _MAX_MARKED_WORDS = 16
 _PLAN_TOOLS = ("ExitPlanMode", "exit_plan_mode")
 

@@ -6,9 +6,16 @@ from thanos_voice.hosts.common import Fields, Reader, just
 from thanos_voice.hosts.payload import Payload
 from thanos_voice.hosts.variables import preferences
 
+# The start of its subagent shows at once that `agent` was allowed.
+_INSTANT_TOOLS = (
+    *("edit", "write_file", "notebook_edit", "read_file", "list_directory", "glob", "grep_search"),
+    *("cron_create", "agent"),
+)
+_NOTIFICATIONS = {"permission_prompt": EventType.STILL_ASKING, "idle_prompt": EventType.WENT_IDLE}
+
 
 def _prompt(payload: Payload) -> Fields:
-    """It fires for tool results too, and not every typed prompt is marked as one."""
+    """In 0.24 it fires for tool results too, and not every typed prompt is marked as one."""
     if not payload["prompt"].text().strip():
         return {"type": EventType.WORKING}
     fields = common.prompted(payload)
@@ -18,11 +25,13 @@ def _prompt(payload: Payload) -> Fields:
 
 
 def _permission_request(payload: Payload) -> Fields:
-    return common.permission_asked(payload, ()) | {"answer": Answer.IMPLIED}
+    """Another hook may allow the call, and a background subagent's is refused unasked."""
+    own = {"needs_notice": True, "is_in_batch": True, "turn": payload["prompt_id"].name()}
+    return common.permission_asked(payload, _INSTANT_TOOLS) | own
 
 
 def _tool_started(payload: Payload) -> Fields:
-    """It fires once a call is allowed, or its question answered."""
+    """It fires before any request in 0.35, and only once the call is allowed in 0.24."""
     fields = {"type": EventType.TOOL_STARTED, "answer": Answer.REPORTED}
     return fields | common.tool_call(payload) | _housekeeping(payload)
 
@@ -36,14 +45,20 @@ def _tool_ended(payload: Payload) -> Fields:
 
 
 def _housekeeping(payload: Payload) -> Fields:
-    """After a turn, an agent that has no id writes memories. Only its mode sets it apart."""
+    """In 0.24, an agent with no id writes memories after a turn. Only its mode sets it apart."""
     is_unasked = payload["permission_mode"].name() == "yolo"
     return {"may_be_housekeeping": is_unasked and not payload["agent_id"].name()}
 
 
 def _notification(payload: Payload) -> Fields | None:
-    is_idle = payload["notification_type"].name() == "idle_prompt"
-    return {"type": EventType.WENT_IDLE} if is_idle else None
+    name = payload["notification_type"].name()
+    return {"type": _NOTIFICATIONS[name]} if name in _NOTIFICATIONS else None
+
+
+def _subagent_start(payload: Payload) -> Fields:
+    """Its id is made of its type and the id of the call that has started it."""
+    call_id = payload["agent_id"].name().removeprefix(f"{payload['agent_type'].name()}-")
+    return {"type": EventType.SUBAGENT_STARTED, "call_id": call_id}
 
 
 def _stop(payload: Payload) -> Fields:
@@ -73,7 +88,7 @@ EVENTS: dict[str, Reader] = {
     "Notification": _notification,
     "Stop": _stop,
     "StopFailure": _stop_failure,
-    "SubagentStart": just(EventType.SUBAGENT_STARTED),
+    "SubagentStart": _subagent_start,
     "SubagentStop": just(EventType.SUBAGENT_FINISHED),
     "PreCompact": just(EventType.COMPACTING),
     "SessionEnd": just(EventType.SESSION_ENDED),
@@ -86,5 +101,7 @@ def read(payload: Payload, env: Mapping[str, str]) -> Fields | None:
         return None
     if "tool" not in fields:  # A call's id for its turn is often missing, or another turn's.
         fields["turn"] = payload["prompt_id"].name()
+    if call_id := payload["tool_call_id"].name():  # The model's own, as in a subagent's id.
+        fields["call_id"] = call_id
     ours = {"hides_own_prompts": True, "preferences": preferences(env)}
     return fields | common.hook_fields(payload) | ours
