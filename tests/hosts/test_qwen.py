@@ -7,6 +7,7 @@ import pytest
 from support.home import run_cli
 from support.payloads import QUESTION, recorded, session
 from support.scene import Scene
+from thanos_voice.hosts.qwen.transcript import Transcripts
 
 TICK = {"id": "1", "prompt": "Look at the build", "recurring": True}
 
@@ -148,3 +149,15 @@ def test_a_tick_is_silent():
     scene = after(qwen("Stop", crons=[TICK]))
     assert scene.kinds() == ["done"]
     assert scene.send(qwen("Stop", prompt_id="2", crons=[TICK]), host="qwen").kinds() == []
+
+
+def test_only_its_own_result_in_the_chat_file_ends_a_call(home):
+    time = "2027-01-04T18:00:16.107Z"
+    rows = [
+        {"message": {"parts": [{"functionCall": {"id": "call_1"}}]}, "timestamp": time},
+        {"toolCallResult": {"callId": "call_12", "status": "cancelled"}, "timestamp": time},
+        {"toolCallResult": {"callId": "call_3"}, "timestamp": "soon"},
+    ]
+    (chat := home / "chat.jsonl").write_text("\n".join(map(json.dumps, rows)) + '\n{"call_1')
+    ends = [Transcripts().call_ended_at(str(chat), f"call_{number}") for number in (1, 12, 3)]
+    assert ends == [None, 1799085616.107, None]

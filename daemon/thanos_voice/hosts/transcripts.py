@@ -49,7 +49,7 @@ class BaseTranscripts:
         return None
 
     def call_ended_at(self, path: str, call_id: str) -> float | None:
-        """None unless the transcript tells that the turn went on past it. Runs in a thread."""
+        """None unless the transcript tells of an end that no hook reports. Runs in a thread."""
         return None
 
 

@@ -1,4 +1,4 @@
-"""Noticing that a request was refused where its host runs no hook, and the agent works on."""
+"""Noticing that a request was refused where its host runs no hook."""
 
 from collections.abc import Callable, Mapping
 from typing import NamedTuple

@@ -27,7 +27,8 @@ def _prompt(payload: Payload) -> Fields:
 def _permission_request(payload: Payload) -> Fields:
     """Another hook may allow the call, and a background subagent's is refused unasked."""
     own = {"needs_notice": True, "is_in_batch": True, "turn": payload["prompt_id"].name()}
-    return common.permission_asked(payload, _INSTANT_TOOLS) | own
+    transcript = {"transcript": payload["transcript_path"].path()}
+    return common.permission_asked(payload, _INSTANT_TOOLS) | own | transcript
 
 
 def _tool_started(payload: Payload) -> Fields:

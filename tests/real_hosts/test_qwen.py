@@ -1,0 +1,102 @@
+"""The real Qwen Code, which reports no approval, and tells of requests that it never shows."""
+
+import json
+import shlex
+import shutil
+import sys
+
+import pytest
+
+from real_hosts.agents import HERE
+from real_hosts.model import ASK_PERMISSION
+from real_hosts.scripted import step, write_script
+from real_hosts.test_pauses import wait_for_record
+from real_hosts.test_turns import install, spoken
+from support.daemon import Daemon
+from support.home import eventually
+from support.payloads import DONE
+from thanos_voice.hosts.installing.command import client_folder
+from thanos_voice.ipc import wire
+
+pytestmark = pytest.mark.parametrize("name", ["qwen"])
+
+
+def shell(command):
+    return "run_shell_command", {"command": command, "description": "Build"}
+
+
+def subagent(in_background):
+    task = {"description": "Look", "prompt": "look around", "subagent_type": "general-purpose"}
+    return "agent", task | {"run_in_background": in_background}
+
+
+def sure_requests(daemon):
+    return [request for request in daemon.waiting() if not request["possibly_answered"]]
+
+
+@pytest.mark.parametrize("in_background", [False, True])
+def test_an_approved_subagent_works_with_no_request_open(agent, room, home, in_background):
+    install(agent)
+    # In the background, Qwen refuses this call by itself, after its PermissionRequest hook.
+    refused = [step("", shell("touch refused"))] * in_background
+    script = {
+        "mend it": [step("", subagent(in_background)), step(DONE)],
+        "look around": [*refused, step("Looked.", after="go-on")],
+    }
+    write_script(home, script)
+    with Daemon() as daemon, agent.open() as terminal:
+        terminal.wait_for(agent.ready)
+        terminal.submit("mend it")
+        wait_for_record(daemon, kind="permission", outcome="spoken")
+        assert len(sure_requests(daemon)) == 1
+        terminal.press("\r")
+        eventually(lambda: daemon.waiting() == [])
+        if in_background:
+            eventually(lambda: "cannot prompt for confirmation" in (home / "model.log").read_text())
+        assert daemon.waiting() == []
+        (home / "go-on").touch()
+        wait_for_record(daemon, kind="done", outcome="spoken")
+        assert [r["kind"] for r in daemon.settled()].count("permission") == 1
+
+
+def test_an_approved_edit_that_waits_behind_a_long_command_gets_no_reminder(agent, room, home):
+    install(agent)
+    edit = "write_file", {"file_path": str(agent.project / "notes.txt"), "content": "Notes"}
+    write_script(home, {"mend it": [step("", shell("touch started && sleep 300"), edit)]})
+    with Daemon() as daemon, agent.open() as terminal:
+        terminal.wait_for(agent.ready)
+        terminal.submit("mend it")
+        terminal.wait_for(agent.asking)
+        eventually(lambda: len(sure_requests(daemon)) == 2)
+        assert set(spoken(daemon.settled())) == {"permission"}
+        terminal.press("\r")
+        terminal.wait_for("Apply this change?")
+        assert sure_requests(daemon)
+        terminal.press("\r")
+        eventually(lambda: sure_requests(daemon) == [])
+        eventually((agent.project / "started").exists)
+
+
+def test_a_refusal_in_an_editor_closes_its_request(agent, room):
+    install(agent)
+    editor = sys.executable, str(HERE / "editor.py"), ASK_PERMISSION
+    command = shlex.join([*editor, "qwen", "--acp", *agent.interactive])
+    with Daemon() as daemon, agent.open_shell(command) as terminal:
+        terminal.wait_for("Refuse?")
+        eventually(lambda: sure_requests(daemon))
+        assert spoken(daemon.settled()) == ["permission"]
+        terminal.press("\r")
+        eventually(lambda: daemon.waiting() == [])
+        assert len(daemon._ask(wire.GetAgents())) == 1, "its session has not ended"
+
+
+def test_a_hook_that_qwen_has_switched_off_is_named_with_a_fix_that_works(agent, home):
+    package = shutil.copytree(client_folder(), home / "é" / "thanos_voice_client")
+    install(agent, PYTHONPATH=str(package.parent))
+    hooks = map(json.loads, agent.run("hooks", "list", "--json").stdout.splitlines())
+    [key] = (hook["hookKey"] for hook in hooks if hook["eventName"] == "Stop")
+    agent.run("hooks", "disable", key)
+    [note] = agent.host.notes()
+    assert "for Stop is switched off" in note
+    agent.run_program(*shlex.split(note.split("`")[1]))
+    assert agent.host.notes() == []
