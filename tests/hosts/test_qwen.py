@@ -74,6 +74,23 @@ def test_a_background_subagents_call_that_is_refused_unasked_is_no_request():
     assert (scene.kinds(600), requests(scene)) == ([], [])
 
 
+@pytest.mark.parametrize("seconds", [1, 600])
+def test_a_background_subagents_request_outlives_a_prompt_but_not_its_subagent(seconds):
+    sent = payloads("prompt-beside-request")
+    typed = next(index for index, payload in enumerate(sent) if payload.get("prompt") == "hello")
+    scene = Scene().send(*sent[:typed], host="qwen").wait(seconds).send(*sent[typed:], host="qwen")
+    assert requests(scene) == [("web_fetch", False)]
+    alone = qwen("Stop", session=sent[0]["session_id"], background_tasks=[])
+    assert requests(scene.send(alone, host="qwen")) == []
+
+
+def test_a_subagents_request_ends_with_the_call_that_started_it():
+    *sent, failure = payloads("subagent-refused-in-editor")
+    scene = Scene().send(*sent, host="qwen")
+    assert len(requests(scene)) == 1
+    assert requests(scene.send(failure, host="qwen")) == []
+
+
 def test_a_notice_is_for_the_latest_request_of_its_own_agent():
     allowed = qwen("PermissionRequest", tool_name="web_fetch", tool_input={})
     elsewhere = qwen("PermissionRequest", tool_name="edit", agent_id="a")

@@ -22,7 +22,7 @@ def prompted(update: Update) -> None:
         if subagent.is_busy and update.now - subagent.seen > SUBAGENT_SILENT_SECONDS:
             agent.saw_subagent(name, False, subagent.seen)
     for call, request in list(agent.requests.items()):
-        if not _outlives_a_prompt(agent, call, request):
+        if not _outlives_a_prompt(update, call, request):
             update.retract_request(call, reasons.NEW_PROMPT)
     update.retract_result(reasons.NEW_PROMPT)
     if agent.aside and agent.aside.kind == "session_start":
@@ -38,12 +38,12 @@ def prompted(update: Update) -> None:
     agent.move(Trigger.WORK)
 
 
-def _outlives_a_prompt(agent: Agent, call: Call, request: News) -> bool:
+def _outlives_a_prompt(update: Update, call: Call, request: News) -> bool:
     """It may have been queued before a subagent asked. Without a sure end, a request would stay."""
-    subagent = agent.subagents.get(call.subagent)
+    subagent = update.agent.subagents.get(call.subagent)
     is_busy = bool(subagent and subagent.is_busy)
     will_end = (is_busy and request.is_known_unanswered) or request.event.answer is Answer.REPORTED
-    return bool(call.subagent) and will_end
+    return bool(call.subagent) and (will_end or update.event.spares_subagents)
 
 
 def prompted_or_resumed(update: Update) -> None:

@@ -9,7 +9,7 @@ from thanos_voice.hosts.variables import preferences
 # The start of its subagent shows at once that `agent` was allowed.
 _INSTANT_TOOLS = (
     *("edit", "write_file", "notebook_edit", "read_file", "list_directory", "glob", "grep_search"),
-    *("cron_create", "agent"),
+    *("cron_create", "monitor", "agent"),
 )
 _NOTIFICATIONS = {"permission_prompt": EventType.STILL_ASKING, "idle_prompt": EventType.WENT_IDLE}
 
@@ -21,7 +21,7 @@ def _prompt(payload: Payload) -> Fields:
     fields = common.prompted(payload)
     if fields["type"] is EventType.PROMPTED and not payload["submitted_prompt"].text():
         fields["type"] = EventType.PROMPTED_OR_RESUMED
-    return fields
+    return fields | {"spares_subagents": True}  # The next Stop lists those that still run.
 
 
 def _permission_request(payload: Payload) -> Fields:
@@ -42,6 +42,9 @@ def _tool_ended(payload: Payload) -> Fields:
     if arguments["is_background"].is_true() and not payload["error"].text():
         command = arguments["command"].text()
         fields["started_command"] = Task(fields["call_id"], "command", command, fields["detail"])
+    if fields["tool"] == "agent" and payload["error"].text():  # No SubagentStop may follow.
+        type_ = arguments["subagent_type"].name() or "general-purpose"
+        fields["ended_subagents"] = (f"{type_}-{payload['tool_call_id'].name()}",)
     return fields | _housekeeping(payload)
 
 
