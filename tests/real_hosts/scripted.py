@@ -14,6 +14,7 @@ from real_hosts.model import CHAT, REPLY, Model, chat
 
 FILE = "script.json"
 SUBAGENT = "SUBAGENT_ID"  # In a call, it stands for the one that was started last.
+VERIFIER = "You are an independent Goal Verifier"  # Qwen Code's, which is given no tools.
 
 
 def write_script(home, script):
@@ -36,6 +37,8 @@ class ScriptedModel(Model):
         body = request.json if self._script and request.body else {}
         conversation = json.dumps(body.get("messages") or body.get("input") or body.get("contents"))
         phrases = [phrase for phrase in self._script if phrase in conversation]
+        if VERIFIER in phrases:
+            return chat(exchange, body, self._script[VERIFIER].pop(0)["words"], [])
         if not (phrases and body.get("tools")) or "count" in request.path:
             return super().answer(request, exchange)
         with open(self._log, "a") as log:

@@ -9,7 +9,7 @@ import pytest
 
 from real_hosts.agents import HERE
 from real_hosts.model import ASK_PERMISSION
-from real_hosts.scripted import step, write_script
+from real_hosts.scripted import VERIFIER, step, write_script
 from real_hosts.test_pauses import wait_for_record
 from real_hosts.test_turns import install, spoken
 from support.daemon import Daemon
@@ -75,6 +75,41 @@ def test_an_approved_edit_that_waits_behind_a_long_command_gets_no_reminder(agen
         terminal.press("\r")
         eventually(lambda: sure_requests(daemon) == [])
         eventually((agent.project / "started").exists)
+
+
+def states(daemon):
+    return [report["state"] for report in daemon._ask(wire.GetAgents())]
+
+
+@pytest.mark.parametrize(
+    ("verdict", "ending"),
+    [('{"decision": "accept", "reason": "It is mended."}', "done"), ("No JSON", "stopped")],
+)
+def test_only_the_end_of_a_goal_is_news(agent, room, home, verdict, ending):
+    install(agent)
+    proposal = "update_goal", {"status": "complete", "reason": "It is mended."}
+    steps = [step(DONE), step("", proposal, after="go-on")]
+    write_script(home, {"mend it": steps, VERIFIER: [step(verdict)]})
+    with Daemon() as daemon, agent.open() as terminal:
+        terminal.wait_for(agent.ready)
+        terminal.submit("/goal mend it")
+        eventually(lambda: states(daemon) == ["working"])
+        (home / "go-on").touch()
+        wait_for_record(daemon, kind=ending, outcome="spoken")
+        assert (spoken(daemon.settled()), states(daemon)) == ([ending], [ending])
+
+
+def test_a_goal_that_is_interrupted_is_no_news(agent, room, home):
+    install(agent)
+    write_script(home, {"mend it": [step(DONE), step(DONE, after="never")]})
+    with Daemon() as daemon, agent.open() as terminal:
+        terminal.wait_for(agent.ready)
+        terminal.submit("/goal mend it")
+        eventually(lambda: states(daemon) == ["working"])
+        eventually(lambda: len((home / "model.log").read_text().splitlines()) > 1)
+        terminal.press("\x1b")
+        eventually(lambda: states(daemon) == ["idle"])
+        assert spoken(daemon.settled()) == []
 
 
 def test_a_refusal_in_an_editor_closes_its_request(agent, room):

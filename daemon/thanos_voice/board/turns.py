@@ -1,12 +1,14 @@
 """The rules for how a turn begins, goes on, or is cut short."""
 
+from msgspec.structs import replace
+
 from thanos_voice.board import reasons
 from thanos_voice.board.agent import Agent, Call, Cause, Ending
 from thanos_voice.board.requests import LATE_HOOK_SECONDS, is_of_turn_just_ended
-from thanos_voice.board.results import end_turn
+from thanos_voice.board.results import end_turn, finished
 from thanos_voice.board.states import State, Trigger
 from thanos_voice.board.update import Update
-from thanos_voice.events import Answer, prompt_mark, text_mark
+from thanos_voice.events import Answer, EventType, prompt_mark, text_mark
 from thanos_voice.news import Attended, News
 
 # A subagent that has been silent so long when the user types may have died unreported.
@@ -108,7 +110,12 @@ def interrupted(update: Update) -> None:
 
 def went_idle(update: Update) -> None:
     """Subagents in the background go on, and so do their requests."""
-    if update.agent.in_turn:
+    if not update.agent.in_turn or update.event.followed_by:
+        return
+    if update.event.reply:  # It is known how the turn has ended, though no hook has told.
+        update.event = replace(update.event, type=EventType.FINISHED)
+        finished(update)
+    else:
         asks = any(not call.subagent for call in update.agent.requests)
         # An error's hook may still be on its way.
         _cut_short(update, reasons.REFUSED if asks else reasons.INTERRUPTED, of="", is_guess=True)

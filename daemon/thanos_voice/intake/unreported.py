@@ -119,7 +119,8 @@ class UnreportedTurns:
         if not (agent and agent.is_live):
             return False
         has_just_ended = not agent.in_turn and agent.ended_turn == watch.last.turn
-        return (has_just_ended and watch.is_held) or watch.transcripts.is_always_watched
+        has_goal = agent.in_turn and watch.last.followed_by == "goal step"
+        return (has_just_ended and watch.is_held) or has_goal or watch.transcripts.is_always_watched
 
     def _is_in_turn(self, event: Event) -> bool:
         agent = self._board.agents.get(event.key)

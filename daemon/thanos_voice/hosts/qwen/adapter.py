@@ -27,8 +27,7 @@ def _prompt(payload: Payload) -> Fields:
 def _permission_request(payload: Payload) -> Fields:
     """Another hook may allow the call, and a background subagent's is refused unasked."""
     own = {"needs_notice": True, "is_in_batch": True, "turn": payload["prompt_id"].name()}
-    transcript = {"transcript": payload["transcript_path"].path()}
-    return common.permission_asked(payload, _INSTANT_TOOLS) | own | transcript
+    return common.permission_asked(payload, _INSTANT_TOOLS) | own
 
 
 def _tool_started(payload: Payload) -> Fields:
@@ -108,4 +107,5 @@ def read(payload: Payload, env: Mapping[str, str]) -> Fields | None:
     if call_id := payload["tool_call_id"].name():  # The model's own, as in a subagent's id.
         fields["call_id"] = call_id
     ours = {"hides_own_prompts": True, "preferences": preferences(env)}
+    ours["transcript"] = payload["transcript_path"].path()
     return fields | common.hook_fields(payload) | ours

@@ -1,13 +1,36 @@
-"""What only its chat file tells: that a call was refused in an editor, where no hook follows."""
+"""What only its chat file tells: a refusal in an editor, and whether a goal goes on."""
 
 import contextlib
 from datetime import datetime
 
+from msgspec.structs import replace
+
+from thanos_voice.events import Event, EventType
+from thanos_voice.hosts.qwen.goals import goal_of_last_turn
 from thanos_voice.hosts.transcripts import BaseTranscripts, lines_backwards, parsed
 
 
 class Transcripts(BaseTranscripts):
     hides_refusals = True
+
+    def needs_disk(self, event: Event, wants_prompt: bool) -> bool:
+        return event.type in (EventType.FINISHED, EventType.WENT_IDLE) and not event.subagent
+
+    def complete(self, event: Event) -> Event:
+        if not (goal := goal_of_last_turn(event.transcript)):
+            return event
+        if event.type is EventType.WENT_IDLE:  # It does so between steps too.
+            return replace(event, followed_by="goal step")
+        if goal.status == "active":
+            return event.then(EventType.WENT_ON, followed_by="goal step")
+        return event
+
+    def unreported_after(self, last: Event, start: int) -> Event | None:
+        goal = goal_of_last_turn(last.transcript)
+        if not goal or goal.status == "active":
+            return None
+        is_cut_off = goal.status != "complete"
+        return last.then(EventType.WENT_IDLE, reply=goal.ending, is_cut_off=is_cut_off)
 
     def call_ended_at(self, path: str, call_id: str) -> float | None:
         for line in lines_backwards(path):

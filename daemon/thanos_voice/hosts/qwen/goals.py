@@ -1,0 +1,48 @@
+"""How a `/goal` stands. Each step ends as a turn does, except the last, which runs no Stop hook."""
+
+from typing import Any, NamedTuple
+
+from thanos_voice.hosts.transcripts import lines_backwards, parsed
+
+_MARKS = (b'"goal_state"', b'"type":"user"')
+# The user has paused it, or a StopFailure hook tells why.
+_NO_NEWS = ("Interrupted by the user", "Paused with /goal pause", "The Goal turn could not finish")
+_ENDINGS = {
+    "complete": "The goal is complete.",
+    "blocked": "The goal is blocked.",
+    "usage_limited": "The goal has run out of budget.",
+}
+
+
+class Goal(NamedTuple):
+    status: str
+    reason: str = ""
+
+    @property
+    def ending(self) -> str:
+        """In words of our own. Empty if it is no news."""
+        if self.status == "cleared" or self.reason.startswith(_NO_NEWS):
+            return ""
+        return _ENDINGS.get(self.status, "The goal is paused.")
+
+
+def goal_of_last_turn(path: str) -> Goal | None:
+    """None unless that turn is a step towards one."""
+    latest = None
+    for line in lines_backwards(path):
+        match any(mark in line for mark in _MARKS) and parsed(line):
+            case {"subtype": "goal_state", "systemPayload": {"snapshot": {"goal": goal}}}:
+                latest = latest or _read(goal)
+            case {"type": "user", "subtype": "goal_runtime"}:
+                return latest or Goal("active")
+            case {"type": "user"}:
+                break
+    # A goal is written at once, but the rows of its first step may lag behind that step's end.
+    return latest if latest and latest.status == "active" else None
+
+
+def _read(goal: Any) -> Goal:
+    match goal:
+        case {"status": str(status)}:
+            return Goal(status, str(goal.get("lastReason", "")))
+    return Goal("cleared")
