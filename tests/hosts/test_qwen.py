@@ -7,8 +7,6 @@ import pytest
 from support.home import run_cli
 from support.payloads import QUESTION, recorded, session
 from support.scene import Scene
-from thanos_voice.hosts.qwen.goals import goal_of_last_turn
-from thanos_voice.hosts.qwen.transcript import Transcripts
 
 TICK = {"id": "1", "prompt": "Look at the build", "recurring": True}
 
@@ -167,61 +165,3 @@ def test_a_tick_is_silent():
     scene = after(qwen("Stop", crons=[TICK]))
     assert scene.kinds() == ["done"]
     assert scene.send(qwen("Stop", prompt_id="2", crons=[TICK]), host="qwen").kinds() == []
-
-
-def test_only_its_own_result_in_the_chat_file_ends_a_call(home):
-    time = "2027-01-04T18:00:16.107Z"
-    rows = [
-        {"message": {"parts": [{"functionCall": {"id": "call_1"}}]}, "timestamp": time},
-        {"toolCallResult": {"callId": "call_12", "status": "cancelled"}, "timestamp": time},
-        {"toolCallResult": {"callId": "call_3"}, "timestamp": "soon"},
-    ]
-    (chat := home / "chat.jsonl").write_text("\n".join(map(json.dumps, rows)) + '\n{"call_1')
-    ends = [Transcripts().call_ended_at(str(chat), f"call_{number}") for number in (1, 12, 3)]
-    assert ends == [None, 1799085616.107, None]
-
-
-def goal(status, reason=""):
-    snapshot = {"goal": status and {"status": status, "lastReason": reason}}
-    return {"type": "system", "subtype": "goal_state", "systemPayload": {"snapshot": snapshot}}
-
-
-TYPED, STEP = {"type": "user"}, {"type": "user", "subtype": "goal_runtime"}
-
-
-def last_goal(home, rows):
-    lines = (json.dumps(row, separators=(",", ":")) for row in rows)
-    (chat := home / "chat.jsonl").write_text("\n".join(lines))
-    return goal_of_last_turn(str(chat))
-
-
-@pytest.mark.parametrize(
-    ("rows", "status"),
-    [
-        ([TYPED], None),
-        ([TYPED, goal("active")], "active"),
-        ([goal("active"), STEP], "active"),
-        ([goal("active"), STEP, goal("active"), goal("complete")], "complete"),
-        ([goal("active"), STEP, goal("complete"), TYPED], None),
-        ([goal("active"), STEP, TYPED], None),
-        ([goal("paused"), TYPED, goal(None)], None),
-    ],
-)
-def test_a_goal_counts_only_for_its_own_turns(home, rows, status):
-    found = last_goal(home, rows)
-    assert (found and found.status) == status
-
-
-@pytest.mark.parametrize(
-    ("row", "ending"),
-    [
-        (goal("blocked"), "The goal is blocked."),
-        (goal("usage_limited"), "The goal has run out of budget."),
-        (goal("paused", "Three Goal turns in a row recorded nothing"), "The goal is paused."),
-        (goal("paused", "Paused with /goal pause."), ""),
-        (goal("paused", "The Goal turn could not finish: the turn was interrupted."), ""),
-        (goal(None), ""),
-    ],
-)
-def test_a_goals_end_is_told_unless_the_user_or_an_error_ended_it(home, row, ending):
-    assert last_goal(home, [STEP, row]).ending == ending

@@ -4,10 +4,11 @@ import json
 import shlex
 import shutil
 import sys
+from pathlib import Path
 
 import pytest
 
-from real_hosts.agents import HERE
+from real_hosts.agents import HERE, Qwen
 from real_hosts.model import ASK_PERMISSION
 from real_hosts.scripted import VERIFIER, step, write_script
 from real_hosts.test_pauses import wait_for_record
@@ -19,6 +20,9 @@ from thanos_voice.hosts.installing.command import client_folder
 from thanos_voice.ipc import wire
 
 pytestmark = pytest.mark.parametrize("name", ["qwen"])
+
+PROPOSAL = "update_goal", {"status": "complete", "reason": "It is mended."}
+ACCEPTED = '{"decision": "accept", "reason": "It is mended."}'
 
 
 def shell(command):
@@ -81,32 +85,45 @@ def states(daemon):
     return [report["state"] for report in daemon._ask(wire.GetAgents())]
 
 
-@pytest.mark.parametrize(
-    ("verdict", "ending"),
-    [('{"decision": "accept", "reason": "It is mended."}', "done"), ("No JSON", "stopped")],
-)
+def start_goal(daemon, terminal):
+    """Returns once its first step has ended, and the model has been asked for the second."""
+    terminal.wait_for(Qwen.ready)
+    terminal.submit("/goal mend it")
+    eventually(lambda: states(daemon) == ["working"])
+    eventually(lambda: len((Path.home() / "model.log").read_text().splitlines()) > 1)
+
+
+@pytest.mark.parametrize(("verdict", "ending"), [(ACCEPTED, "done"), ("No JSON", "stopped")])
 def test_only_the_end_of_a_goal_is_news(agent, room, home, verdict, ending):
     install(agent)
-    proposal = "update_goal", {"status": "complete", "reason": "It is mended."}
-    steps = [step(DONE), step("", proposal, after="go-on")]
+    steps = [step(DONE), step("", PROPOSAL, after="go-on")]
     write_script(home, {"mend it": steps, VERIFIER: [step(verdict)]})
     with Daemon() as daemon, agent.open() as terminal:
-        terminal.wait_for(agent.ready)
-        terminal.submit("/goal mend it")
-        eventually(lambda: states(daemon) == ["working"])
+        start_goal(daemon, terminal)
         (home / "go-on").touch()
         wait_for_record(daemon, kind=ending, outcome="spoken")
         assert (spoken(daemon.settled()), states(daemon)) == ([ending], [ending])
+
+
+def test_the_end_of_a_goal_that_was_steered_is_heard(agent, room, home):
+    install(agent)
+    look = step("", ("glob", {"pattern": "*"}), after="go-on")
+    write_script(
+        home, {"mend it": [step(DONE), look, step("", PROPOSAL)], VERIFIER: [step(ACCEPTED)]}
+    )
+    with Daemon() as daemon, agent.open() as terminal:
+        start_goal(daemon, terminal)
+        terminal.submit("and be brief")
+        (home / "go-on").touch()
+        wait_for_record(daemon, kind="done", outcome="spoken")
+        assert "and be brief" in agent.take_requests()[-1]
 
 
 def test_a_goal_that_is_interrupted_is_no_news(agent, room, home):
     install(agent)
     write_script(home, {"mend it": [step(DONE), step(DONE, after="never")]})
     with Daemon() as daemon, agent.open() as terminal:
-        terminal.wait_for(agent.ready)
-        terminal.submit("/goal mend it")
-        eventually(lambda: states(daemon) == ["working"])
-        eventually(lambda: len((home / "model.log").read_text().splitlines()) > 1)
+        start_goal(daemon, terminal)
         terminal.press("\x1b")
         eventually(lambda: states(daemon) == ["idle"])
         assert spoken(daemon.settled()) == []

@@ -76,6 +76,7 @@ def went_on(update: Update) -> None:
     result = update.agent.result
     if not (result and (result.kind, result.event.followed_by) == ("failed", "queued prompt")):
         update.retract_result(reasons.BACK_AT_WORK)
+    update.agent.commands.clear()
     update.agent.cause = Cause.USER
     update.agent.move(Trigger.WORK)
 
@@ -115,6 +116,7 @@ def went_idle(update: Update) -> None:
     if update.event.reply:  # It is known how the turn has ended, though no hook has told.
         update.event = replace(update.event, type=EventType.FINISHED)
         finished(update)
+        update.agent.awaits_subagents = False  # The host starts a turn when one has finished.
     else:
         asks = any(not call.subagent for call in update.agent.requests)
         # An error's hook may still be on its way.

@@ -26,6 +26,7 @@ DISK_WAIT_SECONDS = 2
 MAX_AGENTS = 64
 
 _MAY_COME_LATE = (EventType.TOOL_STARTED, EventType.TOOL_ENDED)
+_PROMPTS = (EventType.PROMPTED, EventType.PROMPTED_OR_RESUMED)
 
 
 class _Look(NamedTuple):
@@ -47,6 +48,10 @@ class _Watch(Struct):
     @property
     def is_held(self) -> bool:
         return bool(self.last.followed_by) and self.age < NEXT_TURN_HOLD_SECONDS
+
+    @property
+    def is_for_goal(self) -> bool:
+        return self.last.followed_by == "goal step"
 
     def look(self) -> _Look:
         """Blocks."""
@@ -71,9 +76,13 @@ class UnreportedTurns:
 
     def note(self, event: Event, transcripts: BaseTranscripts) -> None:
         """Call once the board has the event."""
-        if event.subagent or not (event.followed_by or transcripts.is_always_watched):
+        if event.subagent:
             return
         known = self._watches.get(event.key)
+        if not (event.followed_by or transcripts.is_always_watched):
+            if known and known.is_for_goal and event.type in _PROMPTS:
+                del self._watches[event.key]  # The goal's end would pass for this turn's.
+            return
         if known and event.type in _MAY_COME_LATE and not self._is_in_turn(event):
             return
         size = known.size if known and known.last.transcript == event.transcript else 0
@@ -119,7 +128,7 @@ class UnreportedTurns:
         if not (agent and agent.is_live):
             return False
         has_just_ended = not agent.in_turn and agent.ended_turn == watch.last.turn
-        has_goal = agent.in_turn and watch.last.followed_by == "goal step"
+        has_goal = agent.in_turn and watch.is_for_goal
         return (has_just_ended and watch.is_held) or has_goal or watch.transcripts.is_always_watched
 
     def _is_in_turn(self, event: Event) -> bool:

@@ -33,7 +33,7 @@ def goal_of_last_turn(path: str) -> Goal | None:
         match any(mark in line for mark in _MARKS) and parsed(line):
             case {"subtype": "goal_state", "systemPayload": {"snapshot": {"goal": goal}}}:
                 latest = latest or _read(goal)
-            case {"type": "user", "subtype": "goal_runtime"}:
+            case {"type": "user", "goalContext": dict()}:  # A step, or what steers or wakes one.
                 return latest or Goal("active")
             case {"type": "user"}:
                 break
