@@ -17,6 +17,11 @@ TURN_SECONDS = 180
 KEY = "sk-ant-stand-in-00000000000000000000"
 
 
+def offline(model_log):
+    """What goes before a command, so that it runs with only the model to talk to."""
+    return [*_isolation(), sys.executable, HERE / "offline.py", model_log]
+
+
 def _isolation():
     require("unshare", "setsid")
     for options in ("--net",), ("--net", "--map-root-user"):
@@ -43,7 +48,7 @@ class Agent:
         self.project.mkdir(exist_ok=True)
         (home / "tmp").mkdir(exist_ok=True)
         self._log = home / "model.log"
-        self._start = [*_isolation(), sys.executable, HERE / "offline.py", self._log]
+        self._start = offline(self._log)
         self.env = {"TERM": "xterm-256color", "SHELL": "/bin/sh", "TMPDIR": str(home / "tmp")}
         self.env |= self.prepare()
 

@@ -36,8 +36,11 @@ def main(log, *argv):
         fcntl.ioctl(control, SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", IFF_UP))
     ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+    # The model's threads inherit this. If one took the signal, the wait below would never end.
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
     with ScriptedModel(log) as model:
         try:
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGTERM])
             status = subprocess.call(
                 [word.replace("MODEL_URL", model.url) for word in argv],
                 env={name: v.replace("MODEL_URL", model.url) for name, v in os.environ.items()},

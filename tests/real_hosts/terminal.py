@@ -16,6 +16,7 @@ from support.home import eventually
 ROWS, COLUMNS = 50, 140
 # Hosts take keys that come together for a paste, and ignore those that reach a dialog at once.
 KEY_PAUSE_SECONDS = 0.6
+ENDING_SECONDS = 60
 
 
 class _Screen(pyte.Screen):
@@ -50,7 +51,7 @@ class Terminal:
         if failure:
             print(self.text)
         self._process.terminate()
-        self._process.wait()
+        self._process.wait(ENDING_SECONDS)
         self._reader.join()
         os.close(self._keyboard)
 
