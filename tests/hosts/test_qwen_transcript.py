@@ -25,6 +25,11 @@ def test_only_its_own_result_in_the_chat_file_ends_a_call(home):
     assert ends == [None, 1799085616.107, None]
 
 
+def test_a_subagents_file_has_only_the_plain_characters_of_its_id():
+    path = Transcripts().subagent_path("/billing/chats/s.jsonl", "tools:code review-call_1")
+    assert path == "/billing/subagents/s/agent-tools_code_review-call_1.jsonl"
+
+
 def goal(status, reason=""):
     snapshot = {"goal": status and {"status": status, "lastReason": reason}}
     return {"type": "system", "subtype": "goal_state", "systemPayload": {"snapshot": snapshot}}

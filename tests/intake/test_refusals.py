@@ -1,4 +1,4 @@
-"""A refusal with a comment runs no hook in Claude Code, and shows only in its transcript."""
+"""Claude Code runs no hook for a refusal with a comment, or for any of a subagent's call."""
 
 import json
 import time
@@ -30,8 +30,9 @@ def append(file, *rows):
         transcript.writelines(f"{json.dumps(each)}\n" for each in rows)
 
 
-def asking(file, session, call_id="a"):
+def asking(file, session, call_id="a", **more):
     call = {"session_id": session, "transcript_path": str(file), "tool_input": {"command": "ls"}}
+    call |= more
     start = claude("PreToolUse", tool_use_id=call_id) | call
     return prompt(session=session), start, claude("PermissionRequest") | call
 
@@ -67,3 +68,18 @@ async def test_only_a_later_result_of_its_own_call_closes_a_request(home, monkey
         await until(lambda: len(stage.daemon.board.open_requests()) < len(names))
         states = {agent["session"]: agent["state"] for agent in await stage.ask(wire.GetAgents())}
     assert states == dict.fromkeys(names, "permission") | {"refused": "working"}
+
+
+@pytest.mark.parametrize("folder", ["subagents", "subagents/workflows/wf_1"])
+async def test_a_subagents_request_is_closed_by_its_own_transcript(home, monkeypatch, folder):
+    monkeypatch.setattr(refusals, "ACTIVE_LOOK_SECONDS", 0.01)
+    main, own = home / "[work]" / "s.jsonl", home / "[work]" / "s" / folder
+    own.mkdir(parents=True)
+    async with staged() as stage:
+        await stage.send(*asking(main, "s", agent_id="waits"))
+        await stage.send(*asking(main, "s", agent_id="refused")[1:])
+        await stage.settled()
+        append(main, result("a", time.time()))
+        append(own / "agent-refused.jsonl", result("a", time.time()))
+        await until(lambda: len(stage.daemon.board.open_requests()) < 2)
+        assert [news.event.subagent for news in stage.daemon.board.open_requests()] == ["waits"]

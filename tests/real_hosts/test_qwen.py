@@ -63,6 +63,22 @@ def test_an_approved_subagent_works_with_no_request_open(agent, room, home, in_b
         assert [r["kind"] for r in daemon.settled()].count("permission") == 1
 
 
+def test_a_refusal_closes_a_subagents_request(agent, room, home):
+    install(agent)
+    refused = step("", shell("touch refused"))
+    script = {"mend it": [step("", subagent(False))], "look around": [refused, step(after="never")]}
+    write_script(home, script)
+    with Daemon() as daemon, agent.open() as terminal:
+        terminal.wait_for(agent.ready)
+        terminal.submit("mend it")
+        wait_for_record(daemon, kind="permission", outcome="spoken")
+        terminal.press("\r")
+        eventually(lambda: spoken(daemon.history()) == ["permission"] * 2)
+        terminal.wait_for("touch refused")
+        terminal.press("\x1b")
+        eventually(lambda: states(daemon) == ["working"])
+
+
 def test_an_approved_edit_that_waits_behind_a_long_command_gets_no_reminder(agent, room, home):
     install(agent)
     edit = "write_file", {"file_path": str(agent.project / "notes.txt"), "content": "Notes"}

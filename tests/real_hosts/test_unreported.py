@@ -12,6 +12,11 @@ from support.daemon import Daemon
 from support.home import eventually, run_cli
 from support.payloads import DONE, QUESTION
 
+WITH_COMMENT = ["\x1b[A", "\t", "use another way", "\r"]
+SUBAGENT = "Agent", {"description": "Look", "prompt": "look around", "run_in_background": True}
+META = "export const meta = {name: 'look', description: 'Look'}"
+WORKFLOW = "Workflow", {"script": f"{META}\nreturn await agent('look around')"}
+
 
 @contextlib.contextmanager
 def opened(agent):
@@ -47,9 +52,38 @@ def test_a_refusal_with_a_comment_closes_its_request(agent, room, home):
         terminal.submit("mend it")
         terminal.wait_for(agent.asking)
         assert spoken(daemon.settled()) == ["permission"]
-        for keys in ("\x1b[A", "\t", "use another way", "\r"):
+        for keys in WITH_COMMENT:
             terminal.press(keys)
         eventually(lambda: board() == [("working", "You said: mend it")])
+        (home / "again").touch()
+        eventually(lambda: spoken(daemon.history()) == ["permission"] * 2)
+        assert [state for state, _ in board()] == ["permission"]
+
+
+@pytest.mark.parametrize("name", ["claude-code"])
+@pytest.mark.parametrize(
+    ("start", "phrase", "keys"),
+    [
+        (SUBAGENT, "look around", ["\x1b"]),
+        (SUBAGENT, "look around", WITH_COMMENT),
+        (WORKFLOW, "[Workflow harness", ["\x1b"]),  # Its agent is told our prompt before its own.
+    ],
+)
+def test_a_refusal_closes_a_subagents_request(agent, room, home, start, phrase, keys):
+    agent.interactive += ("--allowedTools", "Workflow")
+    call = "Bash", {"command": "touch a"}
+    script = {
+        "mend it": [step("", start), step("I have handed it over.")],
+        phrase: [step("", call), step("", call, after="again")],
+    }
+    write_script(home, script)
+    with opened(agent) as (daemon, terminal):
+        terminal.submit("mend it")
+        terminal.wait_for(agent.asking)
+        eventually(lambda: spoken(daemon.history()) == ["permission"])
+        for key in keys:
+            terminal.press(key)
+        eventually(lambda: daemon.waiting() == [])
         (home / "again").touch()
         eventually(lambda: spoken(daemon.history()) == ["permission"] * 2)
         assert [state for state, _ in board()] == ["permission"]

@@ -48,6 +48,10 @@ class BaseTranscripts:
         """
         return None
 
+    def subagent_path(self, path: str, subagent: str) -> str:
+        """Where its calls are written, given the main agent's transcript. Runs in a thread."""
+        return ""
+
     def call_ended_at(self, path: str, call_id: str) -> float | None:
         """None unless the transcript tells of an end that no hook reports. Runs in a thread."""
         return None

@@ -59,12 +59,11 @@ class UnreportedRefusals:
                     await self._close_ended(requests)
 
     def _open_requests(self) -> list[_Request]:
-        """A subagent's calls are in a transcript of its own."""
         return [
             _Request(agent, call, agent.running.get(call, ""), news)
             for agent in self._board.live_agents()
             for call, news in agent.requests.items()
-            if news.event.transcript and news.event.type in _ASKING and not call.subagent
+            if news.event.transcript and news.event.type in _ASKING
             if self._transcripts[news.event.host].hides_refusals
         ][-MAX_REQUESTS:]
 
@@ -84,9 +83,12 @@ class UnreportedRefusals:
     def _look(self, request: _Request) -> _Look:
         """Blocks."""
         event = request.news.event
-        size = size_of(event.transcript)
+        transcripts, path = self._transcripts[event.host], event.transcript
+        if request.call.subagent:
+            path = transcripts.subagent_path(path, request.call.subagent)
+        size = size_of(path)
         if not request.call_id or size == self._sizes.get((request.news.id, request.call_id)):
             return _Look(size, False)
-        ended_at = self._transcripts[event.host].call_ended_at(event.transcript, request.call_id)
+        ended_at = transcripts.call_ended_at(path, request.call_id)
         # The id may still be that of an earlier try, since a request can overtake its call's start.
         return _Look(size, ended_at is not None and ended_at > request.news.since)

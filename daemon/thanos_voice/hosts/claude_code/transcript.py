@@ -1,6 +1,7 @@
 """The prompt and the reply of a turn whose end came without them, and what follows a turn."""
 
 import contextlib
+import glob
 import re
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -38,7 +39,8 @@ class _Running(NamedTuple):
 class Transcripts(BaseTranscripts):
     """A queued prompt is reported when it is typed, and nothing reports the start of its turn."""
 
-    hides_refusals = True  # One with a comment does not end the turn, so no Interrupt hook runs.
+    # A subagent's, or one with a comment, does not end the turn, so no Interrupt hook runs.
+    hides_refusals = True
 
     def __init__(self) -> None:
         self._running: dict[str, _Running] = {}
@@ -65,6 +67,11 @@ class Transcripts(BaseTranscripts):
             return None
         prompt = shorten(turn.prompt, MAX_PROMPT_CHARACTERS)
         return last.then(EventType.WENT_ON, turn=turn.id, prompt=prompt)
+
+    def subagent_path(self, path: str, subagent: str) -> str:
+        folder, name = f"{path.removesuffix('.jsonl')}/subagents", f"agent-{subagent}.jsonl"
+        in_workflows = glob.iglob(f"{glob.escape(folder)}/workflows/*/{glob.escape(name)}")
+        return next(in_workflows, f"{folder}/{name}")
 
     def call_ended_at(self, path: str, call_id: str) -> float | None:
         for line in lines_backwards(path):

@@ -1,7 +1,9 @@
-"""What only its chat file tells: a refusal in an editor, and whether a goal goes on."""
+"""What only its files tell: a subagent's or an editor's refusal, and whether a goal goes on."""
 
 import contextlib
+import re
 from datetime import datetime
+from pathlib import PurePath
 
 from msgspec.structs import replace
 
@@ -31,6 +33,10 @@ class Transcripts(BaseTranscripts):
             return None
         is_cut_off = goal.status != "complete"
         return last.then(EventType.WENT_IDLE, reply=goal.ending, is_cut_off=is_cut_off)
+
+    def subagent_path(self, path: str, subagent: str) -> str:
+        chat, name = PurePath(path), re.sub(r"[^a-zA-Z0-9_-]", "_", subagent)
+        return f"{chat.parent.parent}/subagents/{chat.stem}/agent-{name}.jsonl"
 
     def call_ended_at(self, path: str, call_id: str) -> float | None:
         for line in lines_backwards(path):
