@@ -47,7 +47,8 @@ class EventType(Enum):
     STUMBLED = auto()  # An error that the host may recover from.
     STALLED = auto()  # The host keeps retrying a failed request.
     STILL_IDLE = auto()
-    WENT_IDLE = auto()  # Said at once. A turn still open was interrupted, unless it has a reply.
+    WENT_IDLE = auto()  # Said at once. A turn still open was interrupted.
+    GOAL_ENDED = auto()  # No hook tells of it, nor of the background work and schedule by then.
     SUBAGENT_STARTED = auto()
     SUBAGENT_FINISHED = auto()
     SUBAGENT_IDLE = auto()  # A teammate, whose finishing has been reported already.

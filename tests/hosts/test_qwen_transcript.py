@@ -8,7 +8,7 @@ import trio
 from hosts.test_qwen import after, qwen
 from support.stage import staged, until
 from thanos_voice.events import EventType
-from thanos_voice.hosts.qwen.goals import goal_of_last_turn
+from thanos_voice.hosts.qwen.goals import goal_of_last_turn, had_just_started
 from thanos_voice.hosts.qwen.transcript import Transcripts
 from thanos_voice.intake.unreported import HELD_LOOK_SECONDS
 
@@ -30,9 +30,10 @@ def test_a_subagents_file_has_only_the_plain_characters_of_its_id():
     assert path == "/billing/subagents/s/agent-tools_code_review-call_1.jsonl"
 
 
-def goal(status, reason=""):
+def goal(status, reason="", cause="turn_finished"):
     snapshot = {"goal": status and {"status": status, "lastReason": reason}}
-    return {"type": "system", "subtype": "goal_state", "systemPayload": {"snapshot": snapshot}}
+    payload = {"snapshot": snapshot, "cause": cause}
+    return {"type": "system", "subtype": "goal_state", "systemPayload": payload}
 
 
 TYPED, STEP = {"type": "user"}, {"type": "user", "goalContext": {"goalId": "1"}}
@@ -53,6 +54,7 @@ def last_goal(home, rows):
         ([goal("active"), STEP, goal("active"), goal("complete")], "complete"),
         ([goal("active"), STEP, goal("complete"), TYPED], None),
         ([goal("active"), STEP, TYPED], None),
+        ([STEP | {"type": "tool_result"}, goal("complete")], "complete"),  # Of a very long step.
         ([goal("paused"), TYPED, goal(None)], None),
     ],
 )
@@ -76,6 +78,28 @@ def test_a_goals_end_is_told_unless_the_user_or_an_error_ended_it(home, row, end
     assert last_goal(home, [STEP, row]).ending == ending
 
 
+SET, IDLE_AT = goal("active", cause="create"), "2027-01-04T21:18:27.338Z"
+EARLIER, LATER = ({"timestamp": f"2027-01-04T21:18:27.{ms}Z"} for ms in (305, 379))
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        ([TYPED, SET, {"type": "system", "subtype": "slash_command"}], True),
+        ([STEP, goal("paused"), goal("active", cause="resume")], True),
+        ([SET | EARLIER, STEP | LATER, goal("complete") | LATER], True),
+        ([SET | EARLIER, STEP | EARLIER], False),
+        ([TYPED, SET | LATER], False),
+        ([SET, STEP, goal("active")], False),
+        ([SET, goal("paused", cause="pause")], False),
+        ([], False),
+    ],
+)
+def test_going_idle_starts_a_goal_only_just_before_its_first_step(home, rows, expected):
+    last_goal(home, rows)
+    assert had_just_started(str(home / "chat.jsonl"), IDLE_AT) is expected
+
+
 def tell(scene, type_, **fields):
     """As the daemon does with what it finds in the chat file."""
     [agent] = scene.board.live_agents()
@@ -83,20 +107,26 @@ def tell(scene, type_, **fields):
     return scene
 
 
+def complete(scene):
+    return tell(scene, EventType.GOAL_ENDED, reply="The goal is complete.")
+
+
 def test_a_command_from_an_earlier_step_does_not_hold_a_goals_end():
     scene = after(qwen("PostToolUse", tool_input={"command": "make test", "is_background": True}))
     tell(scene, EventType.WENT_ON, followed_by="goal step")
-    assert tell(scene, EventType.WENT_IDLE, reply="The goal is complete.").kinds() == ["done"]
+    assert complete(scene).kinds() == ["done"]
 
 
-def test_a_subagent_that_outlives_a_goal_is_left_to_the_turn_that_it_wakes():
-    start, stop = (
-        qwen("Stop", hook_event_name=name, agent_id="a")
-        for name in ("SubagentStart", "SubagentStop")
-    )
-    scene = tell(after(start), EventType.WENT_IDLE, reply="The goal is complete.")
-    assert scene.send(stop, host="qwen").kinds(60) == []
-    assert scene.send(qwen("Stop", prompt_id="2"), host="qwen").kinds() == ["done"]
+def test_a_subagent_that_never_reports_its_end_does_not_hold_a_goals_end():
+    start = qwen("Stop", hook_event_name="SubagentStart", agent_id="a")
+    assert complete(after(start)).kinds() == ["done"]
+
+
+def test_a_schedule_outlasts_a_goal():
+    crons = [{"id": "1", "prompt": "check the build", "recurring": True}]
+    scene = tell(after(qwen("Stop", crons=crons)), EventType.PROMPTED)
+    assert complete(scene).kinds() == ["done"]
+    assert scene.send(qwen("Stop", prompt_id="3", crons=crons), host="qwen").kinds() == []
 
 
 async def test_a_goals_end_is_not_that_of_the_prompt_queued_behind_it(home):

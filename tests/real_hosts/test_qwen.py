@@ -15,7 +15,7 @@ from real_hosts.test_pauses import wait_for_record
 from real_hosts.test_turns import install, spoken
 from support.daemon import Daemon
 from support.home import eventually
-from support.payloads import DONE
+from support.payloads import DONE, QUESTION
 from thanos_voice.hosts.installing.command import client_folder
 from thanos_voice.ipc import wire
 
@@ -23,6 +23,11 @@ pytestmark = pytest.mark.parametrize("name", ["qwen"])
 
 PROPOSAL = "update_goal", {"status": "complete", "reason": "It is mended."}
 ACCEPTED = '{"decision": "accept", "reason": "It is mended."}'
+# These ask the model after a turn, and would take the next turn's steps.
+NOTHING_BETWEEN_TURNS = {
+    "ui": {"enableFollowupSuggestions": False},
+    "memory": {"enableManagedAutoMemory": False, "enableManagedAutoDream": False},
+}
 
 
 def shell(command):
@@ -106,7 +111,8 @@ def start_goal(daemon, terminal):
     terminal.wait_for(Qwen.ready)
     terminal.submit("/goal mend it")
     eventually(lambda: states(daemon) == ["working"])
-    eventually(lambda: len((Path.home() / "model.log").read_text().splitlines()) > 1)
+    log = Path.home() / "model.log"
+    eventually(lambda: log.exists() and len(log.read_text().splitlines()) > 1)
 
 
 @pytest.mark.parametrize(("verdict", "ending"), [(ACCEPTED, "done"), ("No JSON", "stopped")])
@@ -119,6 +125,23 @@ def test_only_the_end_of_a_goal_is_news(agent, room, home, verdict, ending):
         (home / "go-on").touch()
         wait_for_record(daemon, kind=ending, outcome="spoken")
         assert (spoken(daemon.settled()), states(daemon)) == ([ending], [ending])
+
+
+def test_a_goal_answers_a_question_as_a_prompt_does(agent, room, home):
+    install(agent)
+    agent.interactive = ("--approval-mode", "yolo")  # Here a call does not prove that it works.
+    (agent.project / ".qwen").mkdir()
+    (agent.project / ".qwen" / "settings.json").write_text(json.dumps(NOTHING_BETWEEN_TURNS))
+    steps = [step(QUESTION), step("", PROPOSAL, after="go-on")]
+    write_script(home, {"mend it": steps, VERIFIER: [step(ACCEPTED)]})
+    with Daemon() as daemon, agent.open() as terminal:
+        terminal.wait_for(agent.ready)
+        terminal.submit("mend it")
+        wait_for_record(daemon, kind="question", outcome="spoken")
+        terminal.submit("/goal take the usual one")
+        eventually(lambda: states(daemon) == ["working"])
+        (home / "go-on").touch()
+        wait_for_record(daemon, kind="done", outcome="spoken")
 
 
 def test_the_end_of_a_goal_that_was_steered_is_heard(agent, room, home):

@@ -58,6 +58,7 @@ _RULES: dict[EventType, Rule] = _RULES_FOR_SUBAGENTS | {
     EventType.PROMPTED_OR_RESUMED: turns.prompted_or_resumed,
     EventType.RESUMED: turns.resumed,
     EventType.WENT_IDLE: turns.went_idle,
+    EventType.GOAL_ENDED: turns.goal_ended,
     EventType.DISCONNECTED: requests.disconnected,
     EventType.TICKED: turns.ticked,
     EventType.WORKING: turns.working,

@@ -113,14 +113,20 @@ def went_idle(update: Update) -> None:
     """Subagents in the background go on, and so do their requests."""
     if not update.agent.in_turn or update.event.followed_by:
         return
-    if update.event.reply:  # It is known how the turn has ended, though no hook has told.
-        update.event = replace(update.event, type=EventType.FINISHED)
-        finished(update)
-        update.agent.awaits_subagents = False  # The host starts a turn when one has finished.
-    else:
-        asks = any(not call.subagent for call in update.agent.requests)
-        # An error's hook may still be on its way.
-        _cut_short(update, reasons.REFUSED if asks else reasons.INTERRUPTED, of="", is_guess=True)
+    asks = any(not call.subagent for call in update.agent.requests)
+    # An error's hook may still be on its way.
+    _cut_short(update, reasons.REFUSED if asks else reasons.INTERRUPTED, of="", is_guess=True)
+
+
+def goal_ended(update: Update) -> None:
+    agent, schedule = update.agent, update.agent.schedule
+    if not agent.in_turn:
+        return
+    agent.subagents.clear()  # One that has failed or been stopped would hold this back for good.
+    update.event = replace(update.event, type=EventType.FINISHED)
+    finished(update)
+    agent.schedule = schedule
+    agent.awaits_subagents = False  # The host starts a turn when one has finished.
 
 
 def stumbled(update: Update) -> None:

@@ -11,7 +11,6 @@ _INSTANT_TOOLS = (
     *("edit", "write_file", "notebook_edit", "read_file", "list_directory", "glob", "grep_search"),
     *("cron_create", "monitor", "agent"),
 )
-_NOTIFICATIONS = {"permission_prompt": EventType.STILL_ASKING, "idle_prompt": EventType.WENT_IDLE}
 
 
 def _prompt(payload: Payload) -> Fields:
@@ -55,7 +54,9 @@ def _housekeeping(payload: Payload) -> Fields:
 
 def _notification(payload: Payload) -> Fields | None:
     name = payload["notification_type"].name()
-    return {"type": _NOTIFICATIONS[name]} if name in _NOTIFICATIONS else None
+    if name == "idle_prompt":
+        return {"type": EventType.WENT_IDLE, "sent": payload["timestamp"].name()}
+    return {"type": EventType.STILL_ASKING} if name == "permission_prompt" else None
 
 
 def _subagent_start(payload: Payload) -> Fields:

@@ -1,10 +1,11 @@
-"""How a `/goal` stands. Each step ends as a turn does, except the last, which runs no Stop hook."""
+"""How a `/goal` stands. No hook tells of its start or end, and its other steps end as turns do."""
 
 from typing import Any, NamedTuple
 
 from thanos_voice.hosts.transcripts import lines_backwards, parsed
 
-_MARKS = (b'"goal_state"', b'"type":"user"')
+_MARKS = (b'"goal_state"', b'"goalContext"', b'"type":"user"')
+_STARTS = ("create", "replace", "resume")
 # The user has paused it, or a StopFailure hook tells why.
 _NO_NEWS = ("Interrupted by the user", "Paused with /goal pause", "The Goal turn could not finish")
 _ENDINGS = {
@@ -33,12 +34,25 @@ def goal_of_last_turn(path: str) -> Goal | None:
         match any(mark in line for mark in _MARKS) and parsed(line):
             case {"subtype": "goal_state", "systemPayload": {"snapshot": {"goal": goal}}}:
                 latest = latest or _read(goal)
-            case {"type": "user", "goalContext": dict()}:  # A step, or what steers or wakes one.
+            case {"goalContext": dict()}:  # Any row of a step, or what steers or wakes one.
                 return latest or Goal("active")
             case {"type": "user"}:
                 break
     # A goal is written at once, but the rows of its first step may lag behind that step's end.
     return latest if latest and latest.status == "active" else None
+
+
+def had_just_started(path: str, time: str) -> bool:
+    """Whether the user had set a goal going by then, and its first step had not begun."""
+    for line in lines_backwards(path):
+        match parsed(line):
+            case {"timestamp": str(written)} if written >= time:
+                pass
+            case {"subtype": "goal_state", "systemPayload": {"cause": cause}}:
+                return cause in _STARTS
+            case {"type": "user" | "assistant" | "tool_result"}:
+                break
+    return False
 
 
 def _read(goal: Any) -> Goal:

@@ -8,7 +8,7 @@ from pathlib import PurePath
 from msgspec.structs import replace
 
 from thanos_voice.events import Event, EventType
-from thanos_voice.hosts.qwen.goals import goal_of_last_turn
+from thanos_voice.hosts.qwen.goals import goal_of_last_turn, had_just_started
 from thanos_voice.hosts.transcripts import BaseTranscripts, lines_backwards, parsed
 
 
@@ -19,6 +19,9 @@ class Transcripts(BaseTranscripts):
         return event.type in (EventType.FINISHED, EventType.WENT_IDLE) and not event.subagent
 
     def complete(self, event: Event) -> Event:
+        # It reports that it is idle between `/goal` and the first step.
+        if event.sent and had_just_started(event.transcript, event.sent):
+            return event.then(EventType.PROMPTED, followed_by="goal step", spares_subagents=True)
         if not (goal := goal_of_last_turn(event.transcript)):
             return event
         if event.type is EventType.WENT_IDLE:  # It does so between steps too.
@@ -31,8 +34,10 @@ class Transcripts(BaseTranscripts):
         goal = goal_of_last_turn(last.transcript)
         if not goal or goal.status == "active":
             return None
+        if not goal.ending:
+            return last.then(EventType.WENT_IDLE)
         is_cut_off = goal.status != "complete"
-        return last.then(EventType.WENT_IDLE, reply=goal.ending, is_cut_off=is_cut_off)
+        return last.then(EventType.GOAL_ENDED, reply=goal.ending, is_cut_off=is_cut_off)
 
     def subagent_path(self, path: str, subagent: str) -> str:
         chat, name = PurePath(path), re.sub(r"[^a-zA-Z0-9_-]", "_", subagent)
