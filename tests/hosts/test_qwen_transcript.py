@@ -100,11 +100,18 @@ def test_going_idle_starts_a_goal_only_just_before_its_first_step(home, rows, ex
     assert had_just_started(str(home / "chat.jsonl"), IDLE_AT) is expected
 
 
+SUBAGENT_START = qwen("Stop", hook_event_name="SubagentStart", agent_id="a")
+
+
 def tell(scene, type_, **fields):
     """As the daemon does with what it finds in the chat file."""
     [agent] = scene.board.live_agents()
     scene.apply(agent.event(EventType.WORKING).then(type_, **fields))
     return scene
+
+
+def start_goal(scene):
+    return tell(scene, EventType.PROMPTED, followed_by="goal step")
 
 
 def complete(scene):
@@ -118,15 +125,25 @@ def test_a_command_from_an_earlier_step_does_not_hold_a_goals_end():
 
 
 def test_a_subagent_that_never_reports_its_end_does_not_hold_a_goals_end():
-    start = qwen("Stop", hook_event_name="SubagentStart", agent_id="a")
-    assert complete(after(start)).kinds() == ["done"]
+    assert complete(after(SUBAGENT_START)).kinds() == ["done"]
 
 
-def test_a_schedule_outlasts_a_goal():
+@pytest.mark.parametrize(("subagents", "heard"), [([], []), ([SUBAGENT_START], ["done"])])
+def test_a_turn_after_a_goal_is_scheduled_unless_a_subagent_may_have_woken_it(subagents, heard):
     crons = [{"id": "1", "prompt": "check the build", "recurring": True}]
-    scene = tell(after(qwen("Stop", crons=crons)), EventType.PROMPTED)
+    scene = start_goal(after(qwen("Stop", crons=crons))).send(*subagents, host="qwen")
     assert complete(scene).kinds() == ["done"]
-    assert scene.send(qwen("Stop", prompt_id="3", crons=crons), host="qwen").kinds() == []
+    assert scene.send(qwen("Stop", prompt_id="3", crons=crons), host="qwen").kinds() == heard
+
+
+def test_a_goal_that_was_queued_leaves_a_failure_to_be_heard():
+    assert start_goal(after(qwen("StopFailure"))).kinds() == ["failed"]
+
+
+def test_a_goal_that_is_typed_after_a_failure_takes_it_off_the_board():
+    scene = after(qwen("StopFailure"))
+    assert scene.kinds(10) == ["failed"]
+    assert [agent.result for agent in start_goal(scene).board.live_agents()] == [None]
 
 
 async def test_a_goals_end_is_not_that_of_the_prompt_queued_behind_it(home):

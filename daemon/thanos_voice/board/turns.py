@@ -26,11 +26,12 @@ def prompted(update: Update) -> None:
     for call, request in list(agent.requests.items()):
         if not _outlives_a_prompt(update, call, request):
             update.retract_request(call, reasons.NEW_PROMPT)
-    update.retract_result(reasons.NEW_PROMPT)
     if agent.aside and agent.aside.kind == "session_start":
         agent.aside = None  # Codex and OpenCode start a session with its first prompt.
     update.retract_aside(reasons.NEW_PROMPT)
-    update.changes.append(Attended(update.event))
+    if not _was_queued_before_failure(update):
+        update.retract_result(reasons.NEW_PROMPT)
+        update.changes.append(Attended(update.event))
     agent.prompt, agent.prompted_at = update.event.prompt, update.now
     agent.cause, agent.awaits_subagents = Cause.USER, False
     agent.has_unnamed_subagents, agent.knows_every_call = False, True
@@ -38,6 +39,13 @@ def prompted(update: Update) -> None:
     if not agent.in_turn:  # A prompt typed during a turn ends none of its calls.
         agent.running = {call: id_ for call, id_ in agent.running.items() if call in agent.requests}
     agent.move(Trigger.WORK)
+
+
+def _was_queued_before_failure(update: Update) -> bool:
+    """A goal that was typed during a turn starts at its end, and nobody has seen that end."""
+    agent = update.agent
+    has_just_ended = update.now - agent.ended_at < LATE_HOOK_SECONDS
+    return bool(update.event.followed_by) and has_just_ended and agent.ended_as == "failed"
 
 
 def _outlives_a_prompt(update: Update, call: Call, request: News) -> bool:
@@ -122,10 +130,11 @@ def goal_ended(update: Update) -> None:
     agent, schedule = update.agent, update.agent.schedule
     if not agent.in_turn:
         return
+    busy = {name for name, subagent in agent.subagents.items() if subagent.is_busy}
     agent.subagents.clear()  # One that has failed or been stopped would hold this back for good.
     update.event = replace(update.event, type=EventType.FINISHED)
     finished(update)
-    agent.schedule = schedule
+    agent.schedule, agent.background = schedule, agent.background | busy
     agent.awaits_subagents = False  # The host starts a turn when one has finished.
 
 
