@@ -9,6 +9,7 @@ from support.scene import Scene
 from thanos_voice.board import reasons
 from thanos_voice.board.background import runs_for_ever
 from thanos_voice.board.board import AGENT_EXPIRES_SECONDS, MAX_AGENTS
+from thanos_voice.board.requests import LATE_HOOK_SECONDS
 from thanos_voice.events import Process, Task
 from thanos_voice.speech.quiet import within_hours
 
@@ -178,6 +179,19 @@ def test_an_interrupt_after_a_queued_prompt_is_not_done():
         host="opencode",
     )
     assert scene.hear() == []
+
+
+@pytest.mark.parametrize("failure", [stop(FAILED), claude("StopFailure.rate_limit")])
+def test_a_failure_outlives_the_prompt_queued_behind_it_until_that_turn_works(failure):
+    scene = Scene().send(prompt(), failure, prompt(prompt_id="next"))
+    assert scene.kinds() == ["failed"]
+    scene.send(bash("PreToolUse", "make", prompt_id="next"))
+    assert [agent.result for agent in scene.board.live_agents()] == [None]
+
+
+@pytest.mark.parametrize(("ending", "seconds"), [(stop(FAILED), LATE_HOOK_SECONDS), (stop(), 0)])
+def test_any_other_prompt_takes_the_last_result_back(ending, seconds):
+    assert Scene().send(prompt(), ending).wait(seconds).send(prompt(prompt_id="next")).hear() == []
 
 
 def test_asking_for_the_same_command_again_is_a_new_request():

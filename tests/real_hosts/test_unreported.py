@@ -44,6 +44,25 @@ def test_a_queued_prompt_keeps_the_agent_at_work(agent, room, home):
         assert spoken(daemon.settled(2)) == ["done"]
 
 
+@pytest.mark.parametrize(
+    ("name", "queued"), [("copilot", "[pending"), ("gemini", "Queued"), ("qwen", "queued")]
+)
+def test_a_failure_is_told_though_a_prompt_is_queued_behind_it(agent, room, home, queued):
+    fails, ends = step(refuses=True, after="first"), step(DONE, after="second")
+    # Gemini CLI leaves a prompt that failed out of the conversation.
+    write_script(home, {"mend it": [fails, ends], "the usual database": [ends]})
+    with opened(agent) as (daemon, terminal):
+        terminal.submit("mend it")
+        log = home / "model.log"
+        eventually(lambda: log.exists() and "mend it" in log.read_text())
+        terminal.submit("take the usual database")
+        terminal.wait_for(queued)
+        (home / "first").touch()
+        assert spoken(daemon.settled()) == ["failed"]
+        (home / "second").touch()
+        assert spoken(daemon.settled(2)) == ["failed", "done"]
+
+
 @pytest.mark.parametrize("name", ["claude-code"])
 def test_a_refusal_with_a_comment_closes_its_request(agent, room, home):
     call = ("Bash", {"command": "touch a"})

@@ -42,10 +42,9 @@ def prompted(update: Update) -> None:
 
 
 def _was_queued_before_failure(update: Update) -> bool:
-    """A goal that was typed during a turn starts at its end, and nobody has seen that end."""
+    """What was typed during a turn may be reported at its end, and nobody has seen that end."""
     agent = update.agent
-    has_just_ended = update.now - agent.ended_at < LATE_HOOK_SECONDS
-    return bool(update.event.followed_by) and has_just_ended and agent.ended_as == "failed"
+    return agent.ended_as == "failed" and update.now - agent.ended_at < LATE_HOOK_SECONDS
 
 
 def _outlives_a_prompt(update: Update, call: Call, request: News) -> bool:
