@@ -189,9 +189,26 @@ def test_a_failure_outlives_the_prompt_queued_behind_it_until_that_turn_works(fa
     assert [agent.result for agent in scene.board.live_agents()] == [None]
 
 
-@pytest.mark.parametrize(("ending", "seconds"), [(stop(FAILED), LATE_HOOK_SECONDS), (stop(), 0)])
+def test_an_interrupt_of_the_queued_turn_takes_the_failure_off_the_board():
+    scene = Scene().send(prompt(), stop(FAILED), prompt(prompt_id="next"))
+    assert scene.kinds(5) == ["failed"]
+    scene.send(claude("Interrupt", prompt_id="next"))
+    assert [view.standing for view in scene.board.overviews(scene.now)] == ["idle"]
+
+
+@pytest.mark.parametrize(
+    ("ending", "seconds"),
+    [
+        (stop(), 0),
+        (stop(FAILED), LATE_HOOK_SECONDS),
+        (stop(FAILED), -60),  # The clock was set back.
+        (stop(FAILED, stop_hook_active=True), 0),
+    ],
+)
 def test_any_other_prompt_takes_the_last_result_back(ending, seconds):
-    assert Scene().send(prompt(), ending).wait(seconds).send(prompt(prompt_id="next")).hear() == []
+    scene = Scene().send(prompt(), ending).wait(seconds).send(prompt(prompt_id="next"))
+    assert scene.hear(100) == []
+    assert [view.standing for view in scene.board.overviews(scene.now)] == ["working"]
 
 
 def test_asking_for_the_same_command_again_is_a_new_request():

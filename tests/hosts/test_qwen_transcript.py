@@ -128,11 +128,16 @@ def test_a_subagent_that_never_reports_its_end_does_not_hold_a_goals_end():
     assert complete(after(SUBAGENT_START)).kinds() == ["done"]
 
 
-@pytest.mark.parametrize(("subagents", "heard"), [([], []), ([SUBAGENT_START], ["done"])])
-def test_a_turn_after_a_goal_is_scheduled_unless_a_subagent_may_have_woken_it(subagents, heard):
+@pytest.mark.parametrize(
+    ("subagents", "silent_seconds", "heard"),
+    [([], 0, []), ([SUBAGENT_START], 0, ["done"]), ([SUBAGENT_START], 600, [])],
+)
+def test_a_turn_after_a_goal_is_scheduled_unless_a_subagent_may_have_woken_it(
+    subagents, silent_seconds, heard
+):
     crons = [{"id": "1", "prompt": "check the build", "recurring": True}]
     scene = start_goal(after(qwen("Stop", crons=crons))).send(*subagents, host="qwen")
-    assert complete(scene).kinds() == ["done"]
+    assert complete(scene.wait(silent_seconds)).kinds() == ["done"]
     assert scene.send(qwen("Stop", prompt_id="3", crons=crons), host="qwen").kinds() == heard
 
 

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from thanos_voice.board import reasons
-from thanos_voice.board.agent import Agent, Call, Cause, Ending
+from thanos_voice.board.agent import Agent, Call, Cause, Ending, Subagent
 from thanos_voice.board.requests import LATE_HOOK_SECONDS, is_of_turn_just_ended
 from thanos_voice.board.results import end_turn, finished
 from thanos_voice.board.states import State, Trigger
@@ -11,7 +11,7 @@ from thanos_voice.board.update import Update
 from thanos_voice.events import Answer, EventType, prompt_mark, text_mark
 from thanos_voice.news import Attended, News
 
-# A subagent that has been silent so long when the user types may have died unreported.
+# A subagent that has been silent so long may have died unreported.
 SUBAGENT_SILENT_SECONDS = 120
 
 
@@ -21,7 +21,7 @@ def prompted(update: Update) -> None:
         _machine_prompted(update, Cause.SCHEDULE)
         return
     for name, subagent in list(agent.subagents.items()):
-        if subagent.is_busy and update.now - subagent.seen > SUBAGENT_SILENT_SECONDS:
+        if subagent.is_busy and _may_have_died(update, subagent):
             agent.saw_subagent(name, False, subagent.seen)
     for call, request in list(agent.requests.items()):
         if not _outlives_a_prompt(update, call, request):
@@ -43,8 +43,15 @@ def prompted(update: Update) -> None:
 
 def _was_queued_before_failure(update: Update) -> bool:
     """What was typed during a turn may be reported at its end, and nobody has seen that end."""
-    agent = update.agent
-    return agent.ended_as == "failed" and update.now - agent.ended_at < LATE_HOOK_SECONDS
+    result = update.agent.result
+    # Some hosts report as a prompt that a hook has sent the agent back, which a hold waits for.
+    if not result or result.kind != "failed" or (update.held_result and result.event.was_sent_back):
+        return False
+    return 0 <= update.now - result.since < LATE_HOOK_SECONDS
+
+
+def _may_have_died(update: Update, subagent: Subagent) -> bool:
+    return update.now - subagent.seen > SUBAGENT_SILENT_SECONDS
 
 
 def _outlives_a_prompt(update: Update, call: Call, request: News) -> bool:
@@ -129,7 +136,8 @@ def goal_ended(update: Update) -> None:
     agent, schedule = update.agent, update.agent.schedule
     if not agent.in_turn:
         return
-    busy = {name for name, subagent in agent.subagents.items() if subagent.is_busy}
+    subagents = agent.subagents.items()
+    busy = {name for name, each in subagents if each.is_busy and not _may_have_died(update, each)}
     agent.subagents.clear()  # One that has failed or been stopped would hold this back for good.
     update.event = replace(update.event, type=EventType.FINISHED)
     finished(update)
@@ -163,7 +171,8 @@ def _cut_short(update: Update, reason: str, of: str | None = None, is_guess: boo
     update.retract_requests(reason, of=of)
     # OpenCode may go idle just before it reports the Esc that ended the turn.
     has_just_ended = update.now - update.agent.ended_at < LATE_HOOK_SECONDS
-    if update.agent.state is State.STALLED or has_just_ended:
+    # In the user's own turn, a result is the failure that its queued prompt has left standing.
+    if update.agent.state is State.STALLED or has_just_ended or update.agent.cause is Cause.USER:
         update.retract_result(reason)
     update.agent.subagents.clear()
     end_turn(update, Ending(update.event.turn, text_mark("")), "done")
