@@ -193,7 +193,7 @@ def test_an_interrupt_of_the_queued_turn_takes_the_failure_off_the_board():
     scene = Scene().send(prompt(), stop(FAILED), prompt(prompt_id="next"))
     assert scene.kinds(5) == ["failed"]
     scene.send(claude("Interrupt", prompt_id="next"))
-    assert [view.standing for view in scene.board.overviews(scene.now)] == ["idle"]
+    assert scene.standings == ["idle"]
 
 
 @pytest.mark.parametrize(
@@ -208,7 +208,7 @@ def test_an_interrupt_of_the_queued_turn_takes_the_failure_off_the_board():
 def test_any_other_prompt_takes_the_last_result_back(ending, seconds):
     scene = Scene().send(prompt(), ending).wait(seconds).send(prompt(prompt_id="next"))
     assert scene.hear(100) == []
-    assert [view.standing for view in scene.board.overviews(scene.now)] == ["working"]
+    assert scene.standings == ["working"]
 
 
 def test_asking_for_the_same_command_again_is_a_new_request():

@@ -98,7 +98,7 @@ def test_a_call_that_ends_after_its_turn_was_aborted_starts_no_work():
     sent = partial(cursor, generation_id="g")
     scene = Scene().send(sent("beforeSubmitPrompt"), sent("stop", status="aborted"), host="cursor")
     scene.send(sent("postToolUse"), host="cursor")
-    assert [view.standing for view in scene.board.overviews(scene.now)] == ["idle"]
+    assert scene.standings == ["idle"]
 
 
 @pytest.mark.parametrize("statuses", [("aborted", "error"), ("error", "aborted")])
@@ -106,14 +106,14 @@ def test_esc_is_no_failure(statuses):
     scene = Scene().send(cursor("beforeSubmitPrompt"), host="cursor")
     scene.send(*(cursor("stop", status=status) for status in statuses), host="cursor")
     assert scene.hear() == []
-    assert [view.standing for view in scene.board.overviews(scene.now)] == ["idle"]
+    assert scene.standings == ["idle"]
 
 
 def test_only_the_interrupted_turn_has_its_error_dropped():
     first, second = (partial(cursor, generation_id=turn) for turn in "12")
     start = first("stop", status="aborted"), second("beforeSubmitPrompt")
     scene = Scene().send(*start, first("stop", status="error"), host="cursor")
-    assert [view.standing for view in scene.board.overviews(scene.now)] == ["working"]
+    assert scene.standings == ["working"]
     assert scene.send(second("stop", status="error"), host="cursor").hear() == ["failed billing"]
 
 

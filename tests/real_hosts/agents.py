@@ -77,6 +77,10 @@ class Agent:
     def open_shell(self, command):
         return Terminal([*self._start, "sh", "-c", command], **self._surroundings())
 
+    def sent_to_model(self):
+        """The conversations so far, one on each line."""
+        return self._log.read_text() if self._log.exists() else ""
+
     def take_requests(self):
         """The conversations that the model was sent since the last call."""
         requests = self._log.read_text().splitlines()

@@ -178,8 +178,7 @@ def test_an_api_error_after_a_tool_call_is_no_victory(agent, room, home):
 @claude_code
 def test_a_plan_of_claude_code_is_asked_about_by_its_title(agent, room, home):
     def plan_file():
-        log = home / "model.log"
-        return log.exists() and re.search(rf"{home}/[\w./]+/plans/[\w-]+\.md", log.read_text())
+        return re.search(rf"{home}/[\w./]+/plans/[\w-]+\.md", agent.sent_to_model())
 
     install(agent)
     agent.interactive = ("--permission-mode", "plan")

@@ -4,7 +4,6 @@ import json
 import shlex
 import shutil
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -61,7 +60,7 @@ def test_an_approved_subagent_works_with_no_request_open(agent, room, home, in_b
         terminal.press("\r")
         eventually(lambda: daemon.waiting() == [])
         if in_background:
-            eventually(lambda: "cannot prompt for confirmation" in (home / "model.log").read_text())
+            eventually(lambda: "cannot prompt for confirmation" in agent.sent_to_model())
         assert daemon.waiting() == []
         (home / "go-on").touch()
         wait_for_record(daemon, kind="done", outcome="spoken")
@@ -106,13 +105,12 @@ def states(daemon):
     return [report["state"] for report in daemon._ask(wire.GetAgents())]
 
 
-def start_goal(daemon, terminal):
+def start_goal(agent, daemon, terminal):
     """Returns once its first step has ended, and the model has been asked for the second."""
     terminal.wait_for(Qwen.ready)
     terminal.submit("/goal mend it")
     eventually(lambda: states(daemon) == ["working"])
-    log = Path.home() / "model.log"
-    eventually(lambda: log.exists() and len(log.read_text().splitlines()) > 1)
+    eventually(lambda: len(agent.sent_to_model().splitlines()) > 1)
 
 
 @pytest.mark.parametrize(("verdict", "ending"), [(ACCEPTED, "done"), ("No JSON", "stopped")])
@@ -121,7 +119,7 @@ def test_only_the_end_of_a_goal_is_news(agent, room, home, verdict, ending):
     steps = [step(DONE), step("", PROPOSAL, after="go-on")]
     write_script(home, {"mend it": steps, VERIFIER: [step(verdict)]})
     with Daemon() as daemon, agent.open() as terminal:
-        start_goal(daemon, terminal)
+        start_goal(agent, daemon, terminal)
         (home / "go-on").touch()
         wait_for_record(daemon, kind=ending, outcome="spoken")
         assert (spoken(daemon.settled()), states(daemon)) == ([ending], [ending])
@@ -151,7 +149,7 @@ def test_the_end_of_a_goal_that_was_steered_is_heard(agent, room, home):
         home, {"mend it": [step(DONE), look, step("", PROPOSAL)], VERIFIER: [step(ACCEPTED)]}
     )
     with Daemon() as daemon, agent.open() as terminal:
-        start_goal(daemon, terminal)
+        start_goal(agent, daemon, terminal)
         terminal.submit("and be brief")
         (home / "go-on").touch()
         wait_for_record(daemon, kind="done", outcome="spoken")
@@ -162,7 +160,7 @@ def test_a_goal_that_is_interrupted_is_no_news(agent, room, home):
     install(agent)
     write_script(home, {"mend it": [step(DONE), step(DONE, after="never")]})
     with Daemon() as daemon, agent.open() as terminal:
-        start_goal(daemon, terminal)
+        start_goal(agent, daemon, terminal)
         terminal.press("\x1b")
         eventually(lambda: states(daemon) == ["idle"])
         assert spoken(daemon.settled()) == []

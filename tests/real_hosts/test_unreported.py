@@ -53,8 +53,7 @@ def test_a_failure_is_told_though_a_prompt_is_queued_behind_it(agent, room, home
     write_script(home, {"mend it": [fails, ends], "the usual database": [ends]})
     with opened(agent) as (daemon, terminal):
         terminal.submit("mend it")
-        log = home / "model.log"
-        eventually(lambda: log.exists() and "mend it" in log.read_text())
+        eventually(lambda: "mend it" in agent.sent_to_model())
         terminal.submit("take the usual database")
         terminal.wait_for(queued)
         (home / "first").touch()

@@ -78,5 +78,9 @@ class Scene:
         return [line.split()[0] for line in self.hear(after)]
 
     @property
+    def standings(self):
+        return [view.standing for view in self.board.overviews(self.now)]
+
+    @property
     def fates(self):
         return [(r.kind, r.reason or r.outcome) for r in self.history.records]
