@@ -177,6 +177,7 @@ class Event(msgspec.Struct, frozen=True, kw_only=True):
     needs_notice: bool = False  # The user is asked only if the host's notice of that follows.
     is_in_batch: bool = False  # The host runs none of a batch of calls until all are answered.
     spares_subagents: bool = False  # A prompt can be typed while their requests stay open.
+    outlives_turn: bool = False  # A request whose asker stays on, and whose refusal never shows.
     has_reviewer: bool = False  # A model answers this session's requests, not the user.
     started_command: Task | None = None  # The call has left it running in the background.
     ended_command: str = ""  # The id of such a one.

@@ -105,6 +105,41 @@ def states(daemon):
     return [report["state"] for report in daemon._ask(wire.GetAgents())]
 
 
+def test_a_teammates_request_outlasts_the_leaders_turn_until_it_goes_on(agent, room, home):
+    install(agent)
+    (agent.project / ".qwen").mkdir()
+    settings = NOTHING_BETWEEN_TURNS | {"experimental": {"agentTeam": True}}
+    (agent.project / ".qwen" / "settings.json").write_text(json.dumps(settings))
+    team = "team_create", {"team_name": "The Crew"}
+    teammate = "agent", {"description": "Look", "prompt": "look around", "name": "Scout 1"}
+    script = {
+        "mend it": [
+            step("", team),
+            step("", teammate),
+            step(DONE, after="end"),
+            step(after="never"),
+        ],
+        "look around": [step("", shell("touch refused")), step("Looked.")],
+    }
+    write_script(home, script)
+    with Daemon() as daemon, agent.open() as terminal:
+        terminal.wait_for(agent.ready)
+        terminal.submit("mend it")
+        wait_for_record(daemon, kind="permission", outcome="spoken")
+        terminal.press("\r")
+        eventually(lambda: spoken(daemon.history()) == ["permission"] * 2)
+        (home / "end").touch()
+        assert spoken(daemon.settled(3)) == ["permission", "permission", "stopped"]
+        assert (states(daemon), sure_requests(daemon)) == (["permission"], [])
+        terminal.press("\x1b[B")
+        terminal.press("\x1b[C")  # To its tab.
+        terminal.wait_for(agent.asking)
+        terminal.press("\x1b")
+        terminal.wait_for("Agent round cancelled")
+        terminal.submit("only report")
+        eventually(lambda: daemon.waiting() == [])
+
+
 def start_goal(agent, daemon, terminal):
     """Returns once its first step has ended, and the model has been asked for the second."""
     terminal.wait_for(Qwen.ready)

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from thanos_voice.board import reasons
-from thanos_voice.board.agent import Cause, Ending
+from thanos_voice.board.agent import Agent, Call, Cause, Ending
 from thanos_voice.board.background import runs_for_ever
 from thanos_voice.board.requests import LATE_HOOK_SECONDS, is_of_turn_just_ended, open_request
 from thanos_voice.board.states import State, Trigger
@@ -126,7 +126,8 @@ def _kind(update: Update) -> Kind:
     kind = judge(event.reply)
     will_wake = any(not job.recurs and job.prompt not in agent.schedule for job in event.schedule)
     is_cut_off = event.is_cut_off or (agent.turn.has_only_calls and not event.reply)
-    is_unfinished = is_cut_off or any(agent.open_todos.values()) or will_wake
+    may_wait = any(request.event.outlives_turn for request in agent.requests.values())
+    is_unfinished = is_cut_off or any(agent.open_todos.values()) or will_wake or may_wait
     return "stopped" if kind == "done" and is_unfinished else kind
 
 
@@ -134,7 +135,7 @@ def _background_work(update: Update) -> str | None:
     """What is still running that will start another turn when it ends."""
     agent, tasks = update.agent, update.event.background
     if tasks is None:  # The host lists none, so we go by its subagents' own events.
-        asks = any(call.subagent for call in agent.requests)
+        asks = any(call.subagent for call in _requests_of_turn(agent))
         return reasons.BACKGROUND_AGENTS if asks or agent.has_busy_subagents() else None
     for task in tasks:
         is_new = task.id not in agent.background
@@ -188,7 +189,7 @@ def _why_no_result(update: Update, work: str | None) -> str | None:
         return work
     if _cause(update) is Cause.SCHEDULE:
         return reasons.TICK
-    if agent.requests:
+    if _requests_of_turn(agent):
         return reasons.REQUEST_OPEN
     is_short = (
         agent.prompted_at is not None
@@ -197,9 +198,14 @@ def _why_no_result(update: Update, work: str | None) -> str | None:
     return reasons.SHORT_TURN if is_short and not _delay(update, "done") else None
 
 
+def _requests_of_turn(agent: Agent) -> list[Call]:
+    """Any other may have been refused long ago, so it must not silence a result."""
+    return [call for call, request in agent.requests.items() if not request.event.outlives_turn]
+
+
 def _close_ended_calls(update: Update, of: str | None) -> None:
     """A turn cannot end while one of its own calls waits."""
-    for call in list(update.agent.requests):
+    for call in _requests_of_turn(update.agent):
         if call != IN_THE_REPLY and of in (None, call.subagent):
             update.retract_request(call, reasons.SUPERSEDED)
 

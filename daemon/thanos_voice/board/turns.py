@@ -56,6 +56,8 @@ def _may_have_died(update: Update, subagent: Subagent) -> bool:
 
 def _outlives_a_prompt(update: Update, call: Call, request: News) -> bool:
     """It may have been queued before a subagent asked. Without a sure end, a request would stay."""
+    if request.event.outlives_turn:  # A queued prompt is reported at the turn's end.
+        return 0 <= update.now - update.agent.ended_at < LATE_HOOK_SECONDS
     subagent = update.agent.subagents.get(call.subagent)
     is_busy = bool(subagent and subagent.is_busy)
     will_end = (is_busy and request.is_known_unanswered) or request.event.answer is Answer.REPORTED

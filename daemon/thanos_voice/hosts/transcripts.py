@@ -6,6 +6,7 @@ import json
 import os
 import stat
 from collections.abc import Iterator
+from datetime import datetime
 from typing import Any
 
 from thanos_voice.events import Event
@@ -52,7 +53,7 @@ class BaseTranscripts:
         """Where its calls are written, given the main agent's transcript. Runs in a thread."""
         return ""
 
-    def call_ended_at(self, path: str, call_id: str) -> float | None:
+    def call_ended_at(self, path: str, call_id: str, subagent: str = "") -> float | None:
         """None unless the transcript tells of an end that no hook reports. Runs in a thread."""
         return None
 
@@ -68,10 +69,20 @@ def size_of(path: str) -> int:
     return 0
 
 
-def first_line(path: str, limit: int) -> bytes:
+def first_bytes(path: str, limit: int) -> bytes:
     with contextlib.suppress(OSError, ValueError), _regular_file(path) as descriptor:
-        return os.pread(descriptor, limit, 0).partition(b"\n")[0]
+        return os.pread(descriptor, limit, 0)
     return b""
+
+
+def first_line(path: str, limit: int) -> bytes:
+    return first_bytes(path, limit).partition(b"\n")[0]
+
+
+def seconds_of(timestamp: str) -> float | None:
+    with contextlib.suppress(ValueError):
+        return datetime.fromisoformat(timestamp).timestamp()
+    return None
 
 
 def lines_backwards(path: str, start: int = 0) -> Iterator[bytes]:

@@ -89,6 +89,6 @@ class UnreportedRefusals:
         size = size_of(path)
         if not request.call_id or size == self._sizes.get((request.news.id, request.call_id)):
             return _Look(size, False)
-        ended_at = transcripts.call_ended_at(path, request.call_id)
+        ended_at = transcripts.call_ended_at(path, request.call_id, request.call.subagent)
         # The id may still be that of an earlier try, since a request can overtake its call's start.
         return _Look(size, ended_at is not None and ended_at > request.news.since)

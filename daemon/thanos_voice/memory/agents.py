@@ -203,6 +203,7 @@ def _store_news(agent: Agent, news: News, summaries: Mapping[int, str] | None) -
         answer=cast(AnswerName, event.answer.name.lower()),
         is_retrying=event.type is EventType.STALLED,
         was_sent_back=event.was_sent_back,
+        outlives_turn=event.outlives_turn,
         headless=event.headless,
         on_sdk=event.on_sdk,
         elsewhere=_elsewhere(agent, event),
@@ -226,6 +227,7 @@ def _restore_news(stored: StoredNews, agent: Agent, now: float) -> News:
         call=stored.call,
         call_id=stored.call_id,
         was_sent_back=stored.was_sent_back,
+        outlives_turn=stored.outlives_turn,
         headless=stored.headless,
         on_sdk=stored.on_sdk,
     )

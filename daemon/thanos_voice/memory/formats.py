@@ -71,6 +71,7 @@ class StoredNews(Stored, frozen=True, kw_only=True):
     calls_beside: list[str] = []  # The ids, or "", of other running calls of the same tool.
     is_retrying: bool = False  # A failure that the host may yet recover from.
     was_sent_back: bool = False
+    outlives_turn: bool = False
     headless: bool = False
     on_sdk: bool = False
     elsewhere: Elsewhere | None = None

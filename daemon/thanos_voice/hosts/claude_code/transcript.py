@@ -1,9 +1,7 @@
 """The prompt and the reply of a turn whose end came without them, and what follows a turn."""
 
-import contextlib
 import glob
 import re
-from datetime import datetime
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
@@ -18,7 +16,13 @@ from thanos_voice.hosts.claude_code.handover import (
     turn_after,
 )
 from thanos_voice.hosts.payload import MAX_PROMPT_CHARACTERS
-from thanos_voice.hosts.transcripts import BaseTranscripts, content_of, lines_backwards, parsed
+from thanos_voice.hosts.transcripts import (
+    BaseTranscripts,
+    content_of,
+    lines_backwards,
+    parsed,
+    seconds_of,
+)
 from thanos_voice.words.patterns import deferred
 
 _MACHINE_WRITTEN = deferred(
@@ -73,7 +77,7 @@ class Transcripts(BaseTranscripts):
         in_workflows = glob.iglob(f"{glob.escape(folder)}/workflows/*/{glob.escape(name)}")
         return next(in_workflows, f"{folder}/{name}")
 
-    def call_ended_at(self, path: str, call_id: str) -> float | None:
+    def call_ended_at(self, path: str, call_id: str, subagent: str = "") -> float | None:
         for line in lines_backwards(path):
             if b"[Request interrupted" in line:  # The turn has ended too, so nothing works on.
                 return None
@@ -82,8 +86,7 @@ class Transcripts(BaseTranscripts):
                     isinstance(block, dict) and block.get("tool_use_id") == call_id
                     for block in blocks
                 ):
-                    with contextlib.suppress(ValueError):
-                        return datetime.fromisoformat(time).timestamp()
+                    return seconds_of(time)
         return None
 
     def recall(self, event: Event) -> Event:

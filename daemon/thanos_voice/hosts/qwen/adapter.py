@@ -4,6 +4,7 @@ from thanos_voice.events import Answer, EventType, Task
 from thanos_voice.hosts import common
 from thanos_voice.hosts.common import Fields, Reader, just
 from thanos_voice.hosts.payload import Payload
+from thanos_voice.hosts.qwen.teams import is_teammate
 from thanos_voice.hosts.variables import preferences
 
 # The start of its subagent shows at once that `agent` was allowed.
@@ -26,6 +27,8 @@ def _prompt(payload: Payload) -> Fields:
 def _permission_request(payload: Payload) -> Fields:
     """Another hook may allow the call, and a background subagent's is refused unasked."""
     own = {"needs_notice": True, "is_in_batch": True, "turn": payload["prompt_id"].name()}
+    if is_teammate(payload["agent_id"].name()):  # With a turn, a refusal is taken to be reported.
+        own |= {"outlives_turn": True, "answer": Answer.UNSEEN, "turn": ""}
     return common.permission_asked(payload, _INSTANT_TOOLS) | own
 
 

@@ -1,15 +1,14 @@
 """What only its files tell: a subagent's or an editor's refusal, and whether a goal goes on."""
 
-import contextlib
 import re
-from datetime import datetime
 from pathlib import PurePath
 
 from msgspec.structs import replace
 
 from thanos_voice.events import Event, EventType
 from thanos_voice.hosts.qwen.goals import goal_of_last_turn, had_just_started
-from thanos_voice.hosts.transcripts import BaseTranscripts, lines_backwards, parsed
+from thanos_voice.hosts.qwen.teams import is_teammate, last_wrote_at, leaders_inbox
+from thanos_voice.hosts.transcripts import BaseTranscripts, lines_backwards, parsed, seconds_of
 
 
 class Transcripts(BaseTranscripts):
@@ -40,14 +39,17 @@ class Transcripts(BaseTranscripts):
         return last.then(EventType.GOAL_ENDED, reply=goal.ending, is_cut_off=is_cut_off)
 
     def subagent_path(self, path: str, subagent: str) -> str:
+        if is_teammate(subagent):
+            return leaders_inbox(path, subagent)
         chat, name = PurePath(path), re.sub(r"[^a-zA-Z0-9_-]", "_", subagent)
         return f"{chat.parent.parent}/subagents/{chat.stem}/agent-{name}.jsonl"
 
-    def call_ended_at(self, path: str, call_id: str) -> float | None:
+    def call_ended_at(self, path: str, call_id: str, subagent: str = "") -> float | None:
+        if is_teammate(subagent):  # It sends nothing while it waits for an answer.
+            return last_wrote_at(path, subagent)
         for line in lines_backwards(path):
             match call_id.encode() in line and parsed(line):
                 case {"toolCallResult": {"callId": ended}, "timestamp": str(time)}:
                     if ended == call_id:
-                        with contextlib.suppress(ValueError):
-                            return datetime.fromisoformat(time).timestamp()
+                        return seconds_of(time)
         return None
