@@ -140,7 +140,13 @@ def test_mistakes_are_mended_one_at_a_time_and_nothing_else_is_changed_meanwhile
 @pytest.mark.parametrize("change", [("set", "llm.enabled", "false"), ("unset", "llm.enabled")])
 @pytest.mark.parametrize(
     "mistake",
-    ["[banner]\nwhen = sometimes\n", "[bannr\n", '[projects]\nmuted = ["$CLIENTS/secret"]\n'],
+    [
+        "[banner]\nwhen = sometimes\n",
+        "[bannr\n",
+        '[projects]\nmuted = ["$CLIENTS/secret"]\n',
+        '[llm]\nmodel = "local"\n',
+        '[banner]\nwhen = "never"\nwhen = "never"\n',
+    ],
 )
 def test_the_llm_can_be_switched_off_despite_a_mistake(change, mistake):
     with Daemon(f'{QUICK_VOICE}[llm]\nenabled = true\nbase_url = "http://127.0.0.1:9/v1"\n'):
@@ -156,6 +162,33 @@ def test_switching_the_llm_off_spares_a_line_that_may_mean_something_else(change
     write_settings(f"{heading}enabled = false\n[llm]\nenabled = true\n")
     assert "Another mistake" in config(*change).output
     assert saved().startswith(f"{heading}enabled = false\n") and "true" not in saved()
+
+
+@pytest.mark.parametrize("change", [("set", "llm.enabled", "false"), ("unset", "llm.enabled")])
+@pytest.mark.parametrize("first", ["[llm]\nenabled = true\n", "llm.enabled = true\n", "[LLM]\n"])
+def test_the_llm_is_switched_off_in_each_of_its_sections(change, first):
+    write_settings(f'{first}[llm]\nEnabled = true  # mine\nmodel = "local"\n')
+    assert config(*change).exit_code == 0
+    assert not re.search(r"(?m)^[^#\n]*true", saved()) and '# mine\nmodel = "local"' in saved()
+
+
+@pytest.mark.parametrize(
+    "line", ["voice = { cloud_text = true }", '"voice" = { cloud_text = true, volume = 0 }']
+)
+def test_an_inline_section_that_cannot_be_changed_is_not_said_to_be_off(line):
+    write_settings(broken := f"{line}\n[voice]\ncache = false\n")
+    result = config("set", "voice.cloud_text", "false")
+    assert result.exit_code == 1 and "config edit" in result.output and saved() == broken
+
+
+@pytest.mark.parametrize(
+    ("script", "told"), [("s/true/false/", "with llm.enabled off"), ("", "but not applied")]
+)
+def test_an_edit_switches_the_llm_off_despite_its_mistake(script, told, monkeypatch):
+    monkeypatch.setenv("EDITOR", f"sed -i.old -e '{script}' -e s/base_url/base_uri/")
+    with Daemon(f'{QUICK_VOICE}[llm]\nenabled = true\nbase_url = "http://127.0.0.1:9/v1"\n'):
+        result = config("edit")
+    assert result.exit_code == 1 and "base_uri" in result.output and told in result.output
 
 
 def test_unset_removes_a_key_from_the_wrong_section():

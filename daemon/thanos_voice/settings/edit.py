@@ -1,5 +1,6 @@
 """Changes to config.toml that keep the user's comments and layout."""
 
+import contextlib
 import re
 import stat
 from collections.abc import Callable, Iterable, Mapping
@@ -12,7 +13,7 @@ from thanos_voice.base.storage import locked, write_atomically, writing
 from thanos_voice.settings.load import parse_file, read_user_file
 from thanos_voice.settings.parse import canonical, parse_settings
 from thanos_voice.settings.sending import stops_sending
-from thanos_voice.settings.survey import Fault, meant_section, survey
+from thanos_voice.settings.survey import Entry, entries_of, meant_section, survey
 
 # Hides a line that is not TOML from tomlkit, for the length of one change.
 _HIDDEN = "#\ue000"
@@ -32,7 +33,8 @@ def change_settings(changes: Mapping[str, object]) -> None:
 
 def change_setting(name: str, value: object) -> None:
     """The same for one key or entry. To mend it or switch it off, other faults may be left."""
-    _rewrite(lambda text: _mended(text, name, value))
+    change = _switched_off if stops_sending(name, value) else _mended
+    _rewrite(lambda text: change(text, name, value))
 
 
 def create_file() -> None:
@@ -52,6 +54,25 @@ def _rewrite(change: Callable[[str], str]) -> None:
             write_atomically(path, after.encode(), mode)
 
 
+def _switched_off(text: str, name: str, value: object) -> str:
+    """tomlkit cannot change a file that has something twice. A key without a line is off."""
+    with contextlib.suppress(UserError):
+        text = _mended(text, name, value)
+    lines, entries = text.split("\n"), list(entries_of(text))
+    for entry in entries:
+        is_on = entry.name == name and entry.value
+        if is_on and [other for other in entries if other.lines == entry.lines] == [entry]:
+            _take_out(lines, entry, None)
+    result = "\n".join(lines)
+    if any(entry.name == name and entry.value for entry in entries_of(result)):
+        raise _cannot_change_alone(name)
+    return result
+
+
+def _cannot_change_alone(name: str) -> UserError:
+    return UserError(f"{name} cannot be changed alone.", "Run `thanos-voice config edit`.")
+
+
 def _mended(original: str, name: str, value: object) -> str:
     from tomlkit.exceptions import TOMLKitError
 
@@ -65,7 +86,7 @@ def _mended(original: str, name: str, value: object) -> str:
     for fault in faults:
         if fault in mine:
             needs_room = value is not None and name not in values and fault is mine[0]
-            _take_out(lines, fault, name if needs_room else None)
+            _take_out(lines, fault.entry, name if needs_room else None)
         elif fault.entry.value is None:
             for number in fault.entry.lines:
                 lines[number] = _HIDDEN + lines[number]
@@ -75,7 +96,7 @@ def _mended(original: str, name: str, value: object) -> str:
         result = None
     if result is None or len(survey(result)[1]) > len(faults) - len(mine):
         parse_file(original)
-        raise UserError(f"{name} cannot be changed alone.", "Run `thanos-voice config edit`.")
+        raise _cannot_change_alone(name)
     if not may_leave_faults:
         parse_settings(result, "With that change")
     return result
@@ -91,9 +112,8 @@ def _with_heading_mended(text: str, section: str) -> str:
     return "\n".join(lines)
 
 
-def _take_out(lines: list[str], fault: Fault, replacement: str | None) -> None:
+def _take_out(lines: list[str], entry: Entry, replacement: str | None) -> None:
     """A plain `key = value` makes room for `replacement`. Anything else becomes a comment."""
-    entry = fault.entry
     section, _, key = entry.name.rpartition(".")
     plain = re.fullmatch(r"(\s*)([\w-]+)\s*=[^#]*?(\s*#[^\"']*)?", lines[entry.lines.start])
     if plain and len(entry.lines) == 1 and canonical(plain[2]) == key:

@@ -37,7 +37,7 @@ class Fault(NamedTuple):
 
 def survey(text: str) -> tuple[dict[str, Any], list[Fault]]:
     """The valid settings by key, and the faults."""
-    entries = list(_entries(text.split("\n")))
+    entries = list(entries_of(text))
     counts = Counter(entry.name for entry in entries)
     values: dict[str, Any] = {}
     faults = []
@@ -90,7 +90,8 @@ def repair_command(text: str) -> str:
     return f"thanos-voice config set {key} {shown}"
 
 
-def _entries(lines: list[str]) -> Iterator[Entry]:
+def entries_of(text: str) -> Iterator[Entry]:
+    lines = text.split("\n")
     heading: list[str] = []
     start = 0
     while start < len(lines):
