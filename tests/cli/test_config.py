@@ -165,30 +165,35 @@ def test_switching_the_llm_off_spares_a_line_that_may_mean_something_else(change
 
 
 @pytest.mark.parametrize("change", [("set", "llm.enabled", "false"), ("unset", "llm.enabled")])
-@pytest.mark.parametrize("first", ["[llm]\nenabled = true\n", "llm.enabled = true\n", "[LLM]\n"])
-def test_the_llm_is_switched_off_in_each_of_its_sections(change, first):
-    write_settings(f'{first}[llm]\nEnabled = true  # mine\nmodel = "local"\n')
-    assert config(*change).exit_code == 0
-    assert not re.search(r"(?m)^[^#\n]*true", saved()) and '# mine\nmodel = "local"' in saved()
-
-
 @pytest.mark.parametrize(
-    "line", ["voice = { cloud_text = true }", '"voice" = { cloud_text = true, volume = 0 }']
+    "first",
+    ["[llm]\nenabled = true\n", "llm.enabled = true\n", "llm = { enabled = true }\n", "[LLM]\n"],
 )
-def test_an_inline_section_that_cannot_be_changed_is_not_said_to_be_off(line):
-    write_settings(broken := f"{line}\n[voice]\ncache = false\n")
+def test_the_llm_is_switched_off_in_each_of_its_sections(change, first):
+    write_settings(f'{first}[llm]  # mine\nEnabled = true\nmodel = "local"\n')
+    assert config(*change).exit_code == 0
+    assert not re.search(r"(?m)^[^#\n]*true", saved())
+    assert "# mine" in saved() and 'model = "local"' in saved()
+
+
+def test_a_topic_is_not_left_as_a_comment():
+    write_settings('push.url = "http://127.0.0.1:9/topic"\n[banner]\n[banner]\n')
+    assert config("unset", "push.url").exit_code == 0 and "topic" not in saved()
+
+
+def test_an_inline_section_that_cannot_be_changed_is_not_said_to_be_off():
+    write_settings(broken := "voice = { cloud_text = true, volume = 0 }\n[voice]\n")
     result = config("set", "voice.cloud_text", "false")
     assert result.exit_code == 1 and "config edit" in result.output and saved() == broken
 
 
-@pytest.mark.parametrize(
-    ("script", "told"), [("s/true/false/", "with llm.enabled off"), ("", "but not applied")]
-)
-def test_an_edit_switches_the_llm_off_despite_its_mistake(script, told, monkeypatch):
-    monkeypatch.setenv("EDITOR", f"sed -i.old -e '{script}' -e s/base_url/base_uri/")
+def test_an_edit_switches_the_llm_off_despite_a_mistake(monkeypatch):
     with Daemon(f'{QUICK_VOICE}[llm]\nenabled = true\nbase_url = "http://127.0.0.1:9/v1"\n'):
+        monkeypatch.setenv("EDITOR", "sed -i.old s/base_url/base_uri/")
+        assert "The previous settings stay in force." in config("edit").output
+        monkeypatch.setenv("EDITOR", "sed -i.old s/true/false/")
         result = config("edit")
-    assert result.exit_code == 1 and "base_uri" in result.output and told in result.output
+    assert result.exit_code == 1 and "with llm.enabled off" in result.output
 
 
 def test_unset_removes_a_key_from_the_wrong_section():

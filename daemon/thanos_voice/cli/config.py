@@ -1,6 +1,5 @@
 """`config`: the settings file, from the command line."""
 
-import contextlib
 import os
 import shutil
 import subprocess
@@ -20,7 +19,6 @@ from thanos_voice.settings.hours import may_mean_evening
 from thanos_voice.settings.load import load_settings, settings_text
 from thanos_voice.settings.parse import KEYS, canonical
 from thanos_voice.settings.schema import Settings
-from thanos_voice.settings.sending import no_longer_on
 from thanos_voice.settings.survey import survey
 from thanos_voice.settings.typed import split_name, typed_value
 from thanos_voice.settings.voice import ENGINES
@@ -111,7 +109,8 @@ def edit() -> None:
             _check_usable(load_settings(), before)
             break
         except UserError as error:
-            kept = _after_faulty_edit(error, before)
+            fault = _reload_despite(error)  # What the edit has switched off must not wait.
+            kept = UserError(f"Your edit is saved. {fault.problem}", fault.fix)
             if not sys.stdin.isatty():
                 raise kept from None
             show_error(kept)
@@ -119,15 +118,6 @@ def edit() -> None:
                 sys.exit(1)
     _state_downloads(before)
     _apply("The settings are valid")
-
-
-def _after_faulty_edit(mistake: UserError, before: Settings) -> UserError:
-    """What the edit has switched off must not wait until the mistake is mended."""
-    with contextlib.suppress(UserError):  # The file cannot be read.
-        if no_longer_on(settings_text(), before):
-            fault = _reload_despite(mistake)
-            return UserError(f"Your edit is saved. {fault.problem}", fault.fix)
-    return UserError(f"{mistake.problem} Your edit is saved, but not applied.", mistake.fix)
 
 
 def _split(key: str) -> tuple[str, str | None]:

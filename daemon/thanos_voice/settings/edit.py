@@ -13,7 +13,7 @@ from thanos_voice.base.storage import locked, write_atomically, writing
 from thanos_voice.settings.load import parse_file, read_user_file
 from thanos_voice.settings.parse import canonical, parse_settings
 from thanos_voice.settings.sending import stops_sending
-from thanos_voice.settings.survey import Entry, entries_of, meant_section, survey
+from thanos_voice.settings.survey import Fault, entries_of, meant_section, survey
 
 # Hides a line that is not TOML from tomlkit, for the length of one change.
 _HIDDEN = "#\ue000"
@@ -60,13 +60,12 @@ def _switched_off(text: str, name: str, value: object) -> str:
         text = _mended(text, name, value)
     lines, entries = text.split("\n"), list(entries_of(text))
     for entry in entries:
-        is_on = entry.name == name and entry.value
-        if is_on and [other for other in entries if other.lines == entry.lines] == [entry]:
-            _take_out(lines, entry, None)
-    result = "\n".join(lines)
-    if any(entry.name == name and entry.value for entry in entries_of(result)):
-        raise _cannot_change_alone(name)
-    return result
+        if entry.name == name and entry.value:
+            if sum(other.lines == entry.lines for other in entries) > 1:  # An inline section.
+                raise _cannot_change_alone(name)
+            for number in entry.lines:
+                lines[number] = ""  # As a comment, a secret would stay.
+    return "\n".join(lines)
 
 
 def _cannot_change_alone(name: str) -> UserError:
@@ -86,7 +85,7 @@ def _mended(original: str, name: str, value: object) -> str:
     for fault in faults:
         if fault in mine:
             needs_room = value is not None and name not in values and fault is mine[0]
-            _take_out(lines, fault.entry, name if needs_room else None)
+            _take_out(lines, fault, name if needs_room else None)
         elif fault.entry.value is None:
             for number in fault.entry.lines:
                 lines[number] = _HIDDEN + lines[number]
@@ -112,8 +111,9 @@ def _with_heading_mended(text: str, section: str) -> str:
     return "\n".join(lines)
 
 
-def _take_out(lines: list[str], entry: Entry, replacement: str | None) -> None:
+def _take_out(lines: list[str], fault: Fault, replacement: str | None) -> None:
     """A plain `key = value` makes room for `replacement`. Anything else becomes a comment."""
+    entry = fault.entry
     section, _, key = entry.name.rpartition(".")
     plain = re.fullmatch(r"(\s*)([\w-]+)\s*=[^#]*?(\s*#[^\"']*)?", lines[entry.lines.start])
     if plain and len(entry.lines) == 1 and canonical(plain[2]) == key:
