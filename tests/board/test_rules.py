@@ -202,13 +202,18 @@ def test_an_interrupt_of_the_queued_turn_takes_the_failure_off_the_board():
         (stop(), 0),
         (stop(FAILED), LATE_HOOK_SECONDS),
         (stop(FAILED), -60),  # The clock was set back.
-        (stop(FAILED, stop_hook_active=True), 0),
     ],
 )
 def test_any_other_prompt_takes_the_last_result_back(ending, seconds):
     scene = Scene().send(prompt(), ending).wait(seconds).send(prompt(prompt_id="next"))
     assert scene.hear(100) == []
     assert scene.standings == ["working"]
+
+
+@pytest.mark.parametrize(("turn", "heard"), [("", []), ("next", ["failed"])])
+def test_a_prompt_that_names_no_turn_may_be_a_hook_that_sends_the_agent_back(turn, heard):
+    scene = Scene().send(prompt(), stop(FAILED, stop_hook_active=True), prompt(prompt_id=turn))
+    assert scene.kinds(100) == heard
 
 
 def test_asking_for_the_same_command_again_is_a_new_request():

@@ -7,7 +7,7 @@ import pytest
 from hosts.test_qwen import payloads, qwen, requests
 from support.payloads import DONE
 from support.scene import Scene
-from thanos_voice.board.requests import LATE_HOOK_SECONDS
+from thanos_voice.board.turns import SUBAGENT_SILENT_SECONDS
 from thanos_voice.hosts.qwen.transcript import Transcripts
 from thanos_voice.memory.agents import restore_agent, store_agent
 
@@ -45,8 +45,8 @@ def test_it_gets_no_reminder_since_its_refusal_would_not_show(tool):
     assert requests(scene) == [(tool, False)]
 
 
-@pytest.mark.parametrize(("seconds", "expected"), [(0, OPEN), (LATE_HOOK_SECONDS, [])])
-def test_a_prompt_closes_it_unless_that_was_queued(seconds, expected):
+@pytest.mark.parametrize(("seconds", "expected"), [(10, OPEN), (SUBAGENT_SILENT_SECONDS + 1, [])])
+def test_a_prompt_for_the_leader_closes_only_an_old_one(seconds, expected):
     scene = leader_ends(teammate_asks()).wait(seconds)
     assert requests(scene.send(PROMPT, host="qwen")) == expected
 

@@ -130,7 +130,12 @@ def test_a_subagent_that_never_reports_its_end_does_not_hold_a_goals_end():
 
 @pytest.mark.parametrize(
     ("subagents", "silent_seconds", "heard"),
-    [([], 0, []), ([SUBAGENT_START], 0, ["done"]), ([SUBAGENT_START], 600, [])],
+    [
+        ([], 0, []),
+        ([SUBAGENT_START], 0, ["done"]),
+        ([SUBAGENT_START], 600, []),
+        ([SUBAGENT_START, qwen("PreToolUse", agent_id=SUBAGENT_START["agent_id"])], 600, ["done"]),
+    ],
 )
 def test_a_turn_after_a_goal_is_scheduled_unless_a_subagent_may_have_woken_it(
     subagents, silent_seconds, heard

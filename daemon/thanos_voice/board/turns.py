@@ -44,8 +44,10 @@ def prompted(update: Update) -> None:
 def _was_queued_before_failure(update: Update) -> bool:
     """What was typed during a turn may be reported at its end, and nobody has seen that end."""
     result = update.agent.result
-    # Some hosts report as a prompt that a hook has sent the agent back, which a hold waits for.
-    if not result or result.kind != "failed" or (update.held_result and result.event.was_sent_back):
+    if not result or result.kind != "failed":
+        return False
+    # Hosts that name no turn report as a prompt that a hook has sent the agent back.
+    if update.held_result and result.event.was_sent_back and not update.event.turn:
         return False
     return 0 <= update.now - result.since < LATE_HOOK_SECONDS
 
@@ -56,8 +58,8 @@ def _may_have_died(update: Update, subagent: Subagent) -> bool:
 
 def _outlives_a_prompt(update: Update, call: Call, request: News) -> bool:
     """It may have been queued before a subagent asked. Without a sure end, a request would stay."""
-    if request.event.outlives_turn:  # A queued prompt is reported at the turn's end.
-        return 0 <= update.now - update.agent.ended_at < LATE_HOOK_SECONDS
+    if request.event.outlives_turn:
+        return update.now - request.since <= SUBAGENT_SILENT_SECONDS
     subagent = update.agent.subagents.get(call.subagent)
     is_busy = bool(subagent and subagent.is_busy)
     will_end = (is_busy and request.is_known_unanswered) or request.event.answer is Answer.REPORTED
@@ -138,8 +140,12 @@ def goal_ended(update: Update) -> None:
     agent, schedule = update.agent, update.agent.schedule
     if not agent.in_turn:
         return
-    subagents = agent.subagents.items()
-    busy = {name for name, each in subagents if each.is_busy and not _may_have_died(update, each)}
+    in_calls = {call.subagent for call in agent.running}
+    busy = {
+        name
+        for name, each in agent.subagents.items()
+        if each.is_busy and (name in in_calls or not _may_have_died(update, each))
+    }
     agent.subagents.clear()  # One that has failed or been stopped would hold this back for good.
     update.event = replace(update.event, type=EventType.FINISHED)
     finished(update)
