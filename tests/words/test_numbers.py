@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from thanos_voice.voices.script import script
 from thanos_voice.words.aloud import _MONEY, aloud
+from thanos_voice.words.excerpt import excerpt
 from thanos_voice.words.sign_names import _NAMES
 from thanos_voice.words.speakable import speakable
 
@@ -211,6 +212,55 @@ def test_a_number_is_shown_readably_and_said_as_a_person_would(written, shown, s
 )
 def test_what_only_looks_like_a_measure_is_left_alone(text):
     assert script(speakable(text), "en") == text
+
+
+@pytest.mark.parametrize(
+    ("written", "said"),
+    [
+        ("It shows shops within 500m.", None),
+        ("It records a point every 10m of movement.", None),
+        ("The limit is 100m and the timeout 60s.", "The limit is 100m and the timeout 60 seconds."),
+        ("The timeout is 60s and the limit 100m.", "The timeout is 60 seconds and the limit 100m."),
+        ("It expires within 5m.", "It expires within 5 minutes."),
+        ("Added 1W, 1M and 1Y ranges.", None),
+        ("Set the lifetime to 500s.", "Set the lifetime to 500 seconds."),
+        ("Set the ratio to 16:10.", "Set the ratio to 16 to 10."),
+        ("Deleted 1 250 000 rows.", "Deleted 1,250,000 rows."),
+        ("It is 1E-6.", "It is 1 times 10 to the minus 6."),
+        ("Delete the 12/14 backup?", "Delete the December 14th backup?"),
+        ("Scheduled the migration for 2/14.", "Scheduled the migration for February 14th."),
+        ("The trial ends 1/31.", "The trial ends January 31st."),
+        ("It starts 3/14 workers.", "It starts 3 of 14 workers."),
+        ("Fixed the 3/14 deploy scripts.", "Fixed the 3 of 14 deploy scripts."),
+        ("It stops when tries > LIMIT.", "It stops when tries greater than LIMIT."),
+        ("It fires if count>limit.", "It fires if count greater than limit."),
+        ("Now tries > MAX_RETRIES.", "Now tries greater than MAX retries."),
+        ("It fails when opening File > Save.", "It fails when opening File, Save."),
+        ("It waits 2^n seconds.", "It waits 2 to the power of n seconds."),
+        ("It holds 1<<20 bytes.", "It holds 1 shifted left by 20 bytes."),
+        ("It is 100 - 15 = 85.", "It is 100 minus 15 equals 85."),
+        ("Reset it to HEAD^.", "Reset it to HEAD caret."),
+        ("Reset it to `HEAD~2`.", "Reset it to HEAD tilde 2."),
+    ],
+)
+def test_a_number_or_sign_is_read_by_the_words_around_it(written, said):
+    assert aloud(speakable(written)) == (said or written)
+
+
+@pytest.mark.parametrize(
+    ("reply", "line"),
+    [
+        ("Set the cap to 2 * (n + 1) workers.", ""),
+        ("Set the pool size to (2 * cores) + 1.", "Set the pool size."),
+        ("Changed the offset to (page - 1) * size.", "Changed the offset."),
+        ("Fixed auth (login + signup) + 3 tests.", "Fixed auth and 3 tests."),
+        ("Fixed the null check at `src/parser.ts:120:15`.", "Fixed the null check."),
+        ("Fixed the null check at `src/auth.py:42,58`.", "Fixed the null check."),
+        ("Fixed the null check in `src/auth.py:42,58`.", "Fixed the null check in auth.py."),
+    ],
+)
+def test_no_part_of_a_formula_or_a_place_in_a_file_is_said_alone(reply, line):
+    assert (excerpt(reply, "done") or "") == line
 
 
 @pytest.mark.parametrize("name", ["!isAdmin", "!admin", "!user.isAdmin", "`-admin_since`"])

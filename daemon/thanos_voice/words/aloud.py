@@ -91,10 +91,10 @@ _SIGN = "|".join([*map(re.escape, sorted(_MONEY, key=len, reverse=True)), f"[{CU
 _SCALE = r"(?P<scale>(?:[kKmMbBT]|bn|MM| (?i:thousand|[mb]illion|trillion|lakh|crore))\b)?"
 _AFTER_ARTICLE = deferred(r"\b[Aa]n? \Z")
 _AFTER_PART = deferred(rf"\b(?:{_PARTS}|task|option|item|story|iPhone)s? \Z", re.IGNORECASE)
-_LEADS_TO_TIME = deferred(r"(?:\b(?:in|took|takes?|after|every|for|within|hours?)|\dh) ?\Z")
+_LEADS_TO_TIME = deferred(r"(?:\b(?:in|took|takes?|after|every|for|hours?)|\dh) ?\Z")
 _TIME_WORDS = (
     r"(?<!real )time(?:out|r)?s?|TTL|interval|delay|duration|expir\w+|retention|backoff|wait\w*|ago"
-    r"|took|takes?|elapsed|(?:startup|latency)(?= (?:is|was|from|to) )"
+    r"|took|takes?|elapsed|lifetime|(?:startup|latency)(?= (?:is|was|from|to) )"
 )
 _OF_TIME = deferred(rf"(?i)\b(?:{_TIME_WORDS}|runtime|\d+h|hours?|minutes?)\b")
 # As in "the timeout to 300s" and "a 300s timeout", but not "a timeout causes 500s".
@@ -105,8 +105,13 @@ _TIME_WORD_BEFORE = deferred(
 _TIME_WORD_AFTER = deferred(rf"(?i) (?:{_TIME_WORDS})\b")
 # There "m" is megabytes, thousandths of a core or meters, and "M" is no million.
 _OF_SIZE = deferred(
-    r"(?i)\b(?:memory|heap|RAM|disk|CPU|size|upload|image|bundle|radius|distance)\b"
+    r"(?i)\b(?:memory|heap|RAM|disk|CPU|size|upload|image|bundle|radius|distance|body)\b"
 )
+_OF_DISTANCE = deferred(r"(?i)\b(?:maps?|geofences?|GPS|movement|travel\w*|nearby|away|\d+ ?km)\b")
+# A word for time beyond this is about another number.
+_NEXT_THING = deferred(r"(?:,|\band) (?:the|its|an?) ")
+_OF_PERIODS = deferred(r"\b\d[DWY]\b")  # Beside "1Y", "1M" is a month.
+_OF_RATIO = deferred(r"(?i)\b(?:ratio|aspect|odds)(?: (?:is|was|now|of|to|from|\d+:\d+))* \Z")
 # There "$1" is a script's or a query's first argument.
 _OF_ARGUMENTS = deferred(
     r"(?i)\b(?:arg(?:ument)?s?|param(?:eter)?s?|positional|capture|backreferences?|regex"
@@ -123,6 +128,11 @@ def _before(found: re.Match[str]) -> str:
 
 def _around(found: re.Match[str]) -> str:
     return text_before(found, NEAR_CHARACTERS) + found.string[found.start() : found.end() + 20]
+
+
+def _in_its_clause(found: re.Match[str]) -> str:
+    before = _NEXT_THING.split(text_before(found, NEAR_CHARACTERS))[-1]
+    return before + _NEXT_THING.split(found.string[found.start() : found.end() + 20])[0]
 
 
 def _counted(number: str, name: str, found: re.Match[str]) -> str:
@@ -199,9 +209,10 @@ def _is_time(found: re.Match[str]) -> bool:
     if unit == "d" and number in ("2", "3"):
         return is_named or (is_led and not after[1:2].isalpha())
     if unit == "m" and not re.match(r" ?\d+s\b", after):
-        is_likely = (is_led or _OF_TIME.search(_around(found))) and not _COUNTED.match(after)
+        is_likely = (is_led or _OF_TIME.search(_in_its_clause(found))) and not _COUNTED.match(after)
         is_sure = _before(found).endswith(("took ", "takes ", " in "))
-        return bool(is_likely) and (is_sure or not _OF_SIZE.search(_around(found)))
+        is_other = any(cue.search(_around(found)) for cue in (_OF_SIZE, _OF_DISTANCE))
+        return bool(is_likely) and (is_sure or not is_other)
     return True
 
 
@@ -209,7 +220,8 @@ def _scaled(found: re.Match[str]) -> str:
     is_counted = _COUNTED.match(found.string, found.end())
     is_size = found[2] == "M" and not is_counted and _OF_SIZE.search(_around(found))
     is_pension = found[0] == "401k" and not is_counted
-    if is_size or is_pension or _AFTER_PART.search(_before(found)):
+    is_period = found[2] == "M" and _OF_PERIODS.search(_around(found))
+    if is_size or is_pension or is_period or _AFTER_PART.search(_before(found)):
         return found[0]
     return _with_scale(found[1], found[2])
 
@@ -249,6 +261,8 @@ def _is_surely_a_date(found: re.Match[str]) -> bool:
 
 
 def _clock(found: re.Match[str]) -> str:
+    if not found[3] and _OF_RATIO.search(text_before(found, NEAR_CHARACTERS)):
+        return f"{found[1]} to {found[2]}"
     hour, minutes, half = int(found[1]), found[2], found[3]
     if found[0] == "00:00" and found.string.startswith((" UTC", " GMT"), found.end()):
         return "midnight"
@@ -291,6 +305,7 @@ _RULES = Replacements(
     (r"(?:₹|INR|Rs\.?) ?\d\d?(?:,\d\d){1,4},\d{3}\b", lambda found: found[0].replace(",", "")),
     (rf"\b({CURRENCY_CODES}) ?\$(?=\d)", r"\1 "),
     (r"(?<=\d)'(?=\d{3}\b)", ","),
+    (rf"{_START}[1-9]\d{{0,2}}(?: \d{{3}}){{0,3}} 000\b", lambda f: f[0].replace(" ", ",")),
     (r"(?<=€)[1-9]\d{0,2}(?:(?:\.\d{3}){2,4}|\.000)\b(?!,\d)", lambda f: f[0].replace(".", ",")),
     # A decimal comma, as in "5,50 €" and "€1.234,56".
     (
@@ -305,7 +320,10 @@ _RULES = Replacements(
     ),
     (rf"(?<!\w)(?P<sign>{_SIGN}) ?(?P<number>{_NUMBER}){_SCALE}", _money),
     (rf"{_START}(?P<number>{_NUMBER}){_SCALE} ?(?P<sign>{_SIGN})(?!\w)", _money),
-    (rf"{_START}(\d{{1,3}}(?:\.\d+)?)e([-+]?)(\d{{1,2}})\b", r"\1 times 10 to the \2\3"),
+    (
+        rf"{_START}(\d{{1,3}}(?:\.\d+)?)(?:e|E(?=[-+]))([-+]?)(\d{{1,2}})\b",
+        r"\1 times 10 to the \2\3",
+    ),
     (r"(?<=10 to the )-(?=\d)", "minus "),
     (r"(\.\d{1,3}\.\d{1,3}\.\d{1,3})/(?=\d\d?\b)", r"\1 slash "),
     (rf"{_START}([vV])(\d{{1,4}}(?:\.(?:\d{{1,6}}|x)){{1,3}})\b", _dotted),

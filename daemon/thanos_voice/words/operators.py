@@ -54,7 +54,7 @@ _RULES = Replacements(
     (r"(?<!/)\bO\(((?:[\w ^*×·+!]|\(\w\)){1,30})\)", _complexity),
     # In "√ Tests pass" and "the ≡ menu", it is an ornament.
     (rf"(?<=.)(?<!\b[Aa]dded a )(?<!\b[Tt]he ){_OPERATOR}(?=.)|{_OPERATOR}(?=\S)", _name),
-    (r"(?<=\w )(?:\|\||[-+*]=)(?= \w)|(?<=\d )(?:<<|>>)(?= \d)", _name),
+    (r"(?<=\w )(?:\|\||[-+*]=)(?= \w)|(?<=\d )(?:<<|>>)(?= \d)|(?<=\d)(?:<<|>>)(?=\d)", _name),
     (r"(?<=\w)\+\+(?<!\b[CcGg]\+\+)(?![\w+])", " plus plus"),
     (r"(?<=\b[ijkn])--(?![\w-])", " minus minus"),
     (r"(?<=\S)  (?=\S)", " "),

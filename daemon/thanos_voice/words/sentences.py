@@ -79,7 +79,9 @@ _ANNOUNCED = deferred(
 _BECAUSE = deferred(
     r"\A(?:The|This) (?:error|issue|problem|bug) (?:occur\w+|happen\w+|is|was) because "
 )
-_LOCATION = deferred(r"(?<=[a-z])(?<! is)(?<! are)(?<! was) at [\w./-]{1,80}\.[a-z]{1,4}:\d[\d-]*")
+_LOCATION = deferred(
+    r"(?<=[a-z])(?<! is)(?<! are)(?<! was) at [\w./-]{1,80}\.[a-z]{1,4}:\d+(?:[-:,]\d+)*"
+)
 _BEFORE_LIST = deferred(
     r"(?:,? (?:including|especially|specifically|such as|implementing|covering|that(?: [a-z]+s)?"
     r"|which includes?|featuring|particularly|documenting|addressing|containing"

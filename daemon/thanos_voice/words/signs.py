@@ -42,11 +42,15 @@ _RATE = deferred(
 )
 _PAIR = deferred(r"(?<![\w/.])(\d[\d,]{0,8})/(\d(?:,?\d){0,8})(?![\w/]|\.\d)")
 _BEFORE_DATE = deferred(
-    r"(?i)\b(?:on|by|due|until|since|before|after|expires|scheduled for"
-    r"|(?:deadline|date|launch|meeting) (?:is now|is|to|from|of)"
+    r"(?i)\b(?:on|by|due|until|since|before|after|expires|ends|starts|as of"
+    r"|(?:re)?scheduled(?: \w+){0,3} for"
+    r"|(?:deadline|date|launch|meeting|cutoff) (?:is now|is|to|from|of)"
     r"|(?:release|demo) (?:to|from))(?: \d+/\d+ to)? \Z"
 )
-_SPAN = deferred(r"\bfrom (1[0-2]|[1-9])/(\d\d?) to (1[0-2]|[1-9])/(\d\d?)\b(?!/)")
+_AFTER_DATE = deferred(r" (?:backup|snapshot|release|deploy|meeting|outage|incident|invoice)\b")
+_SPAN = deferred(
+    r"\bfrom (1[0-2]|[1-9])/(\d\d?) (?:to|through|until) (1[0-2]|[1-9])/(\d\d?)\b(?!/)"
+)
 _JOINING_WORD = "the|and|or|but|so|to|for|with|by|in|on|at|from|as|if|when|after|before|because"
 _COUNTED = deferred(rf" of |(?: (?!(?:{_JOINING_WORD}) )\w+)? {PLURAL}")
 _BEFORE_SPLIT = deferred(r"\bsplit (?:is now|is|to|from|of)(?: \d+/\d+ to)? \Z")
@@ -71,7 +75,7 @@ _RARER_CODES = deferred(r"4(?:08|10|13|15)/50[2-4]")
 _OUTCOME = deferred(r" (?:is |are |now )?(?:pass|fail|green|done|complete|succe)")
 _MIXED_NUMBER = deferred(rf"(?<![\w/.,])(\d{{1,3}}) (1/2|1/4|3/4)(?= {PLURAL})")
 _RANGE = deferred(
-    rf"(?<![\w.:/-])([{CURRENCY}]?(\d[\d,]{{0,12}})(?:[.:]\d{{1,6}})?(?:%|[a-df-zA-Z]{{1,2}})?)"
+    rf"(?<![\w.:/-])([{CURRENCY}]?(\d[\d,]{{0,12}})(?:[.:]\d{{1,6}})?(?:%|[a-df-zA-Z]{{1,2}}(?<!\dE))?)"
     rf"(?:[-–]| – | - (?=\d+\Z))(?=[{CURRENCY}]?(\d[\d,]{{0,12}})(?![\d,]*-(?:\d|[a-z]+-\w)))"
 )
 _FRACTIONS = {"1/2": "half", "1/3": "a third", "2/3": "two thirds", "1/4": "a quarter"}
@@ -111,13 +115,15 @@ def _rate(found: re.Match[str]) -> str:
 
 def stands_for_a_date(pair: re.Match[str]) -> bool:
     """As in "due 3/15", and not in "on 2/3 nodes"."""
-    is_dated = _BEFORE_DATE.search(text_before(pair, 30)) or _is_in_span_of_days(pair)
+    before = text_before(pair, 50)
+    names_a_day = before.lower().endswith("the ") and _AFTER_DATE.match(pair.string, pair.end())
+    is_dated = _BEFORE_DATE.search(before) or names_a_day or _is_in_span_of_days(pair)
     return bool(is_dated) and not _COUNTED.match(pair.string, pair.end())
 
 
 def _is_in_span_of_days(pair: re.Match[str]) -> bool:
     """In "from 11/1 to 11/15", the first can be no share."""
-    span = _SPAN.search(pair.string, max(0, pair.start() - 14), pair.end() + 10)
+    span = _SPAN.search(pair.string, max(0, pair.start() - 19), pair.end() + 15)
     month, day, last_month, last_day = map(int, span.groups()) if span else (0, 0, 0, 0)
     return (month > day or last_month > last_day) and max(day, last_day) > 12
 
@@ -168,7 +174,7 @@ _ENGLISH = Replacements(
     (rf"([{CURRENCY}])[-−](?=\d)", r"-\1"),
     (r"(?<=\d)/(?=[-−+]\d)", ", "),
     (_MINUS, "minus "),
-    (r"(?<=\d) − (?=\d)", " minus "),
+    (r"(?<=\d)(?: − (?=\d)| - (?=[\d.]+ ?= ?\d))", " minus "),
     (r"(?<![\w-])[-−](?=Inf(?:inity)?\b|inf\b|∞)", "minus "),
     (rf"\b({_VARIABLE}) ?\+ ?(?=\d)", r"\1 plus "),
     (rf"\b(?<![-/.])([ijNn]|len|length) ?[-−] ?{_LAST_TERM}", r"\1 minus "),  # Not "size-4".
@@ -183,7 +189,8 @@ _ENGLISH = Replacements(
     (r"(?:>=|≥) ?", " at least "),
     (rf"< ?{_AMOUNT}", " under "),
     (rf"> ?{_AMOUNT}", " over "),
-    (r"(?<=\w) > (?=[A-Z]|--)", ", "),  # A way through menus.
+    (r"\b((?i:when|if|unless|while|until)(?: [a-z]\w*){1,2}) ?> ?(?=\w)", r"\1 greater than "),
+    (r"(?<=\w) > (?=[A-Z](?![A-Z]*_)|--)", ", "),  # A way through menus.
     (r"(?<=\w) > (?=\w)", " greater than "),
     (r"(?<=\w) < (?=\w)|(?<=[a-z])<(?=[a-z]+(?:\.?\Z| [a-z]))(?![^<]{0,80}>)", " less than "),
     (r"(?<=\w) ?={1,3} ?(?=\w)", " equals "),
@@ -202,6 +209,9 @@ _ENGLISH = Replacements(
     (rf"{_LENGTH}['′](?= (?:{_EXTENT})\b)", r"\1 feet"),
     (r"∞", " infinity "),
     (r"(?:(?<=\d) ?\*\* ?|(?:(?<=\d)|(?<=\b[a-z]))\^)(?=\d|minus)", " to the power of "),
+    (r"(?<=\d)(?:\^| \*\* )(?=[a-z])", " to the power of "),
+    (r"(?<=HEAD)~", " tilde "),
+    (r"(?<=HEAD)\^+", lambda found: " caret " * len(found[0])),
     (rf"↑ ?{_AMOUNT}|(?<=\w )↑(?=[.,;]|\Z| and )", " up "),
     (rf"↓ ?{_AMOUNT}|(?<=\w )↓(?=[.,;]|\Z| and )", " down "),
     (r"§ ?(?=\d)", "section "),

@@ -72,6 +72,16 @@ _LOST_WHEN_SAID = deferred(
     r"(?:min|max|clamp|calc|translate|rgba?|hsla?)\(.|#0\d+\Z|\.\./\Z|-[a-z]{2,}[_A-Z]\w+\Z"
 )
 _FILES_OF_A_TYPE = deferred(r"(?:\*\*/)?\*\.([a-z]{1,5})")
+_SUM_IN_BRACKETS = r"\([\w.]{1,30}(?: ?[-+*/] ?[\w.]{1,30}){1,4}\)"
+_TERM = rf"(?:{_SUM_IN_BRACKETS}|\w{{1,30}}(?:\.\w{{1,30}})?)"
+# Its brackets would pass for an aside, and a voice has no way to say them.
+_FORMULA = deferred(
+    rf"(?<![\w.])(?=[\w. +*×/^-]{{0,60}}\(){_TERM}(?:(?: [+*×/^] |[*^]| - (?=\d)){_TERM}){{1,5}}"
+)
+# Not as in "auth (login + signup) + 3 tests".
+_BRACKET_AS_TERM = deferred(
+    r"[*×^] ?\(|\) ?[*×^]|\d [+/] \(|\) / \d|(?:\*|\b\d+\b)[^()]{0,60}\) [-+] \d"
+)
 _UNSPEAKABLE = deferred(
     r"""
     (?:(?<!\w)|(?=\#)) (?:  # None starts inside a word, and asking once is quicker.
@@ -101,7 +111,7 @@ _PATH_WITH_SPACES = deferred(r"(?:~?/|[A-Z]:\\)(?!.* [-/.~]).* .*")
 # After a file or a class. After "python" the number is a version, and after "localhost" a port.
 _LINE_NUMBER = deferred(
     r"(\.(?!(?:com|org|net|io|dev|app|local|internal):)[A-Za-z]{1,10}|[a-z]file|[a-z][A-Z][a-z]+)"
-    r"(?::|#L)\d{1,6}(?:[-:]L?\d{1,6})?\b(?!\.\d)"
+    r"(?::|#L)\d{1,6}(?:[-:,]L?\d{1,6}){0,7}\b(?!\.\d)"
 )
 _BEFORE_TAG = deferred(r"(?<=[A-Za-z]):(?=\d)")
 _NAME = deferred(r"(?<![A-Za-z0-9_])(?![A-Z]?[a-z]*+(?![A-Z0-9_]))[A-Za-z0-9_]+")  # No plain word.
@@ -168,6 +178,8 @@ def with_gaps(prose: str) -> str:
     prose = with_keys_named(with_usual_signs(prose))
     prose = _HASH_OF_DIGITS.sub(rf"\1{GAP}", _SUM_WITH_VALUE.sub(r"\1", prose))
     prose = _CODE.sub(_inline_code, _COMPLEXITY_AS_CODE.sub(r"\1", prose))
+    if _BRACKET_AS_TERM.search(prose):
+        prose = _FORMULA.sub(lambda f: GAP if _BRACKET_AS_TERM.search(f[0]) else f[0], prose)
     prose = in_full(_FOOTNOTE.sub("", _UNSPEAKABLE.sub(GAP, prose)))
     return with_marks_as_words(with_operators_named(prose))
 
