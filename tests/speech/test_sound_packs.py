@@ -238,6 +238,15 @@ def test_voices_marks_a_pack_that_was_chosen_by_its_path():
 
 
 @pytest.mark.slow
+def test_doctor_counts_a_category_with_only_a_damaged_sound_as_spoken():
+    (install_pack() / "sounds/1100.wav").write_text("<html>Not found</html>")
+    write_settings(TONES)
+    findings = json.loads(run_cli("doctor", "--json").stdout)["checks"]
+    _, summary = (finding for finding in findings if finding["name"] == "pack")
+    assert "4 sounds, and our own words for permission, question, stopped" in summary["detail"]
+
+
+@pytest.mark.slow
 def test_config_and_doctor_tell_which_sounds_cannot_be_played():
     folder = install_pack({"task.complete": [entry("500"), entry("gone")]})
     write_settings(TONES)

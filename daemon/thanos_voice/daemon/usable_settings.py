@@ -97,7 +97,7 @@ def check_audible(loaded: LoadedPack) -> None:
     if not loaded.sounds:
         return
     files = loaded.sound_files()
-    if (faults := unplayable(files)) and len(faults) == len(files):
+    if (faults := list(unplayable(files).values())) and len(faults) == len(files):
         raise UserError(f"No sound of that pack can be played. {faults[0]}", "Install it again.")
 
 

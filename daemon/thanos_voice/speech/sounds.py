@@ -50,13 +50,13 @@ async def read_sound_file(file: SoundFile) -> Clip | str:
     return found[file]
 
 
-def unplayable(files: Sequence[SoundFile]) -> list[str]:
+def unplayable(files: Sequence[SoundFile]) -> dict[SoundFile, str]:
     """The fault of each that has one. It blocks, so it is for commands."""
-    faults: list[str] = []
+    faults: dict[SoundFile, str] = {}
 
-    def take(_: SoundFile, found: Clip | str) -> None:
+    def take(file: SoundFile, found: Clip | str) -> None:
         if isinstance(found, str):
-            faults.append(found)
+            faults[file] = found
 
     trio.run(read_sounds, files, take)
     return faults

@@ -65,7 +65,7 @@ def _check_packs(settings: Settings, status: Status | None) -> Iterator[Finding]
                 yield failure("pack", error)
             continue
         broken = unplayable(loaded.sound_files())
-        faults = [fault for fault in (*loaded.left_out, *broken) if fault not in told]
+        faults = [fault for fault in (*loaded.left_out, *broken.values()) if fault not in told]
         for fault in faults[:MAX_SOUNDS_SHOWN]:
             yield Finding("pack", "warning", fault, REPLACE)
         if len(faults) > MAX_SOUNDS_SHOWN:
@@ -75,6 +75,11 @@ def _check_packs(settings: Settings, status: Status | None) -> Iterator[Finding]
             if (silent := no_sound_error(name)).problem not in told:
                 yield failure("pack", silent)
         elif loaded.sounds:
-            spoken = [kind for kind in TEMPLATE_KINDS if CATEGORIES.get(kind) not in loaded.sounds]
+            playable = {
+                category
+                for category, sounds in loaded.sounds.items()
+                if any(loaded.file_of(sound) not in broken for sound in sounds)
+            }
+            spoken = [kind for kind in TEMPLATE_KINDS if CATEGORIES.get(kind) not in playable]
             detail = f"{counted(count, 'sound')}, and our own words for {', '.join(spoken)}"
             yield Finding("pack", "ok", f"{plain(name)}: {detail}")
