@@ -91,27 +91,33 @@ _SIGN = "|".join([*map(re.escape, sorted(_MONEY, key=len, reverse=True)), f"[{CU
 _SCALE = r"(?P<scale>(?:[kKmMbBT]|bn|MM| (?i:thousand|[mb]illion|trillion|lakh|crore))\b)?"
 _AFTER_ARTICLE = deferred(r"\b[Aa]n? \Z")
 _AFTER_PART = deferred(rf"\b(?:{_PARTS}|task|option|item|story|iPhone)s? \Z", re.IGNORECASE)
-_LEADS_TO_TIME = deferred(r"(?:\b(?:in|took|takes?|after|every|for|hours?)|\dh) ?\Z")
+_LEADS_TO_TIME = deferred(r"(?:\b(?:in|took|takes?|after|every|for|within|hours?)|\dh) ?\Z")
 _TIME_WORDS = (
     r"(?<!real )time(?:out|r)?s?|TTL|interval|delay|duration|expir\w+|retention|backoff|wait\w*|ago"
-    r"|took|takes?|elapsed|lifetime|(?:startup|latency)(?= (?:is|was|from|to) )"
+    r"|took|takes?|elapsed|(?:startup|latency)(?= (?:is|was|from|to) )"
 )
 _OF_TIME = deferred(rf"(?i)\b(?:{_TIME_WORDS}|runtime|\d+h|hours?|minutes?)\b")
 # As in "the timeout to 300s" and "a 300s timeout", but not "a timeout causes 500s".
 _TIME_WORD_BEFORE = deferred(
-    rf"(?i)\b(?:(?:{_TIME_WORDS})(?: (?:is|was|now|of|to|from|about|\d+s))*|after|every|within"
-    r"|(?:finished|completed|ran) in) \Z"
+    rf"(?i)\b(?:(?:{_TIME_WORDS}|lifetime)(?: (?:is|was|now|of|to|from|about|\d+s))*"
+    r"|after|every|within|(?:finished|completed|ran) in) \Z"
 )
 _TIME_WORD_AFTER = deferred(rf"(?i) (?:{_TIME_WORDS})\b")
 # There "m" is megabytes, thousandths of a core or meters, and "M" is no million.
 _OF_SIZE = deferred(
-    r"(?i)\b(?:memory|heap|RAM|disk|CPU|size|upload|image|bundle|radius|distance|body)\b"
+    r"(?i)\b(?:memory|heap|RAM|disk|CPU|size|upload|image|bundle|radius|distance)\b"
 )
-_OF_DISTANCE = deferred(r"(?i)\b(?:maps?|geofences?|GPS|movement|travel\w*|nearby|away|\d+ ?km)\b")
+_OF_DISTANCE = deferred(r"(?i)\b(?:geofences?|movement|walking|nearby|away|\d+ ?km)\b")
 # A word for time beyond this is about another number.
 _NEXT_THING = deferred(r"(?:,|\band) (?:the|its|an?) ")
-_OF_PERIODS = deferred(r"\b\d[DWY]\b")  # Beside "1Y", "1M" is a month.
-_OF_RATIO = deferred(r"(?i)\b(?:ratio|aspect|odds)(?: (?:is|was|now|of|to|from|\d+:\d+))* \Z")
+_OF_PERIODS = deferred(r"\b\d[WY]\b")  # Beside "1Y", "1M" is a month.
+_OF_RATIO = deferred(r"(?i)\b(?:aspect ratio from(?: \d+:\d+ to)?|ratio (?:is now|is|of|to)) \Z")
+_RARER_HTTP_CODES = frozenset("304 307 308 405 408 410 413 415".split())
+_DIMENSIONS = frozenset("128 256 384 512 768 1024 1536 3072".split())  # Of embeddings.
+_PLURAL_OF_NUMBER = deferred(
+    r"\b(?:(?:all|leading|trailing|(?:padded|filled) with) [01]|(?:three|four|five) 9"
+    r"|their [1-9]0(?:s and [1-9]0)?)s\Z"
+)
 # There "$1" is a script's or a query's first argument.
 _OF_ARGUMENTS = deferred(
     r"(?i)\b(?:arg(?:ument)?s?|param(?:eter)?s?|positional|capture|backreferences?|regex"
@@ -131,7 +137,9 @@ def _around(found: re.Match[str]) -> str:
 
 
 def _in_its_clause(found: re.Match[str]) -> str:
-    before = _NEXT_THING.split(text_before(found, NEAR_CHARACTERS))[-1]
+    before = text_before(found, NEAR_CHARACTERS)
+    if any(map(str.isdigit, before)):
+        before = _NEXT_THING.split(before)[-1]
     return before + _NEXT_THING.split(found.string[found.start() : found.end() + 20])[0]
 
 
@@ -200,27 +208,37 @@ def _is_time(found: re.Match[str]) -> bool:
         return False
     if unit == "s" and number in HTTP_CODES:
         return is_named and number.endswith("00")
+    if unit == "s" and number in _RARER_HTTP_CODES:
+        return is_named or is_led
     if unit == "s":
-        return not re.fullmatch(r"(?:19|20)\d0", number)
+        is_plural = _PLURAL_OF_NUMBER.search(text_before(found, 20) + found[0])
+        return not (is_plural or re.fullmatch(r"(?:19|20)\d0", number))
     if unit == "d" and not is_named and _LETTERED_PART.search(_around(found)):
         return False
-    if unit == "m" and after.startswith(" of ") and _before(found).endswith("ithin "):
-        return False  # It is as often a distance.
-    if unit == "d" and number in ("2", "3"):
+    if unit == "d" and (number in ("2", "3") or number in _DIMENSIONS):
         return is_named or (is_led and not after[1:2].isalpha())
-    if unit == "m" and not re.match(r" ?\d+s\b", after):
-        is_likely = (is_led or _OF_TIME.search(_in_its_clause(found))) and not _COUNTED.match(after)
-        is_sure = _before(found).endswith(("took ", "takes ", " in "))
-        is_other = any(cue.search(_around(found)) for cue in (_OF_SIZE, _OF_DISTANCE))
-        return bool(is_likely) and (is_sure or not is_other)
-    return True
+    return unit != "m" or _is_minutes(found, after, is_led=is_led)
+
+
+def _is_minutes(found: re.Match[str], after: str, *, is_led: bool) -> bool:
+    if after.startswith(" of ") and _before(found).endswith("ithin "):
+        return False  # It is as often a distance.
+    if re.match(r" ?\d+s\b", after):
+        return True
+    if _COUNTED.match(after):
+        return False
+    if _before(found).endswith(("took ", "takes ", " in ")):
+        return True
+    is_far = len(found[1].partition(".")[0]) > 2 or _OF_DISTANCE.search(_around(found))
+    is_likely = _OF_TIME.search(_in_its_clause(found)) or (is_led and not is_far)
+    return bool(is_likely) and not _OF_SIZE.search(_around(found))
 
 
 def _scaled(found: re.Match[str]) -> str:
     is_counted = _COUNTED.match(found.string, found.end())
     is_size = found[2] == "M" and not is_counted and _OF_SIZE.search(_around(found))
     is_pension = found[0] == "401k" and not is_counted
-    is_period = found[2] == "M" and _OF_PERIODS.search(_around(found))
+    is_period = found[2] == "M" and not is_counted and _OF_PERIODS.search(_around(found))
     if is_size or is_pension or is_period or _AFTER_PART.search(_before(found)):
         return found[0]
     return _with_scale(found[1], found[2])
@@ -298,14 +316,14 @@ _RULES = Replacements(
     (rf"{_START}(?<!/)(?P<month>0[1-9]|1[0-2])/(?P<year>20\d\d)(?![\w/])", _month_of_year),
     (rf"{_START}(?<!-)(?P<year>20[2-9]\d)-(?P<month>0[1-9]|1[0-2])(?![\w-])", _month_of_year),
     (r"\b(Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec) (\d\d?)(?![\w:])", _short_date),
-    (r"\b((?:UTC|GMT) (?:plus|minus)) 0?(\d\d?):00\b", r"\1 \2"),
+    (r"\b((?:UTC|GMT|offset(?: is now| is| of| to)?) (?:plus|minus)) 0?(\d\d?):00\b", r"\1 \2"),
     (r"(?<=\d\d:\d\d)(?::\d\d(?:\.\d+)?)?Z\b", " UTC"),
     (r"(?<!\w)\$(\d)\b(?![.,]\d| (?:thousand|[mb]illion))", _argument),
     # Indian grouping, as in "2,50,000".
     (r"(?:₹|INR|Rs\.?) ?\d\d?(?:,\d\d){1,4},\d{3}\b", lambda found: found[0].replace(",", "")),
     (rf"\b({CURRENCY_CODES}) ?\$(?=\d)", r"\1 "),
     (r"(?<=\d)'(?=\d{3}\b)", ","),
-    (rf"{_START}[1-9]\d{{0,2}}(?: \d{{3}}){{0,3}} 000\b", lambda f: f[0].replace(" ", ",")),
+    (rf"{_START}[1-9]\d{{0,2}}(?: \d{{3}}){{0,3}} 000\b(?!,\d)", lambda f: f[0].replace(" ", ",")),
     (r"(?<=€)[1-9]\d{0,2}(?:(?:\.\d{3}){2,4}|\.000)\b(?!,\d)", lambda f: f[0].replace(".", ",")),
     # A decimal comma, as in "5,50 €" and "€1.234,56".
     (

@@ -45,6 +45,8 @@ _CHINESE_DEPENDENCE = deferred(r"[?？]|除[了非]|前提|[还還]是|或者|�
 _ABBREVIATION = deferred(r"(?:\A| )(?:[^\W\d]|\d\d?|p\. ej|ex)\.\Z")
 _SHARE = deferred(r" ?\((\d{1,4})(?:/| of )(\d{1,4})\)")
 _VALUE = deferred(rf" ?\([-−+{CURRENCY}]\D?\d")
+_BEFORE_VALUE = deferred(r"\b(?:is|was|are|were)(?: now)?\Z")
+_NUMBERS = deferred(r" \([-−]?\d[-−\d.,% ]*\)")
 _STATUS = deferred(
     r"(?i) ?\((?:done|fixed|closed|resolved|pending|planned|proposed|draft|todo|WIP"
     r"|\W*(?:in progress|skipped|deferred|queued|rejected|(?:blocked|a?waiting)\b[^()]{0,40})"
@@ -192,7 +194,7 @@ def _matters(found: re.Match[str]) -> bool:
     is_object = not after or (_VALUE.match(aside) and after.split()[0] in grammar.PREPOSITIONS)
     if grammar.DANGLING.search(start[-20:]) and is_object:
         return True
-    if _STATUS.fullmatch(aside):
+    if _STATUS.fullmatch(aside) or (_BEFORE_VALUE.search(start) and _NUMBERS.fullmatch(aside)):
         return True
     if share := _SHARE.fullmatch(aside):
         return share[1] != share[2]  # "Complete (6/8)" is not complete.

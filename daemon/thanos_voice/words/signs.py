@@ -42,17 +42,22 @@ _RATE = deferred(
 )
 _PAIR = deferred(r"(?<![\w/.])(\d[\d,]{0,8})/(\d(?:,?\d){0,8})(?![\w/]|\.\d)")
 _BEFORE_DATE = deferred(
-    r"(?i)\b(?:on|by|due|until|since|before|after|expires|ends|starts|as of"
+    r"(?i)\b(?:on|by|due|until|since|before|after|expires|as of"
+    r"|(?:trial|sale|freeze|sprint|subscription)(?: now)? (?:ends|starts)"
     r"|(?:re)?scheduled(?: \w+){0,3} for"
-    r"|(?:deadline|date|launch|meeting|cutoff) (?:is now|is|to|from|of)"
+    r"|(?:deadline|date|launch|meeting) (?:is now|is|to|from|of)"
     r"|(?:release|demo) (?:to|from))(?: \d+/\d+ to)? \Z"
 )
-_AFTER_DATE = deferred(r" (?:backup|snapshot|release|deploy|meeting|outage|incident|invoice)\b")
 _SPAN = deferred(
     r"\bfrom (1[0-2]|[1-9])/(\d\d?) (?:to|through|until) (1[0-2]|[1-9])/(\d\d?)\b(?!/)"
 )
 _JOINING_WORD = "the|and|or|but|so|to|for|with|by|in|on|at|from|as|if|when|after|before|because"
 _COUNTED = deferred(rf" of |(?: (?!(?:{_JOINING_WORD}) )\w+)? {PLURAL}")
+_AFTER_DATE = deferred(
+    r" (?:backup|snapshot|release|deploy|meeting|outage|incident|invoice)"
+    rf"(?:[.,;?!]|\Z| (?:{_JOINING_WORD}|is|was|has)\b)"
+)
+_PAIR_OF_NAMES = deferred(r"(?i)\b(?:p\d\d/p\d\d|min/max)(?: [a-z]+)? (?:are now|are|is|to) \Z")
 _BEFORE_SPLIT = deferred(r"\bsplit (?:is now|is|to|from|of)(?: \d+/\d+ to)? \Z")
 _BEFORE_FRACTION = deferred(
     r"(?i)\b(?:cuts?|reduc\w+|shr[aiu]nks?|dropp?\w*|fell|gr[eo]ws?|rose|[di][en]creas\w+)\b"
@@ -90,8 +95,9 @@ _LAST_TERM = r"(?=\d{1,3}(?:[.,;)]?\Z|[.,;)] | (?:to|and|in) ))"
 # Accountants write a loss so, but "shown as ($5)" is about the format. These words fit both.
 _BRACKETED_VALUE = (
     r"\b((?:is|was|are|were)(?: now)?|as|of|to|from|at|shows?)"
-    rf" \(([{CURRENCY}]\d[\d.,]{{0,20}}[kKM]?)\)"
+    rf" \(([{CURRENCY}]\d[\d.,]{{0,20}}[kKM]?|\d[\d.]{{0,6}}%)\)"
 )
+_DAY = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6} \d\d?"
 _BEFORE_NOUN = "from|to|with|of|uses?|using|[Rr]eplaced"
 _LENGTH = r"(?<![°\w.′'\"])(\d{1,4}(?:\.\d\d?)?)"  # After degrees, its signs mean an angle.
 _EXTENT = "wide|tall|high|long|deep|thick"
@@ -144,9 +150,9 @@ def _pair(found: re.Match[str]) -> str:
     is_codes = part != whole and (are_codes or (are_names and not is_counted))
     is_years = 1990 < part < whole < 2100
     is_split = _BEFORE_SPLIT.search(before) or found.string.startswith(" split", found.end())
-    is_even = found[0] == "50/50" and before.endswith(" to ") and "/50" not in before
+    is_even = found[0] == "50/50" and before.endswith((" to ", " go ")) and "/50" not in before
     is_split = is_split or (is_even and not is_counted)
-    is_either = _BEFORE_CHOICE.search(before)
+    is_either = _BEFORE_CHOICE.search(before) or _PAIR_OF_NAMES.search(before)
     is_season = whole == part + 1 and found.string.startswith(" season", found.end())
     if part > whole or is_either or is_date or is_codes or is_years or is_season or is_split:
         return found[0]
@@ -176,7 +182,10 @@ _ENGLISH = Replacements(
     (_MINUS, "minus "),
     (r"(?<=\d)(?: − (?=\d)| - (?=[\d.]+ ?= ?\d))", " minus "),
     (r"(?<![\w-])[-−](?=Inf(?:inity)?\b|inf\b|∞)", "minus "),
-    (rf"\b({_VARIABLE}) ?\+ ?(?=\d)", r"\1 plus "),
+    (rf"\b({_VARIABLE}|T) ?\+ ?(?=\d)", r"\1 plus "),
+    (r"(\d ?(?:[kKM]|[KMGT]B))\+(?![\w+])", r"\1 plus "),
+    (r"(\d(?:\^|\*\*)\d{1,3}) ?- ?(?=1\b)", r"\1 minus "),
+    (rf"\b({_DAY}) [-–] (?={_DAY}\b)", r"\1 to "),
     (rf"\b(?<![-/.])([ijNn]|len|length) ?[-−] ?{_LAST_TERM}", r"\1 minus "),  # Not "size-4".
     (rf"\b({_VARIABLE})/(?=\d+\b(?![/.]\w))", r"\1 divided by "),
     (rf"(?<![\w+])\+(?=[{CURRENCY}]?\d)|(?<=\d) ?\+ ?(?=\d)|(?<=[\d%])\+(?![\w+])", " plus "),
@@ -189,8 +198,11 @@ _ENGLISH = Replacements(
     (r"(?:>=|≥) ?", " at least "),
     (rf"< ?{_AMOUNT}", " under "),
     (rf"> ?{_AMOUNT}", " over "),
-    (r"\b((?i:when|if|unless|while|until)(?: [a-z]\w*){1,2}) ?> ?(?=\w)", r"\1 greater than "),
-    (r"(?<=\w) > (?=[A-Z](?![A-Z]*_)|--)", ", "),  # A way through menus.
+    (
+        r"\b((?i:when|if|unless|while|until)(?! \w+ing )(?: [a-z]\w*){1,2}) ?> ?(?=\w)",
+        r"\1 greater than ",
+    ),
+    (r"(?<=\w) > (?=[A-Z]|--)", ", "),  # A way through menus.
     (r"(?<=\w) > (?=\w)", " greater than "),
     (r"(?<=\w) < (?=\w)|(?<=[a-z])<(?=[a-z]+(?:\.?\Z| [a-z]))(?![^<]{0,80}>)", " less than "),
     (r"(?<=\w) ?={1,3} ?(?=\w)", " equals "),

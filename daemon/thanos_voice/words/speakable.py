@@ -72,7 +72,7 @@ _LOST_WHEN_SAID = deferred(
     r"(?:min|max|clamp|calc|translate|rgba?|hsla?)\(.|#0\d+\Z|\.\./\Z|-[a-z]{2,}[_A-Z]\w+\Z"
 )
 _FILES_OF_A_TYPE = deferred(r"(?:\*\*/)?\*\.([a-z]{1,5})")
-_SUM_IN_BRACKETS = r"\([\w.]{1,30}(?: ?[-+*/] ?[\w.]{1,30}){1,4}\)"
+_SUM_IN_BRACKETS = r"\([\w.]{1,30}(?:(?: ?[+*/] ?| - |-(?=\d))[\w.]{1,30}){1,4}\)"
 _TERM = rf"(?:{_SUM_IN_BRACKETS}|\w{{1,30}}(?:\.\w{{1,30}})?)"
 # Its brackets would pass for an aside, and a voice has no way to say them.
 _FORMULA = deferred(
@@ -111,7 +111,7 @@ _PATH_WITH_SPACES = deferred(r"(?:~?/|[A-Z]:\\)(?!.* [-/.~]).* .*")
 # After a file or a class. After "python" the number is a version, and after "localhost" a port.
 _LINE_NUMBER = deferred(
     r"(\.(?!(?:com|org|net|io|dev|app|local|internal):)[A-Za-z]{1,10}|[a-z]file|[a-z][A-Z][a-z]+)"
-    r"(?::|#L)\d{1,6}(?:[-:,]L?\d{1,6}){0,7}\b(?!\.\d)"
+    r"(?::|#L)\d{1,6}(?:(?:[-:]L?|,(?!0))\d{1,6}){0,7}\b(?![.,]\d)"
 )
 _BEFORE_TAG = deferred(r"(?<=[A-Za-z]):(?=\d)")
 _NAME = deferred(r"(?<![A-Za-z0-9_])(?![A-Z]?[a-z]*+(?![A-Z0-9_]))[A-Za-z0-9_]+")  # No plain word.
@@ -121,7 +121,7 @@ _NAME_JOINT = deferred(
 _BRANDS = deferred(
     r"Git(?:Hub|Lab)|(?:Java|Type)Script|(?:Postgre|My)SQL|SQLite|(?:mac|i)OS|iP(?:hone|ad)"
     r"|iCloud|[A-Z]{2}flow|OAuth2?|Open(?:AI|API|SSH|SSL)|GraphQL|YouTube|LinkedIn|jQuery|NaN"
-    r"|DPoP|ESLint|[KL]aTeX|[a-z]?[A-Z]{2,}s?|IPv[46]|0x[\dA-Fa-f]+"
+    r"|DPoP|ESLint|[KL]aTeX|[a-z]?[A-Z]{2,}s?|IPv[46]|\d+dB(?:m|FS|A|i)|0x[\dA-Fa-f]+"
 )
 # Such as "CloudFront". A voice says it well, and the board shows it as it is known.
 _PROPER_NAME = deferred(r"[A-Z][a-z]+[A-Z](?:[a-z]+|[A-Z]*)")
