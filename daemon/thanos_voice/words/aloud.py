@@ -7,19 +7,15 @@ and the marks between numbers.
 import re
 import unicodedata
 
+from thanos_voice.words.letters_after_numbers import PARTS, is_scale, is_time
 from thanos_voice.words.patterns import Replacements, deferred, text_before
-from thanos_voice.words.signs import CURRENCY, CURRENCY_CODES, HTTP_CODES, PLURAL, stands_for_a_date
-
-NEAR_CHARACTERS = 50
+from thanos_voice.words.signs import CURRENCY, CURRENCY_CODES, stands_for_a_date
 
 _NUMBER = r"\d{1,15}(?:,\d{3}){0,5}(?:\.\d{1,12})?"
 _START = r"(?<![\w.,])"
 _MONTHS = """January February March April May June July August September October November
     December""".split()
 _ROMAN = "I II III IV V VI VII VIII IX X XI XII XIII XIV XV XVI XVII XVIII XIX".split()
-_PARTS = (
-    "Phase|Part|Stage|Step|Tier|Level|Chapter|Section|Type|Class|Round|Volume|Appendix|Milestone"
-)
 _SCALES = {
     "k": "thousand",
     **dict.fromkeys(("m", "mm"), "million"),
@@ -90,57 +86,17 @@ UNITS = {
 _SIGN = "|".join([*map(re.escape, sorted(_MONEY, key=len, reverse=True)), f"[{CURRENCY}]"])
 _SCALE = r"(?P<scale>(?:[kKmMbBT]|bn|MM| (?i:thousand|[mb]illion|trillion|lakh|crore))\b)?"
 _AFTER_ARTICLE = deferred(r"\b[Aa]n? \Z")
-_AFTER_PART = deferred(rf"\b(?:{_PARTS}|task|option|item|story|iPhone)s? \Z", re.IGNORECASE)
-_LEADS_TO_TIME = deferred(r"(?:\b(?:in|took|takes?|after|every|for|within|hours?)|\dh) ?\Z")
-_TIME_WORDS = (
-    r"(?<!real )time(?:out|r)?s?|TTL|interval|delay|duration|expir\w+|retention|backoff|wait\w*|ago"
-    r"|took|takes?|elapsed|(?:startup|latency)(?= (?:is|was|from|to) )"
-)
-_OF_TIME = deferred(rf"(?i)\b(?:{_TIME_WORDS}|runtime|\d+h|hours?|minutes?)\b")
-# As in "the timeout to 300s" and "a 300s timeout", but not "a timeout causes 500s".
-_TIME_WORD_BEFORE = deferred(
-    rf"(?i)\b(?:(?:{_TIME_WORDS}|lifetime)(?: (?:is|was|now|of|to|from|about|\d+s))*"
-    r"|after|every|within|(?:finished|completed|ran) in) \Z"
-)
-_TIME_WORD_AFTER = deferred(rf"(?i) (?:{_TIME_WORDS})\b")
-# There "m" is megabytes, thousandths of a core or meters, and "M" is no million.
-_OF_SIZE = deferred(
-    r"(?i)\b(?:memory|heap|RAM|disk|CPU|size|upload|image|bundle|radius|distance)\b"
-)
-_OF_DISTANCE = deferred(r"(?i)\b(?:geofences?|movement|walking|nearby|away|\d+ ?km)\b")
-# A word for time beyond this is about another number.
-_NEXT_THING = deferred(r"(?:,|\band) (?:the|its|an?) ")
-_OF_PERIODS = deferred(r"\b\d[WY]\b")  # Beside "1Y", "1M" is a month.
 _OF_RATIO = deferred(r"(?i)\b(?:aspect ratio from(?: \d+:\d+ to)?|ratio (?:is now|is|of|to)) \Z")
-_RARER_HTTP_CODES = frozenset("304 307 308 405 408 410 413 415".split())
-_DIMENSIONS = frozenset("128 256 384 512 768 1024 1536 3072".split())  # Of embeddings.
-_PLURAL_OF_NUMBER = deferred(
-    r"\b(?:(?:all|leading|trailing|(?:padded|filled) with) [01]|(?:three|four|five) 9"
-    r"|their [1-9]0(?:s and [1-9]0)?)s\Z"
-)
 # There "$1" is a script's or a query's first argument.
 _OF_ARGUMENTS = deferred(
     r"(?i)\b(?:arg(?:ument)?s?|param(?:eter)?s?|positional|capture|backreferences?|regex"
     r"|shell|bash|awk|(?:un)?quot(?:e[ds]|ing)(?= \$))\b"
 )
 _OF_MONEY = deferred(r"(?i)\b(?:cost|pric|fees?\b|charg|bill|budget|pay|spen[dt]|amount|per\b)")
-_COUNTED = deferred(f" {PLURAL}")
-_LETTERED_PART = deferred(r"\b\d\d?[abc]\b")  # Beside "4c", "4d" is no four days.
 
 
 def _before(found: re.Match[str]) -> str:
     return text_before(found, 12)
-
-
-def _around(found: re.Match[str]) -> str:
-    return text_before(found, NEAR_CHARACTERS) + found.string[found.start() : found.end() + 20]
-
-
-def _in_its_clause(found: re.Match[str]) -> str:
-    before = text_before(found, NEAR_CHARACTERS)
-    if any(map(str.isdigit, before)):
-        before = _NEXT_THING.split(before)[-1]
-    return before + _NEXT_THING.split(found.string[found.start() : found.end() + 20])[0]
 
 
 def _counted(number: str, name: str, found: re.Match[str]) -> str:
@@ -192,56 +148,13 @@ def _measure(found: re.Match[str]) -> str:
     number, space, unit = found.groups()
     if unit == "us" and space:
         return found[0]
-    if unit in ("s", "m", "h", "d") and not _is_time(found):  # Such a letter can be many things.
+    if unit in ("s", "m", "h", "d") and not is_time(found):  # Such a letter can be many things.
         return found[0]
     return _counted(number, UNITS[unit], found) + " "
 
 
-def _is_time(found: re.Match[str]) -> bool:
-    number, space, unit = found.groups()
-    after = found.string[found.end() : found.end() + 24]
-    is_named = bool(
-        _TIME_WORD_BEFORE.search(text_before(found, 40)) or _TIME_WORD_AFTER.match(after)
-    )
-    is_led = bool(_LEADS_TO_TIME.search(_before(found)))
-    if _AFTER_PART.search(_before(found)) or (space and unit in "md"):
-        return False
-    if unit == "s" and number in HTTP_CODES:
-        return is_named and number.endswith("00")
-    if unit == "s" and number in _RARER_HTTP_CODES:
-        return is_named or is_led
-    if unit == "s":
-        is_plural = _PLURAL_OF_NUMBER.search(text_before(found, 20) + found[0])
-        return not (is_plural or re.fullmatch(r"(?:19|20)\d0", number))
-    if unit == "d" and not is_named and _LETTERED_PART.search(_around(found)):
-        return False
-    if unit == "d" and (number in ("2", "3") or number in _DIMENSIONS):
-        return is_named or (is_led and not after[1:2].isalpha())
-    return unit != "m" or _is_minutes(found, after, is_led=is_led)
-
-
-def _is_minutes(found: re.Match[str], after: str, *, is_led: bool) -> bool:
-    if after.startswith(" of ") and _before(found).endswith("ithin "):
-        return False  # It is as often a distance.
-    if re.match(r" ?\d+s\b", after):
-        return True
-    if _COUNTED.match(after):
-        return False
-    if _before(found).endswith(("took ", "takes ", " in ")):
-        return True
-    is_far = len(found[1].partition(".")[0]) > 2 or _OF_DISTANCE.search(_around(found))
-    is_likely = _OF_TIME.search(_in_its_clause(found)) or (is_led and not is_far)
-    return bool(is_likely) and not _OF_SIZE.search(_around(found))
-
-
 def _scaled(found: re.Match[str]) -> str:
-    is_counted = _COUNTED.match(found.string, found.end())
-    is_size = found[2] == "M" and not is_counted and _OF_SIZE.search(_around(found))
-    is_pension = found[0] == "401k" and not is_counted
-    is_period = found[2] == "M" and not is_counted and _OF_PERIODS.search(_around(found))
-    if is_size or is_pension or is_period or _AFTER_PART.search(_before(found)):
-        return found[0]
-    return _with_scale(found[1], found[2])
+    return _with_scale(found[1], found[2]) if is_scale(found) else found[0]
 
 
 def _day(month: int, day: int) -> str:
@@ -279,7 +192,7 @@ def _is_surely_a_date(found: re.Match[str]) -> bool:
 
 
 def _clock(found: re.Match[str]) -> str:
-    if not found[3] and _OF_RATIO.search(text_before(found, NEAR_CHARACTERS)):
+    if not found[3] and _OF_RATIO.search(text_before(found, 40)):
         return f"{found[1]} to {found[2]}"
     hour, minutes, half = int(found[1]), found[2], found[3]
     if found[0] == "00:00" and found.string.startswith((" UTC", " GMT"), found.end()):
@@ -360,7 +273,7 @@ _RULES = Replacements(
     (rf"{_START}(?<!:)(\d{{1,3}}(?:\.\d\d?)?):(\d)\b(?!:)", r"\1 to \2"),
     # Elsewhere "I" is a word, "IV" belongs to a cipher, and "VI" is an editor.
     (
-        rf"(\b(?:{_PARTS})|\b(?:{_PARTS.lower()})(?= [IVX]{{2}})|\w(?= III?\b))"
+        rf"(\b(?:{PARTS})|\b(?:{PARTS.lower()})(?= [IVX]{{2}})|\w(?= III?\b))"
         rf" ({'|'.join(_ROMAN)})\b(?!')",
         lambda found: f"{found[1]} {_ROMAN.index(found[2]) + 1}",
     ),
@@ -373,7 +286,7 @@ _RULES = Replacements(
     (r" +(?=[ ,.;:!?]|\Z)(?!\.\w)", ""),
 )
 # Not a mere "I", for which the templates would have every rule compiled while the daemon starts.
-_ANYTHING = deferred(rf"[\d/]|\b(?:[IVX]{{2,}}|(?:{_PARTS}) [IVX]|vs)\b")
+_ANYTHING = deferred(rf"[\d/]|\b(?:[IVX]{{2,}}|(?:{PARTS}) [IVX]|vs)\b")
 
 
 def aloud(text: str) -> str:
