@@ -167,7 +167,13 @@ def test_switching_the_llm_off_spares_a_line_that_may_mean_something_else(change
 @pytest.mark.parametrize("change", [("set", "llm.enabled", "false"), ("unset", "llm.enabled")])
 @pytest.mark.parametrize(
     "first",
-    ["[llm]\nenabled = true\n", "llm.enabled = true\n", "llm = { enabled = true }\n", "[LLM]\n"],
+    [
+        "[llm]\nenabled = true\n",
+        "llm.enabled = true\n",
+        "llm = { enabled = true }\n",
+        "[LLM]\n",
+        "[llm]\nenabled\xa0= true\n",
+    ],
 )
 def test_the_llm_is_switched_off_in_each_of_its_sections(change, first):
     write_settings(f'{first}[llm]  # mine\nEnabled = true\nmodel = "local"\n')
@@ -181,10 +187,18 @@ def test_a_topic_is_not_left_as_a_comment():
     assert config("unset", "push.url").exit_code == 0 and "topic" not in saved()
 
 
-def test_an_inline_section_that_cannot_be_changed_is_not_said_to_be_off():
-    write_settings(broken := "voice = { cloud_text = true, volume = 0 }\n[voice]\n")
+@pytest.mark.parametrize(
+    "broken",
+    [
+        "voice = { cloud_text = true, volume = 0 }\n[voice]\n",
+        "[llm]\r[voice]\rcloud_text = true\n[llm]\n[llm]\n",
+    ],
+)
+def test_a_line_that_cannot_be_changed_is_not_said_to_be_off(broken):
+    write_settings(broken)
     result = config("set", "voice.cloud_text", "false")
-    assert result.exit_code == 1 and "config edit" in result.output and saved() == broken
+    assert result.exit_code == 1 and "config edit" in result.output
+    assert paths.config_file().read_bytes() == broken.encode()
 
 
 def test_an_edit_switches_the_llm_off_despite_a_mistake(monkeypatch):

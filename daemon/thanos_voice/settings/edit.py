@@ -1,6 +1,5 @@
 """Changes to config.toml that keep the user's comments and layout."""
 
-import contextlib
 import re
 import stat
 from collections.abc import Callable, Iterable, Mapping
@@ -56,15 +55,18 @@ def _rewrite(change: Callable[[str], str]) -> None:
 
 def _switched_off(text: str, name: str, value: object) -> str:
     """tomlkit cannot change a file that has something twice. A key without a line is off."""
-    with contextlib.suppress(UserError):
+    try:
         text = _mended(text, name, value)
+    except UserError:
+        if all(entry.name != name for entry in entries_of(text)):
+            raise  # Its line may be among those that cannot be read.
     lines, entries = text.split("\n"), list(entries_of(text))
     for entry in entries:
-        if entry.name == name and entry.value:
+        if entry.name == name and (entry.value or entry.value is None):
             if sum(other.lines == entry.lines for other in entries) > 1:  # An inline section.
                 raise _cannot_change_alone(name)
-            for number in entry.lines:
-                lines[number] = ""  # As a comment, a secret would stay.
+            for number in entry.lines:  # As a comment, a secret would stay.
+                lines[number] = "" if entry.value else f"# {lines[number]}"
     return "\n".join(lines)
 
 
