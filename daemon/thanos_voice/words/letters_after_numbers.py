@@ -37,6 +37,7 @@ _PLURAL_OF_NUMBER = deferred(
     r"\b(?:(?:all|leading|trailing|(?:padded|filled) with) [01]|(?:three|four|five) 9"
     r"|their [1-9]0(?:s and [1-9]0)?)s\Z"
 )
+_NO_NOUN = deferred(r"[.,;?!]|\Z| (?:and|or|of|in|to|from|for|are|were|now)\b")
 _COUNTED = deferred(f" {PLURAL}")
 _LETTERED_PART = deferred(r"\b\d\d?[abc]\b")  # Beside "4c", "4d" is no four days.
 
@@ -54,9 +55,10 @@ def is_time(found: re.Match[str]) -> bool:
     if unit == "s" and number in HTTP_CODES:
         return is_named and number.endswith("00")
     if unit == "s" and number in _RARER_HTTP_CODES:
-        return is_named or is_led
+        return is_named or is_led or text_before(found, 6).endswith((" from ", " to "))
     if unit == "s":
-        is_plural = _PLURAL_OF_NUMBER.search(text_before(found, 20) + found[0])
+        written = text_before(found, 20) + found[0]
+        is_plural = _PLURAL_OF_NUMBER.search(written) and _NO_NOUN.match(after)
         return not (is_plural or re.fullmatch(r"(?:19|20)\d0", number))
     if unit == "d" and not is_named and _LETTERED_PART.search(_around(found)):
         return False
