@@ -1,10 +1,10 @@
+import re
 from collections.abc import Mapping
 
 from thanos_voice.events import Answer, EventType, Task
 from thanos_voice.hosts import common
 from thanos_voice.hosts.common import Fields, Reader, just
 from thanos_voice.hosts.payload import Payload
-from thanos_voice.hosts.qwen.teams import is_teammate
 from thanos_voice.hosts.variables import preferences
 
 # The start of its subagent shows at once that `agent` was allowed.
@@ -12,6 +12,11 @@ _INSTANT_TOOLS = (
     *("edit", "write_file", "notebook_edit", "read_file", "list_directory", "glob", "grep_search"),
     *("cron_create", "monitor", "agent"),
 )
+
+
+def is_teammate(subagent: str) -> bool:
+    """Its id is its name and its team's."""
+    return bool(re.fullmatch(r"[a-z0-9-]+@[a-z0-9-]+", subagent))
 
 
 def _prompt(payload: Payload) -> Fields:

@@ -1,16 +1,10 @@
 """A teammate runs no hook when it starts or ends, and has no transcript. It only sends messages."""
 
-import re
 from pathlib import PurePath
 
 from thanos_voice.hosts.transcripts import first_bytes, parsed, seconds_of
 
 MAX_INBOX_BYTES = 2 << 20
-
-
-def is_teammate(subagent: str) -> bool:
-    """Its id is its name and its team's."""
-    return bool(re.fullmatch(r"[a-z0-9-]+@[a-z0-9-]+", subagent))
 
 
 def leaders_inbox(transcript: str, teammate: str) -> str:

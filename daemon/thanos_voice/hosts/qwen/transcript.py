@@ -6,8 +6,9 @@ from pathlib import PurePath
 from msgspec.structs import replace
 
 from thanos_voice.events import Event, EventType
+from thanos_voice.hosts.qwen.adapter import is_teammate
 from thanos_voice.hosts.qwen.goals import goal_of_last_turn, had_just_started
-from thanos_voice.hosts.qwen.teams import is_teammate, last_wrote_at, leaders_inbox
+from thanos_voice.hosts.qwen.teams import last_wrote_at, leaders_inbox
 from thanos_voice.hosts.transcripts import BaseTranscripts, lines_backwards, parsed, seconds_of
 
 
