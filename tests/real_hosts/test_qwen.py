@@ -29,6 +29,11 @@ NOTHING_BETWEEN_TURNS = {
 }
 
 
+def write_project_settings(agent, settings):
+    (agent.project / ".qwen").mkdir()
+    (agent.project / ".qwen" / "settings.json").write_text(json.dumps(settings))
+
+
 def shell(command):
     return "run_shell_command", {"command": command, "description": "Build"}
 
@@ -67,17 +72,21 @@ def test_an_approved_subagent_works_with_no_request_open(agent, room, home, in_b
         assert [r["kind"] for r in daemon.settled()].count("permission") == 1
 
 
+def allow_subagent_until_it_asks(agent, daemon, terminal):
+    terminal.wait_for(agent.ready)
+    terminal.submit("mend it")
+    wait_for_record(daemon, kind="permission", outcome="spoken")
+    terminal.press("\r")
+    eventually(lambda: spoken(daemon.history()) == ["permission"] * 2)
+
+
 def test_a_refusal_closes_a_subagents_request(agent, room, home):
     install(agent)
     refused = step("", shell("touch refused"))
     script = {"mend it": [step("", subagent(False))], "look around": [refused, step(after="never")]}
     write_script(home, script)
     with Daemon() as daemon, agent.open() as terminal:
-        terminal.wait_for(agent.ready)
-        terminal.submit("mend it")
-        wait_for_record(daemon, kind="permission", outcome="spoken")
-        terminal.press("\r")
-        eventually(lambda: spoken(daemon.history()) == ["permission"] * 2)
+        allow_subagent_until_it_asks(agent, daemon, terminal)
         terminal.wait_for("touch refused")
         terminal.press("\x1b")
         eventually(lambda: states(daemon) == ["working"])
@@ -107,9 +116,7 @@ def states(daemon):
 
 def test_a_teammates_request_outlasts_the_leaders_turn_until_it_goes_on(agent, room, home):
     install(agent)
-    (agent.project / ".qwen").mkdir()
-    settings = NOTHING_BETWEEN_TURNS | {"experimental": {"agentTeam": True}}
-    (agent.project / ".qwen" / "settings.json").write_text(json.dumps(settings))
+    write_project_settings(agent, NOTHING_BETWEEN_TURNS | {"experimental": {"agentTeam": True}})
     team = "team_create", {"team_name": "The Crew"}
     teammate = "agent", {"description": "Look", "prompt": "look around", "name": "Scout 1"}
     script = {
@@ -123,11 +130,7 @@ def test_a_teammates_request_outlasts_the_leaders_turn_until_it_goes_on(agent, r
     }
     write_script(home, script)
     with Daemon() as daemon, agent.open() as terminal:
-        terminal.wait_for(agent.ready)
-        terminal.submit("mend it")
-        wait_for_record(daemon, kind="permission", outcome="spoken")
-        terminal.press("\r")
-        eventually(lambda: spoken(daemon.history()) == ["permission"] * 2)
+        allow_subagent_until_it_asks(agent, daemon, terminal)
         (home / "end").touch()
         assert spoken(daemon.settled(3)) == ["permission", "permission", "stopped"]
         assert (states(daemon), sure_requests(daemon)) == (["permission"], [])
@@ -163,8 +166,7 @@ def test_only_the_end_of_a_goal_is_news(agent, room, home, verdict, ending):
 def test_a_goal_answers_a_question_as_a_prompt_does(agent, room, home):
     install(agent)
     agent.interactive = ("--approval-mode", "yolo")  # Here a call does not prove that it works.
-    (agent.project / ".qwen").mkdir()
-    (agent.project / ".qwen" / "settings.json").write_text(json.dumps(NOTHING_BETWEEN_TURNS))
+    write_project_settings(agent, NOTHING_BETWEEN_TURNS)
     steps = [step(QUESTION), step("", PROPOSAL, after="go-on")]
     write_script(home, {"mend it": steps, VERIFIER: [step(ACCEPTED)]})
     with Daemon() as daemon, agent.open() as terminal:

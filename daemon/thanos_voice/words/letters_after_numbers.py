@@ -45,17 +45,17 @@ _LETTERED_PART = deferred(r"\b\d\d?[abc]\b")  # Beside "4c", "4d" is no four day
 def is_time(found: re.Match[str]) -> bool:
     """`found` has the number, any space and the letter."""
     number, space, unit = found.groups()
-    after = found.string[found.end() : found.end() + 24]
+    before, after = text_before(found, 12), found.string[found.end() : found.end() + 24]
     is_named = bool(
         _TIME_WORD_BEFORE.search(text_before(found, 40)) or _TIME_WORD_AFTER.match(after)
     )
-    is_led = bool(_LEADS_TO_TIME.search(text_before(found, 12)))
-    if _AFTER_PART.search(text_before(found, 12)) or (space and unit in "md"):
+    is_led = bool(_LEADS_TO_TIME.search(before))
+    if _AFTER_PART.search(before) or (space and unit in "md"):
         return False
     if unit == "s" and number in HTTP_CODES:
         return is_named and number.endswith("00")
     if unit == "s" and number in _RARER_HTTP_CODES:
-        return is_named or is_led or text_before(found, 6).endswith((" from ", " to "))
+        return is_named or is_led or before.endswith((" from ", " to "))
     if unit == "s":
         written = text_before(found, 20) + found[0]
         is_plural = _PLURAL_OF_NUMBER.search(written) and _NO_NOUN.match(after)
@@ -64,26 +64,29 @@ def is_time(found: re.Match[str]) -> bool:
         return False
     if unit == "d" and (number in ("2", "3") or number in _DIMENSIONS):
         return is_named or (is_led and not after[1:2].isalpha())
-    return unit != "m" or _is_minutes(found, after, is_led=is_led)
+    return unit != "m" or _is_minutes(found, before, after, is_led=is_led)
 
 
 def is_scale(found: re.Match[str]) -> bool:
     """`found` has the number and the letter."""
-    is_counted = _COUNTED.match(found.string, found.end())
-    is_size = found[2] == "M" and not is_counted and _OF_SIZE.search(_around(found))
-    is_pension = found[0] == "401k" and not is_counted
-    is_period = found[2] == "M" and not is_counted and _OF_PERIODS.search(_around(found))
-    return not (is_size or is_pension or is_period or _AFTER_PART.search(text_before(found, 12)))
+    if _AFTER_PART.search(text_before(found, 12)):
+        return False
+    if _COUNTED.match(found.string, found.end()):
+        return True
+    if found[2] == "M":
+        around = _around(found)
+        return not (_OF_SIZE.search(around) or _OF_PERIODS.search(around))
+    return found[0] != "401k"  # A pension.
 
 
-def _is_minutes(found: re.Match[str], after: str, *, is_led: bool) -> bool:
-    if after.startswith(" of ") and text_before(found, 12).endswith("ithin "):
+def _is_minutes(found: re.Match[str], before: str, after: str, *, is_led: bool) -> bool:
+    if after.startswith(" of ") and before.endswith("ithin "):
         return False  # It is as often a distance.
     if re.match(r" ?\d+s\b", after):
         return True
     if _COUNTED.match(after):
         return False
-    if text_before(found, 12).endswith(("took ", "takes ", " in ")):
+    if before.endswith(("took ", "takes ", " in ")):
         return True
     is_far = len(found[1].partition(".")[0]) > 2 or _OF_DISTANCE.search(_around(found))
     is_likely = _OF_TIME.search(_in_its_clause(found)) or (is_led and not is_far)
